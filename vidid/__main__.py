@@ -1,0 +1,5 @@
+"""`python -m vidid`"""
+
+from vidid.cli import main
+
+main()

@@ -1,0 +1,104 @@
+"""vidid from Python: index a video, and read an index."""
+
+from os import PathLike
+from pathlib import Path
+
+from vidid import pipeline, records
+from vidid.models.loader import Models
+from vidid.progress import Reporter
+from vidid.settings import Device, IdMode, model_name, subtitle_choice
+from vidid.store.folder import IndexFolder
+from vidid.store.location import locate
+
+AnyPath = str | PathLike[str]
+
+
+class Index:
+    """An index folder. Each property reads its file anew; one whose stage has not run raises `InputError`."""
+
+    def __init__(self, folder: IndexFolder) -> None:
+        self._folder = folder
+        self.path: Path = folder.path
+
+    def __repr__(self) -> str:
+        return f"<vidid.Index {self.path}>"
+
+    @property
+    def manifest(self) -> records.Manifest:
+        return self._folder.require_manifest()
+
+    @property
+    def shots(self) -> list[records.Shot]:
+        return self._folder.read("shots.jsonl", records.Shot)
+
+    @property
+    def tracks(self) -> list[records.Track]:
+        return self._folder.read("tracks.jsonl", records.Track)
+
+    @property
+    def people(self) -> list[records.Person]:
+        return self._folder.read("people.jsonl", records.Person)
+
+    @property
+    def speech(self) -> list[records.Speech]:
+        return self._folder.read("speech.jsonl", records.Speech)
+
+    @property
+    def descriptions(self) -> list[records.Description]:
+        return self._folder.read("descriptions.jsonl", records.Description)
+
+    @property
+    def omitted(self) -> list[records.Omitted]:
+        return self._folder.read("omitted.jsonl", records.Omitted)
+
+    @property
+    def mentions(self) -> list[records.Mention]:
+        return self._folder.read("mentions.jsonl", records.Mention)
+
+    @property
+    def labels(self) -> list[records.Label]:
+        return self._folder.read("labels.jsonl", records.Label)
+
+    @property
+    def entities(self) -> list[records.Entity]:
+        return self._folder.read("entities.jsonl", records.Entity)
+
+
+def open_index(video: AnyPath, *, index_dir: AnyPath | None = None) -> Index:
+    """The index of a video, or the index folder named. Never starts indexing."""
+    _, folder = locate(Path(video), _path(index_dir))
+    folder.require_manifest()
+    return Index(folder)
+
+
+def index(
+    video: AnyPath,
+    *,
+    subs: AnyPath | bool | None = None,
+    subs_lang: str | None = None,
+    describe: bool | None = None,
+    describer: AnyPath | None = None,
+    ids: IdMode | None = None,
+    extended: bool | None = None,
+    wpm: int | None = None,
+    index_dir: AnyPath | None = None,
+    device: Device = "auto",
+    force: bool = False,
+) -> Index:
+    """As `vidid index`, silently. A setting left as None keeps its last value; `subs=False` is --no-subs."""
+    changes = {
+        "subs": subtitle_choice(subs if isinstance(subs, bool) else _path(subs)),
+        "subs_lang": subs_lang,
+        "describe": describe,
+        "describer": model_name(_path(describer) if isinstance(describer, PathLike) else describer),
+        "ids": ids,
+        "extended": extended,
+        "wpm": wpm,
+    }
+    path, folder = locate(Path(video), _path(index_dir))
+    pipeline.run("index", path, folder, changes, Models(device), Reporter(), force)
+    return Index(folder)
+
+
+def _path(given: AnyPath | None) -> Path | None:
+    return None if given is None else Path(given)

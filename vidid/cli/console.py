@@ -1,0 +1,57 @@
+"""Results go to standard output. Progress, warnings and errors go to standard error."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import msgspec
+
+from vidid.progress import Reporter
+
+
+def emit(record: Any) -> None:
+    print(msgspec.json.encode(record).decode(), flush=True)
+
+
+def complain(severity: str, message: str) -> None:
+    print(f"vidid: {severity}: {' '.join(message.splitlines())}", file=sys.stderr)
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number} {noun if number == 1 else plural or noun + 's'}"
+
+
+class ConsoleReporter(Reporter):
+    def __init__(self, quiet: bool) -> None:
+        self._quiet = quiet
+        if quiet or not sys.stderr.isatty():
+            os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+
+    def notice(self, message: str) -> None:
+        if not self._quiet:
+            print(message, file=sys.stderr)
+
+    def warning(self, message: str) -> None:
+        complain("warning", message)
+
+    @contextmanager
+    def task(self, title: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
+        """A bar on a terminal, and one plain line in a log."""
+        if self._quiet or not sys.stderr.isatty():
+            self.notice(title)
+            yield lambda done: None
+            return
+        from rich import progress
+        from rich.console import Console
+
+        columns = (
+            progress.TextColumn("{task.description}", markup=False),
+            progress.BarColumn(),
+            progress.TaskProgressColumn(),
+            progress.TimeRemainingColumn() if total else progress.TimeElapsedColumn(),
+        )
+        with progress.Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4) as bar:
+            task = bar.add_task(title, total=total)
+            yield lambda done: bar.update(task, completed=done)

@@ -1,0 +1,34 @@
+"""`vidid describe`"""
+
+from vidid.cli import options as o
+from vidid.cli.scripts import deliver
+from vidid.cli.staged import Runner
+from vidid.deliver.formats import WRITERS, chosen_format
+from vidid.records import Description
+
+
+def describe(
+    video: o.Video,
+    subs: o.Subs = None,
+    no_subs: o.NoSubs = False,
+    subs_lang: o.SubsLang = None,
+    ids: o.Ids = None,
+    extended: o.Extended = None,
+    wpm: o.Wpm = None,
+    describer: o.Describer = None,
+    script_format: o.Format = None,
+    output: o.Output = None,
+    index_dir: o.IndexDir = None,
+    device: o.OnDevice = "auto",
+    force: o.Force = False,
+    quiet: o.Quiet = False,
+) -> None:
+    """Write the audio-description script."""
+    runner = Runner("describe", locals() | {"describe": True})
+    script_format = chosen_format(script_format, output)
+    video, folder = runner.locate(video)
+    runner.run(video, folder)
+    if script_format:
+        deliver(WRITERS[script_format](folder.read("descriptions.jsonl", Description)), output, folder)
+    if output or not script_format:
+        print(folder.path)

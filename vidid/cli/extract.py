@@ -1,0 +1,21 @@
+"""`vidid extract`"""
+
+from vidid.cli import options as o
+from vidid.cli.staged import run_one
+
+
+def extract(
+    video: o.Video,
+    subs: o.Subs = None,
+    no_subs: o.NoSubs = False,
+    subs_lang: o.SubsLang = None,
+    face_rate: o.FaceRate = None,
+    person_distance: o.PersonDistance = None,
+    image_model: o.ImageModel = None,
+    index_dir: o.IndexDir = None,
+    device: o.OnDevice = "auto",
+    force: o.Force = False,
+    quiet: o.Quiet = False,
+) -> None:
+    """Find shots, keyframes, faces, people and speech."""
+    run_one("extract", locals())

@@ -1,0 +1,18 @@
+"""`vidid link`"""
+
+from vidid.cli import options as o
+from vidid.cli.staged import run_one
+
+
+def link(
+    video: o.Video,
+    subs: o.Subs = None,
+    no_subs: o.NoSubs = False,
+    subs_lang: o.SubsLang = None,
+    index_dir: o.IndexDir = None,
+    device: o.OnDevice = "auto",
+    force: o.Force = False,
+    quiet: o.Quiet = False,
+) -> None:
+    """List who and what is seen and spoken of."""
+    run_one("link", locals())

@@ -1,0 +1,76 @@
+"""Flags that several commands share. A setting's default is None, which keeps the index's last value."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from vidid.errors import UsageError
+from vidid.settings import Device, IdMode, Settings, model_name, subtitle_choice
+
+DEFAULT = Settings()
+
+
+def _setting(panel: str, text: str, default: object = None, *names: str, **more: Any) -> Any:
+    shown = False if default is None else str(default)
+    return Option(*names, help=text, rich_help_panel=panel, show_default=shown, **more)
+
+
+Video = Annotated[Path, Argument(help="A video, or its index folder.", show_default=False, readable=False)]
+IndexDir = Annotated[
+    Path | None, Option(metavar="DIR", help="Keep indexes here, not beside the videos. Also VIDID_INDEX_DIR.")
+]
+Quiet = Annotated[bool, Option("--quiet", "-q", help="Show no progress or summary. Warnings still show.")]
+OnDevice = Annotated[Device, Option("--device", help="auto uses CUDA where it loads.")]
+Force = Annotated[bool, Option("--force", help="Redo this command's stages even if they are up to date.")]
+Json = Annotated[bool, Option("--json", help="Print JSONL.")]
+Format = Annotated[str | None, Option("--format", metavar="srt|vtt|jsonl|txt", help="Print the script in this format.")]
+Output = Annotated[
+    Path | None,
+    Option("--output", "-o", metavar="FILE", help="Write the script here. The suffix gives the format."),
+]
+
+Subs = Annotated[
+    Path | None,
+    _setting("Subtitles", "SRT, WebVTT, ASS or TTML.", "a file beside the video, else a track in it",
+             metavar="FILE", readable=False),
+]  # fmt: skip
+NoSubs = Annotated[bool, _setting("Subtitles", "Use none: find speech by sound alone.", None, "--no-subs")]
+SubsLang = Annotated[
+    str | None,
+    _setting("Subtitles", "Look for subtitles in this language.", DEFAULT.subs_lang, metavar="CODE"),
+]
+
+FaceRate = Annotated[float | None, _setting("People", "Frames a second to search for faces.", DEFAULT.face_rate)]
+PersonDistance = Annotated[
+    float | None,
+    _setting("People", "Lower it if two people become one, raise it if one is split.", DEFAULT.person_distance),
+]
+ImageModel = Annotated[
+    str | None, _setting("Models", "A SigLIP hub id or folder.", DEFAULT.image_model, metavar="MODEL")
+]
+Describer = Annotated[
+    str | None, _setting("Models", "A SmolVLM2 hub id or folder.", DEFAULT.describer, metavar="MODEL")
+]
+
+Ids = Annotated[IdMode | None, _setting("Script", "How people are called.", DEFAULT.ids)]
+Extended = Annotated[
+    bool | None,
+    _setting("Script", "Describe every shot, pausing the film where needed.", None, "--extended/--no-extended"),
+]
+Wpm = Annotated[int | None, _setting("Script", "Words a minute, at most.", DEFAULT.wpm)]
+
+
+def changes(arguments: dict[str, Any]) -> dict[str, Any]:
+    """The settings among a command's arguments, checked."""
+    given = {name: value for name, value in arguments.items() if name in Settings.__struct_fields__}
+    if arguments.get("no_subs") and given["subs"]:
+        raise UsageError("--subs and --no-subs contradict each other. Give one.")
+    if arguments.get("no_subs"):
+        given["subs"] = False
+    elif given.get("subs") is None and given.get("subs_lang"):
+        given["subs"] = True  # naming a language asks for a new search
+    given["subs"] = subtitle_choice(given.get("subs"))
+    given |= {name: model_name(given.get(name)) for name in ("image_model", "describer")}
+    DEFAULT.changed(given)
+    return given

@@ -1,0 +1,64 @@
+"""What the commands that run stages have in common."""
+
+import time
+from pathlib import Path
+from typing import Any
+
+from vidid import pipeline
+from vidid.cli import options
+from vidid.cli.console import ConsoleReporter, counted
+from vidid.models.loader import Models
+from vidid.store.folder import IndexFolder
+from vidid.store.location import locate
+
+COUNTED = {
+    "shots.jsonl": ("shot", "shots"),
+    "people.jsonl": ("person", "people"),
+    "entities.jsonl": ("entity", "entities"),
+    "descriptions.jsonl": ("line", "lines"),
+    "omitted.jsonl": ("line without room", "lines without room"),
+}
+
+
+class Runner:
+    """Runs one command's stages on any number of videos, with the models loaded once."""
+
+    def __init__(self, command: str, arguments: dict[str, Any]) -> None:
+        self._command, self._arguments = command, arguments
+        self._changes = options.changes(arguments)
+        self.reporter = ConsoleReporter(arguments["quiet"])
+        self.models = Models(arguments["device"], self.reporter)
+        if arguments["device"] == "cuda":
+            _ = self.models.device  # fails now, even if there turns out to be nothing to do
+
+    def locate(self, path: Path) -> tuple[Path, IndexFolder]:
+        return locate(path, self._arguments["index_dir"])
+
+    def run(self, video: Path, folder: IndexFolder) -> pipeline.Outcome:
+        began, force, dry_run = (
+            time.perf_counter(),
+            self._arguments["force"],
+            self._arguments.get("dry_run", False),
+        )
+        outcome = pipeline.run(self._command, video, folder, self._changes, self.models, self.reporter, force, dry_run)
+        if not outcome.ran:
+            summary = "up to date"
+        elif dry_run:
+            summary = f"would run {', '.join(outcome.ran)}"
+        else:
+            summary = f"{_contents(folder)} in {time.perf_counter() - began:.1f} s"
+        self.reporter.notice(f"{video.name}: {summary}")
+        return outcome
+
+
+def run_one(command: str, arguments: dict[str, Any]) -> None:
+    runner = Runner(command, arguments)
+    video, folder = runner.locate(arguments["video"])
+    runner.run(video, folder)
+    print(folder.path)
+
+
+def _contents(folder: IndexFolder) -> str:
+    files = ((name, folder.path / name) for name in COUNTED)
+    counts = {name: path.read_bytes().count(b"\n") for name, path in files if path.exists()}
+    return ", ".join(counted(n, *COUNTED[name]) for name, n in counts.items() if n or name != "omitted.jsonl")

@@ -1,0 +1,1 @@
+"""Scripts in the forms that people use them."""

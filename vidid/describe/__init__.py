@@ -1,0 +1,1 @@
+"""From keyframes and gaps in speech to a script."""

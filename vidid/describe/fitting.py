@@ -1,0 +1,64 @@
+"""Giving each line its time."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from vidid.describe.gaps import gaps_during
+from vidid.describe.plan import MIN_OVERLAP_SECONDS
+from vidid.intervals import Interval, overlap
+
+LEAD_SECONDS = 1.5
+"""How long before its picture a line may start, if it would not fit otherwise."""
+LAG_SECONDS = 1.5
+"""How long a line may run on into what comes next."""
+BREATH_SECONDS = 0.2
+SHOWN_SECONDS = 1.0
+"""A line that stops the film stays on screen for this long after it, so that players show it."""
+
+
+@dataclass(frozen=True)
+class Placement:
+    wording: int
+    start: float
+    end: float
+    pause: float = 0.0
+
+
+def seconds_for(words: int, wpm: int) -> float:
+    """Rounded up, and a millisecond more, so that rounded times never make a line too fast."""
+    return (math.ceil(words * 60_000 / wpm) + 1) / 1000
+
+
+def place(
+    span: Interval, lengths: Sequence[float], gaps: Sequence[Interval], free_from: float, next_start: float
+) -> Placement | None:
+    """The longest wording that can be spoken in a gap while `span` is on screen.
+
+    One that starts with the picture and ends before the next line is due beats a longer one that does not.
+    """
+    on_time = (span[0], min(span[1] + LAG_SECONDS, next_start))
+    early = (span[0] - LEAD_SECONDS, on_time[1])
+    late = (span[0] - LEAD_SECONDS, span[1] + LAG_SECONDS)
+    for earliest, latest in (on_time, early, late):
+        for wording, seconds in enumerate(lengths):
+            for gap in gaps_during(gaps, span):
+                first, last = max(gap[0], earliest, free_from), min(gap[1], latest) - seconds
+                start = math.ceil(round(max(first, min(span[0], last)) * 1000, 3)) / 1000
+                end = round(start + seconds, 3)
+                together = overlap((start, end), span) >= min(MIN_OVERLAP_SECONDS, (span[1] - span[0]) / 2)
+                if first <= last and end <= gap[1] and together:
+                    return Placement(wording, start, end)
+    return None
+
+
+def place_with_pause(
+    span: Interval, seconds: float, gaps: Sequence[Interval], free_from: float, limit: float
+) -> Placement:
+    """The film stops at the start for `pause`; the rest of the line is spoken over the gap that follows."""
+    first = max(span[0], min(free_from, limit))
+    rooms = [(max(gap[0], first), min(gap[1], limit)) for gap in gaps_during(gaps, span)]
+    start, end = max((room for room in rooms if room[0] < room[1]), key=lambda r: r[1] - r[0], default=(first, first))
+    end = min(end, start + seconds)
+    pause = math.ceil(round((seconds - (end - start)) * 10, 3)) / 10
+    return Placement(0, round(start, 3), round(end if end > start else min(start + SHOWN_SECONDS, limit), 3), pause)

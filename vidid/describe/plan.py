@@ -1,0 +1,106 @@
+"""Which keyframes get a line, and whom each line is about."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from vidid.describe.gaps import gaps_during
+from vidid.extract.keyframes import Stretch, stretches
+from vidid.intervals import Interval, overlap
+from vidid.records import Box, Shot, Track
+from vidid.vectors import Vectors
+
+SECONDS_PER_LINE = 4.0
+"""At most one line for this much of a gap: the film's own sound must be heard too."""
+MIN_OVERLAP_SECONDS = 0.5
+"""What a line tells must be on screen for this long while it is spoken."""
+SAME_PICTURE = 0.93
+"""Keyframes with a higher cosine, and the same people, have nothing new to tell."""
+MIN_FACE_HEIGHT = 0.05
+"""The describer cannot make out what a smaller figure does."""
+
+
+@dataclass(frozen=True)
+class Figure:
+    track: Track
+    box: Box
+
+    @property
+    def height(self) -> float:
+        return self.box[3] - self.box[1]
+
+
+@dataclass(frozen=True)
+class Moment:
+    """A keyframe and the faces in it, largest first. `required` if its shot must have a line."""
+
+    stretch: Stretch
+    figures: list[Figure]
+    required: bool = False
+
+    @property
+    def span(self) -> Interval:
+        return self.stretch.start, self.stretch.end
+
+    @property
+    def characters(self) -> list[Figure]:
+        return [each for each in self.figures if each.track.person and each.height >= MIN_FACE_HEIGHT]
+
+    @property
+    def people(self) -> set[str | None]:
+        return {each.track.person for each in self.characters}
+
+
+def plan(
+    shots: Sequence[Shot], tracks: Sequence[Track], vectors: Vectors, gaps: Sequence[Interval], extended: bool
+) -> list[Moment]:
+    moments = _moments(shots, tracks)
+    chosen: dict[int, Moment] = {}
+    if extended:
+        by_shot = defaultdict(list)
+        for moment in moments:
+            by_shot[moment.stretch.shot].append(moment)
+        for first, *_ in by_shot.values():
+            chosen[first.stretch.row] = Moment(first.stretch, first.figures, required=True)
+
+    by_gap = defaultdict(list)
+    for moment in moments:
+        gap = max(gaps_during(gaps, moment.span), key=lambda gap: overlap(gap, moment.span), default=None)
+        if gap and overlap(gap, moment.span) >= MIN_OVERLAP_SECONDS:
+            by_gap[gap].append(moment)
+    for gap, during in sorted(by_gap.items()):
+        # A long gap is shared out in equal slots, so that its lines do not bunch.
+        slots = math.ceil((gap[1] - gap[0]) / SECONDS_PER_LINE)
+        by_slot = defaultdict(list)
+        for moment in during:
+            share = (moment.stretch.keyframe.time - gap[0]) / (gap[1] - gap[0])
+            by_slot[min(slots - 1, max(0, int(share * slots)))].append(moment)
+        for rivals in by_slot.values():
+            last = max((row for row in chosen if row < rivals[0].stretch.row), default=None)
+            fresh = [m for m in rivals if last is None or not _same(m, moments[last], vectors)]
+            if fresh and not any(each.stretch.row in chosen for each in rivals):
+                best = max(fresh, key=lambda moment: _importance(moment, gap))
+                chosen[best.stretch.row] = best
+    return [chosen[row] for row in sorted(chosen)]
+
+
+def _moments(shots: Sequence[Shot], tracks: Sequence[Track]) -> list[Moment]:
+    by_shot = defaultdict(list)
+    for track in tracks:
+        by_shot[track.shot].append(track)
+    moments = []
+    for stretch in stretches(shots):
+        figures = [Figure(t, box) for t in by_shot[stretch.shot] if (box := t.box_at(stretch.keyframe.time))]
+        moments.append(Moment(stretch, sorted(figures, key=lambda figure: -figure.height)))
+    return moments
+
+
+def _same(first: Moment, second: Moment, vectors: Vectors) -> bool:
+    alike = vectors[first.stretch.row] @ vectors[second.stretch.row] > SAME_PICTURE
+    return bool(alike) and first.people == second.people
+
+
+def _importance(moment: Moment, gap: Interval) -> float:
+    """Seconds on screen, with a character in view worth two more."""
+    return min(overlap(gap, moment.span), SECONDS_PER_LINE) + 2.0 * bool(moment.characters)

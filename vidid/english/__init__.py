@@ -1,0 +1,1 @@
+"""What vidid knows of English: its grammar, and WordNet's nouns."""

@@ -1,0 +1,44 @@
+"""Small facts of grammar."""
+
+import re
+from functools import cache
+
+ARTICLES = frozenset({"a", "an", "the"})
+DETERMINERS = ARTICLES | set("his her its their some two three four several many another each this these".split())
+PREPOSITIONS = frozenset(
+    """about above across against along alongside amid among around at atop before behind below beneath beside
+    between by down from in inside into near next of off on onto out outside over past through to toward
+    towards under underneath up upon with within without""".split()
+)
+FUNCTION_WORDS = DETERMINERS | PREPOSITIONS | {"and", "or", "for"}
+
+
+def count_words(text: str) -> int:
+    """As a listener counts them: a dash alone is no word."""
+    return sum(any(map(str.isalnum, word)) for word in text.split())
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def article_for(word: str) -> str:
+    return "an" if re.match(r"(?i)(?!uni|use|eu|one)([aeiou]|hour|hono)", word) else "a"
+
+
+@cache
+def parts_of_speech(word: str) -> frozenset[str]:
+    """Those that the word can be (NOUN, VERB, ADJ, ADV); none for a word that the lexicon lacks."""
+    from lemminflect import getAllLemmas
+
+    return frozenset(getAllLemmas(word))
+
+
+def simple_present(participle: str, plural: bool) -> str | None:
+    """ "stands" for "standing"; None if the word is no present participle."""
+    from lemminflect import getAllLemmas, getInflection
+
+    verb = getAllLemmas(participle, "VERB").get("VERB", (participle,))[0]
+    if not participle.endswith("ing") or verb == participle:
+        return None
+    return verb if plural else getInflection(verb, "VBZ")[0]

@@ -1,0 +1,31 @@
+"""A Hugging Face checkpoint folder, read one tensor at a time."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import ml_dtypes  # noqa: F401  (teaches NumPy bfloat16, in which larger checkpoints are saved)
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import safe_open
+
+
+class Checkpoint:
+    def __init__(self, folder: Path, model_type: str) -> None:
+        self.folder = folder
+        self.config: dict[str, Any] = json.loads((folder / "config.json").read_bytes())
+        found = self.config.get("model_type")
+        if found != model_type:
+            raise ValueError(f"it is a {found} checkpoint, and this job needs a {model_type} one")
+        shards = [safe_open(path, "numpy") for path in sorted(folder.glob("*.safetensors"))]
+        if not shards:
+            raise ValueError("it has no .safetensors weights")
+        self._shard_of = {name: shard for shard in shards for name in shard.keys()}  # noqa: SIM118
+
+    def __getitem__(self, name: str) -> NDArray[np.float32]:
+        return self._shard_of[name].get_tensor(name).astype(np.float32)
+
+    def affine(self, prefix: str) -> tuple[NDArray[np.float32], NDArray[np.float32] | None]:
+        """A linear layer's weight, and its bias if it has one."""
+        bias = f"{prefix}.bias"
+        return self[f"{prefix}.weight"], self[bias] if bias in self._shard_of else None

@@ -1,0 +1,107 @@
+"""An ONNX graph under construction, with the layers that transformers are made of."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
+
+Array = NDArray[Any]
+
+RUNTIME_DOMAIN = "com.microsoft"
+BLOCK_SIZE = 64
+"""Weights that share one scale in a blockwise layer. 64 divides every width of the supported models."""
+
+
+class Graph:
+    """Values are passed around by name. An array given as an input becomes a constant.
+
+    `precision` is fp32, fp16 (for a GPU) or int8 (for a CPU). It applies to matrix products and attention
+    only: residual sums and norms stay in fp32, where outlying activations cannot overflow.
+    """
+
+    def __init__(self, precision: str) -> None:
+        self.precision = precision
+        self.attention_type = TensorProto.FLOAT16 if precision == "fp16" else TensorProto.FLOAT
+        self._model = helper.make_model(
+            helper.make_graph([], "vidid", [], []),
+            opset_imports=[helper.make_opsetid("", 21), helper.make_opsetid(RUNTIME_DOMAIN, 1)],
+            ir_version=10,
+        )
+        self._graph = self._model.graph
+
+    def input(self, name: str, element: int, *shape: int | str) -> str:
+        self._graph.input.append(helper.make_tensor_value_info(name, element, shape))
+        return name
+
+    def output(self, name: str, value: str, element: int = TensorProto.FLOAT) -> None:
+        self._graph.node.append(helper.make_node("Identity", [value], [name]))
+        self._graph.output.append(helper.make_tensor_value_info(name, element, None))
+
+    def constant(self, value: Any) -> str:
+        name = f"c{len(self._graph.initializer)}"
+        array = np.asarray(value, np.int64) if isinstance(value, list) else np.asarray(value, order="C")
+        self._graph.initializer.append(numpy_helper.from_array(array, name))
+        return name
+
+    def node(self, kind: str, count: int, *inputs: Any, **attributes: Any) -> list[str]:
+        """Add an operator with `count` outputs."""
+        names = [value if isinstance(value, str) else self.constant(value) for value in inputs]
+        outputs = [f"{kind}{len(self._graph.node)}.{k}" for k in range(count)]
+        self._graph.node.append(helper.make_node(kind, names, outputs, **attributes))
+        return outputs
+
+    def op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
+        return self.node(kind, 1, *inputs, **attributes)[0]
+
+    def narrow(self, x: str) -> str:
+        return self.op("Cast", x, to=TensorProto.FLOAT16) if self.precision == "fp16" else x
+
+    def widen(self, x: str) -> str:
+        return self.op("Cast", x, to=TensorProto.FLOAT) if self.precision == "fp16" else x
+
+    def attention(self, query: str, key: str, value: str, heads: int) -> str:
+        """Every position attends to every other."""
+        narrowed = map(self.narrow, (query, key, value))
+        return self.widen(self.op("MultiHeadAttention", *narrowed, num_heads=heads, domain=RUNTIME_DOMAIN))
+
+    def linear(self, x: str, weight: Array, bias: Array | None = None, int8: str = "rows") -> str:
+        """`x @ weight.T + bias`. In an int8 graph, `int8` picks the scheme: rows, blocks or none."""
+        if self.precision == "fp16":
+            y = self.widen(self.op("MatMul", self.narrow(x), weight.T.astype(np.float16)))
+        elif self.precision == "fp32" or int8 == "none":
+            y = self.op("MatMul", x, weight.T)
+        elif int8 == "blocks":
+            y = self._blockwise(x, weight)
+        else:
+            y = self._rowwise(x, weight)
+        return y if bias is None else self.op("Add", y, bias)
+
+    def _rowwise(self, x: str, weight: Array) -> str:
+        """One scale per token and per output: the fastest product over many tokens.
+
+        A token's result does not depend on the rest of its batch. Weights are unsigned because the signed
+        AVX2 kernel saturates.
+        """
+        scale = np.maximum(np.abs(weight).max(axis=1), 1e-12) / 127
+        packed = (np.rint(weight / scale[:, None]) + 128).astype(np.uint8).T
+        peak = self.op("Max", self.op("ReduceMax", self.op("Abs", x), [-1]), np.float32(1e-12))
+        step, zero = self.constant(np.float32(1 / 127)), self.constant(np.uint8(128))
+        levels = self.op("QuantizeLinear", self.op("Div", x, peak), step, zero)
+        y = self.op("MatMulIntegerToFloat", levels, packed, step, scale, zero, zero, domain=RUNTIME_DOMAIN)
+        return self.op("Mul", y, peak)
+
+    def _blockwise(self, x: str, weight: Array) -> str:
+        """One scale per block of inputs: slower over many tokens, but an outlier spoils only its block."""
+        outputs, inputs = weight.shape
+        blocks = weight.reshape(outputs, -1, BLOCK_SIZE)
+        scale = np.maximum(np.abs(blocks).max(axis=2), 1e-12) / 127
+        packed = (np.rint(blocks / scale[..., None]) + 128).astype(np.uint8)
+        shape = {"K": inputs, "N": outputs, "bits": 8, "block_size": BLOCK_SIZE}
+        return self.op("MatMulNBits", x, packed, scale, accuracy_level=4, domain=RUNTIME_DOMAIN, **shape)
+
+    def save(self, path: Path) -> None:
+        """Weights go in a file of their own, which the runtime maps and which may pass 2 GB."""
+        onnx.save(self._model, path, save_as_external_data=True, location=f"{path.stem}.weights")

@@ -1,0 +1,1 @@
+"""From picture and sound to shots, keyframes, tracks, people and speech."""

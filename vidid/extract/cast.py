@@ -1,0 +1,45 @@
+"""From tracks to the video's people: who counts, their ids, labels and portraits."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from msgspec.structs import replace
+from PIL import Image
+
+from vidid.extract import looks, people
+from vidid.extract.scan import portrait_name
+from vidid.models.siglip import Siglip
+from vidid.records import Person, Track
+from vidid.vectors import Vectors
+
+MIN_COLOUR = 4.0
+"""Spread of a portrait's chroma, out of 255. Below it the film is grey or tinted, and colours are guesses."""
+
+
+def find_people(
+    tracks: Sequence[Track],
+    vectors: Vectors,
+    distance: float,
+    siglip: Siglip,
+    load: Callable[[str], Image.Image],
+) -> tuple[list[Track], list[Person]]:
+    """The tracks with their `person` filled in (None for passers-by and false faces), and the people."""
+    groups = people.cluster(tracks, people.identity_vectors(vectors), distance)
+    members = [(rows, [tracks[row] for row in rows]) for rows in groups]
+    found = [(own, people.typical_look(own, vectors[rows])) for rows, own in members if people.is_character(own)]
+    found = [(own, crops) for own, crops in found if looks.is_human(crops, people.screen_time(own), siglip)]
+    if not found:
+        return list(tracks), []
+    portraits = [portrait_name(max(own, key=people.prominence).id) for own, _ in found]
+    in_colour = [_in_colour(load(name)) for name in portraits]
+    labels = looks.labels(looks.looks(np.stack([crops for _, crops in found]), in_colour, siglip))
+    cast = []
+    person_of: dict[int, str] = {}
+    for number, ((own, _), label, portrait) in enumerate(zip(found, labels, portraits, strict=True), 1):
+        cast.append(Person(f"PERSON{number}", None, None, [], label, people.screen_time(own), portrait))
+        person_of |= {track.id: cast[-1].id for track in own}
+    return [replace(track, person=person_of.get(track.id)) for track in tracks], cast
+
+
+def _in_colour(portrait: Image.Image) -> bool:
+    return bool(np.asarray(portrait.convert("YCbCr"))[..., 1:].std(axis=(0, 1)).max() >= MIN_COLOUR)

@@ -1,0 +1,127 @@
+"""What can be seen of a person, judged by SigLIP, and a label that tells them from the others."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from scipy.special import softmax
+
+from vidid.models.siglip import Siglip
+from vidid.vectors import Vectors
+
+HUMAN = [
+    "a photo of a person",
+    "the face of a man",
+    "the face of a woman",
+    "the face of a child",
+    "a cartoon person",
+]
+ANIMAL = ["a photo of an animal", "a cartoon animal", "an animated creature"]
+LIKENESS = ["a robot", "a statue"]
+NO_FACE = ["a blurry texture"]
+MAX_ANIMAL, MAX_LIKENESS, MAX_NO_FACE = 0.5, 0.8, 0.9
+"""Make-up, masks and poor light all make a real person look like a statue or a blur, so those need more proof."""
+GLIMPSE_SECONDS = 2.0
+"""Someone seen for less gets no such allowance for looking like a statue."""
+
+NOUNS = {
+    "man": ["man", "male face", "guy", "gentleman", "young man", "old man", "actor"],
+    "woman": ["woman", "female face", "lady", "young woman", "old woman", "actress", "girl"],
+}
+CHILD = [
+    ["a photo of an adult", "a photo of a teenager"],
+    ["a photo of a small child", "a photo of a toddler"],
+]
+SURE, LIKELY = 0.85, 0.65
+"""Probabilities among rivals. A likely feature is said only if no sure one sets the person apart."""
+
+MARKS = {
+    "{} with glasses": "wearing glasses",
+    "{} in a hat": "wearing a hat",
+    "bearded {}": "with a beard",
+    "bald {}": "with a bald head",
+    "{} with dreadlocks": "with dreadlocks",
+    "curly-haired {}": "with curly hair",
+}
+NO_MARK = ["wearing a helmet", "wearing a headscarf", "with long hair", "with short hair"]
+"""SigLIP picks these when there is nothing to pick, so they are rivals only."""
+HAIR = ["dark", "blond", "red", "grey"]
+CLOTHES = ["black", "white", "grey", "red", "blue", "green", "yellow", "brown", "pink", "purple", "orange"]
+TRUE_IN_MONOCHROME = {"dark-haired {}", "{} in black", "{} in white", *MARKS}
+
+ORDINALS = ["second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
+
+
+@dataclass(frozen=True)
+class Look:
+    noun: str
+    features: dict[str, float]
+    """Wordings such as "bald {}", the most lasting first, with their probabilities."""
+
+
+def is_human(crops: Vectors, seconds: float, siglip: Siglip) -> bool:
+    """The detector also finds faces on animals, statues and lamps. `crops` is (face, head and shoulders)."""
+    groups = [HUMAN, ANIMAL, LIKENESS, NO_FACE]
+    chances = softmax(siglip.logits(crops, siglip.phrases([each for group in groups for each in group])), axis=1)
+    _, animal, likeness, no_face = np.add.reduceat(chances.T, np.cumsum([0, *map(len, groups[:-1])]))
+    if seconds < GLIMPSE_SECONDS:
+        animal = animal + likeness
+    return bool(animal.max() < MAX_ANIMAL and likeness.min() < MAX_LIKENESS and no_face.min() < MAX_NO_FACE)
+
+
+def looks(crops: Vectors, in_colour: Sequence[bool], siglip: Siglip) -> list[Look]:
+    """`crops` is (people, 2, width): each one's face, then their head and shoulders."""
+
+    def chances(wordings: list[list[str]], seen: Vectors = crops[:, 1]) -> Vectors:
+        return softmax(siglip.logits(seen, siglip.concepts(wordings)), axis=1)
+
+    both = crops.mean(axis=1)
+    nouns = chances([[f"a photo of a {word}" for word in words] for words in NOUNS.values()], both)
+    child = chances(CHILD, both)[:, 1]
+    marks = chances([[f"a person {mark}"] for mark in [*MARKS.values(), *NO_MARK]])[:, : len(MARKS)]
+    hair = chances([[f"a man with {c} hair", f"a woman with {c} hair", f"{c} hair"] for c in HAIR])
+    clothes = chances([[f"a person wearing {colour} clothes"] for colour in CLOTHES])
+    wordings = [*MARKS, *(f"{c}-haired {{}}" for c in HAIR), *(f"{{}} in {colour}" for colour in CLOTHES)]
+    found = []
+    for row, features in enumerate(np.hstack([marks, hair, clothes]).tolist()):
+        noun = list(NOUNS)[nouns[row].argmax()] if nouns[row].max() >= SURE else "person"
+        if child[row] >= SURE:
+            noun = {"man": "boy", "woman": "girl", "person": "child"}[noun]
+        seen = zip(wordings, features, strict=True)
+        found.append(Look(noun, {w: p for w, p in seen if in_colour[row] or w in TRUE_IN_MONOCHROME}))
+    return found
+
+
+def labels(people: Sequence[Look]) -> list[str]:
+    """No two alike. Best is a feature that nobody else of the same noun has, then two features, then a number."""
+    used: Counter[str] = Counter()
+    numbered = []
+    for look in people:
+        others = [other for other in people if other is not look and other.noun == look.noun]
+        label = _label(look, others)
+        earlier = used[label]
+        used.update({label, look.noun})
+        if others and label == look.noun and not earlier:
+            label = f"first {label}"
+        elif earlier:
+            label = f"{ORDINALS[earlier - 1]} {label}" if earlier <= len(ORDINALS) else f"{label} number {earlier + 1}"
+        numbered.append(f"the {label}")
+    return numbered
+
+
+def _label(look: Look, others: Sequence[Look]) -> str:
+    options: list[tuple[str, ...]] = []
+    for needed in (SURE, LIKELY) if others else (SURE,):
+        seen = [wording for wording, chance in look.features.items() if chance >= needed]
+        options += [(wording,) for wording in seen]
+        options += [(a, b) for a, b in combinations(seen, 2) if a.startswith("{}") != b.startswith("{}")]
+
+    def sharers(option: tuple[str, ...]) -> int:
+        return sum(all(other.features.get(wording, 0) >= 0.5 for wording in option) for other in others)
+
+    label = look.noun
+    for wording in min(options, key=sharers, default=()):
+        label = wording.format(label)
+    return label

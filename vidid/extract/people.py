@@ -1,0 +1,79 @@
+"""Clustering face tracks into people."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+
+from vidid.intervals import overlap, union
+from vidid.records import Track
+from vidid.vectors import Vectors, unit
+
+CROP_WEIGHTS = np.array([0.35, 0.65], np.float32)
+"""The face, then the head and shoulders, which separate people better when the face is small or turned."""
+APART = 1e12
+"""A distance that no average over a cluster can bring under the threshold."""
+MIN_SECONDS = 1.0
+"""Seen for less than this in all, anyone is a passer-by."""
+BACKGROUND_HEIGHT, BACKGROUND_SECONDS = 0.1, 3.0
+"""A face that is never this share of the picture's height must be seen for this long to be a character."""
+
+
+def identity_vectors(track_vectors: Vectors) -> Vectors:
+    """Both crops as one unit vector, whose cosines are the weighted mean of theirs."""
+    count, crops, width = track_vectors.shape
+    return (track_vectors * np.sqrt(CROP_WEIGHTS)[:, None]).reshape(count, crops * width)
+
+
+def cluster(tracks: Sequence[Track], vectors: Vectors, distance: float) -> list[list[int]]:
+    """Rows of `tracks`, grouped by person and ordered by first appearance.
+
+    Faces seen at once are different people. They also show how alike strangers look in this video (very, in
+    a grey film or in uniform), so the threshold is lowered to stay under their usual distance.
+    """
+    if len(tracks) < 2:
+        return [[row] for row in range(len(tracks))]
+    from sklearn.cluster import AgglomerativeClustering
+
+    distances = np.maximum(0, 1 - vectors @ vectors.T)
+    if together := _seen_together(tracks):
+        first, second = np.transpose(together)
+        distance = min(distance, float(np.percentile(distances[first, second], 25)))
+        distances[first, second] = distances[second, first] = APART
+    model = AgglomerativeClustering(None, metric="precomputed", linkage="average", distance_threshold=distance)
+    groups = defaultdict(list)
+    labels = model.fit_predict(distances)
+    for row in sorted(range(len(tracks)), key=lambda row: (tracks[row].start, tracks[row].faces[0].box)):
+        groups[labels[row]].append(row)
+    return list(groups.values())
+
+
+def screen_time(tracks: Sequence[Track]) -> float:
+    return round(sum(end - start for start, end in union((track.start, track.end) for track in tracks)), 3)
+
+
+def face_height(track: Track) -> float:
+    return max(face.box[3] - face.box[1] for face in track.faces)
+
+
+def is_character(tracks: Sequence[Track]) -> bool:
+    near = max(map(face_height, tracks)) >= BACKGROUND_HEIGHT
+    return screen_time(tracks) >= (MIN_SECONDS if near else BACKGROUND_SECONDS)
+
+
+def typical_look(tracks: Sequence[Track], vectors: Vectors) -> Vectors:
+    """The mean of these tracks' vectors, in which long, close views count most."""
+    return unit(np.average(vectors, axis=0, weights=[prominence(track) + 1e-6 for track in tracks]))
+
+
+def prominence(track: Track) -> float:
+    return min(track.seconds, 5.0) * min(face_height(track), 0.25)
+
+
+def _seen_together(tracks: Sequence[Track]) -> list[tuple[int, int]]:
+    by_shot = defaultdict(list)
+    for row, track in enumerate(tracks):
+        by_shot[track.shot].append((row, (track.faces[0].time, track.faces[-1].time)))
+    pairs = (pair for rows in by_shot.values() for pair in combinations(rows, 2))
+    return [(a, b) for (a, first), (b, second) in pairs if overlap(first, second) >= 0]

@@ -1,0 +1,49 @@
+"""The two crops by which a person is recognised: the face alone, and the head and shoulders."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from vidid.models.faces import Detection
+
+SIDE = 224
+FACE_HEIGHT = 1.25
+BUST_HEIGHT = 2.6
+"""The crops' sides, in face heights. The larger takes in the hair and the top of the clothes."""
+FULL_DETAIL_PIXELS = 80
+"""A face taller than this is no easier to recognise."""
+
+
+@dataclass(frozen=True)
+class Portrait:
+    face: Image.Image
+    bust: Image.Image
+
+
+def quality(detection: Detection, size: tuple[int, int]) -> float:
+    """Highest for a large, certain face that is turned to the front."""
+    left_eye, right_eye = detection.landmarks[:2] * size
+    x0, y0, x1, y1 = detection.box * (*size, *size)
+    frontal = min(1.0, float(np.linalg.norm(right_eye - left_eye)) / (0.45 * max(1.0, x1 - x0)))
+    return detection.score**4 * min(1.0, (y1 - y0) / FULL_DETAIL_PIXELS) * (0.4 + 0.6 * frontal)
+
+
+def portrait(picture: Image.Image, detection: Detection) -> Portrait:
+    x0, y0, x1, y1 = detection.box * (*picture.size, *picture.size)
+    height = y1 - y0
+    half, x, y = BUST_HEIGHT * height / 2, (x0 + x1) / 2, (y0 + y1) / 2 + 0.35 * height
+    inside = (max(0, x - half), max(0, y - half), min(picture.width, x + half), min(picture.height, y + half))
+    bust = picture.resize((SIDE, SIDE), Image.Resampling.BICUBIC, tuple(map(float, inside)))  # type: ignore[arg-type]
+    return Portrait(_upright(picture, detection), bust)
+
+
+def _upright(picture: Image.Image, detection: Detection) -> Image.Image:
+    """The landmarks give the tilt only: in a profile they crowd together, and say nothing of the size."""
+    points = (detection.landmarks * picture.size) @ np.array([1, 1j])
+    top_left, bottom_right = (detection.box.reshape(2, 2) * picture.size) @ np.array([1, 1j])
+    tilt = np.angle((points[3:].mean() - points[:2].mean()) / 1j)
+    turn = np.exp(1j * tilt) * FACE_HEIGHT * (bottom_right - top_left).imag / SIDE
+    shift = (top_left + bottom_right) / 2 - turn * SIDE * (0.5 + 0.5j)
+    matrix = (turn.real, -turn.imag, shift.real, turn.imag, turn.real, shift.imag)
+    return picture.transform((SIDE, SIDE), Image.Transform.AFFINE, matrix, Image.Resampling.BICUBIC)

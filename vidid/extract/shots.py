@@ -1,0 +1,54 @@
+"""Finding cuts in a stream of frames."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import chain, repeat
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vidid.media.video import Frame
+
+REACH = 4
+"""Frames looked at on each side of a possible cut. A flash shorter than this is no cut."""
+MIN_CHANGE = 9.0
+"""Mean change of a sketch's pixels, out of 255. Cuts between two dark shots go as low as 12."""
+MIN_RATIO = 2.2
+"""How far a cut stands out from the changes around it, which is what tells it from fast motion."""
+MIN_SHOT_SECONDS = 0.3
+
+
+def mark_cuts(frames: Iterable[Frame]) -> Iterator[tuple[Frame, bool]]:
+    """Each frame, and whether a shot starts with it. Reads a few frames ahead."""
+    window: deque[tuple[Frame, float] | None] = deque(repeat(None, 2 * REACH + 1), maxlen=2 * REACH + 1)
+    last_cut: float | None = None
+    for entry in chain(_with_changes(frames), repeat(None, REACH)):
+        window.append(entry)
+        if middle := window[REACH]:
+            frame = middle[0]
+            is_cut = last_cut is None or (frame.time - last_cut >= MIN_SHOT_SECONDS and _is_cut(list(window)))
+            last_cut = frame.time if is_cut else last_cut
+            yield frame, is_cut
+
+
+def _with_changes(frames: Iterable[Frame]) -> Iterator[tuple[Frame, float]]:
+    previous = None
+    for frame in frames:
+        yield frame, 0.0 if previous is None else _change(previous.sketch, frame.sketch)
+        previous = frame
+
+
+def _change(first: NDArray[np.int16], second: NDArray[np.int16]) -> float:
+    return float(np.abs(first - second).mean())
+
+
+def _is_cut(window: list[tuple[Frame, float] | None]) -> bool:
+    before, after = ([entry for entry in half if entry] for half in (window[:REACH], window[REACH:]))
+    change = after[0][1]
+    if change < MIN_CHANGE:
+        return False
+    # The upper quartile, because repeated frames (animation, a converted frame rate) change by nothing.
+    around = float(np.percentile([entry[1] for entry in before + after[1:]], 75))
+    # After a flash the picture comes back, so some frame after it is like some frame before.
+    lasting = min(_change(a.sketch, b.sketch) for a, _ in before for b, _ in after)
+    return change >= MIN_RATIO * around and lasting >= max(MIN_CHANGE, change / 2)

@@ -1,0 +1,79 @@
+"""Following faces from sample to sample within one shot."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from PIL import Image
+from scipy.optimize import linear_sum_assignment
+
+from vidid.extract.portraits import Portrait, portrait, quality
+from vidid.models.faces import Detection
+from vidid.records import Face
+
+MIN_SCORE = 0.6
+"""Weaker detections are ignored."""
+SURE_SCORE = 0.9
+"""A track needs one detection this strong. Weaker ones, often profiles, may only prolong it."""
+LOST_SECONDS = 1.1
+"""A face not seen for this long starts a new track: someone else may have taken its place."""
+MAX_COST = 1.5
+"""Face sizes moved between sightings, plus twice the log of the change in size."""
+PORTRAITS = 3
+PORTRAIT_SECONDS = 1.5
+"""A track is recognised by its few best faces, this far apart so that they differ."""
+
+
+@dataclass
+class Trail:
+    """A track in the making."""
+
+    faces: list[Face] = field(default_factory=list)
+    best: list[tuple[float, float, Portrait]] = field(default_factory=list)
+    """(quality, time, crops), best first."""
+
+    def add(self, time: float, picture: Image.Image, detection: Detection) -> None:
+        x0, y0, x1, y1 = (round(float(edge), 4) for edge in detection.box)
+        self.faces.append(Face(time, (x0, y0, x1, y1), round(detection.score, 3)))
+        merit = quality(detection, picture.size)
+        apart = [entry for entry in self.best if time - entry[1] >= PORTRAIT_SECONDS]
+        near = [entry for entry in self.best if time - entry[1] < PORTRAIT_SECONDS]
+        rivals = near or apart[PORTRAITS - 1 :]
+        if all(merit > entry[0] for entry in rivals):
+            apart.append((merit, time, portrait(picture, detection)))
+            self.best = sorted(apart, key=lambda entry: -entry[0])[:PORTRAITS]
+
+    @property
+    def is_sure(self) -> bool:
+        return any(face.score >= SURE_SCORE for face in self.faces)
+
+
+class Tracker:
+    def __init__(self) -> None:
+        self._open: list[Trail] = []
+        self._last_sample = 0.0
+
+    def add(self, time: float, picture: Image.Image, detections: list[Detection]) -> list[Trail]:
+        """Take in one sample's faces. Returns the trails that have ended."""
+        # A face in the last sample is not lost, however long ago that sample was.
+        lost_before, self._last_sample = min(self._last_sample, time - LOST_SECONDS), time
+        ended = [trail for trail in self._open if trail.faces[-1].time < lost_before]
+        self._open = [trail for trail in self._open if trail.faces[-1].time >= lost_before]
+        detections = [each for each in detections if each.score >= MIN_SCORE and (each.box[2:] > each.box[:2]).all()]
+        costs = np.array([[_cost(t.faces[-1], d, picture.size) for t in self._open] for d in detections])
+        costs = costs.reshape(len(detections), len(self._open))
+        pairs = zip(*linear_sum_assignment(np.minimum(costs, MAX_COST)), strict=True)
+        matches = {row: self._open[column] for row, column in pairs if costs[row, column] < MAX_COST}
+        for row, detection in enumerate(detections):
+            if row not in matches:
+                self._open.append(matches.setdefault(row, Trail()))
+            matches[row].add(time, picture, detection)
+        return [trail for trail in ended if trail.is_sure]
+
+    def finish(self) -> list[Trail]:
+        return [trail for trail in self._open if trail.is_sure]
+
+
+def _cost(last: Face, detection: Detection, size: tuple[int, int]) -> float:
+    corners = np.array([last.box, detection.box]).reshape(2, 2, 2) * size
+    centres, extents = corners.mean(axis=1), np.maximum(1, (corners[:, 1] - corners[:, 0]).max(axis=1))
+    return float(np.linalg.norm(centres[1] - centres[0]) / extents.mean() + 2 * abs(np.log(extents[1] / extents[0])))

@@ -1,0 +1,28 @@
+"""Arithmetic on stretches of time."""
+
+from collections.abc import Iterable
+
+Interval = tuple[float, float]
+
+
+def overlap(first: Interval, second: Interval) -> float:
+    """Seconds in common; negative if they are apart."""
+    return min(first[1], second[1]) - max(first[0], second[0])
+
+
+def union(intervals: Iterable[Interval], bridge: float = 0.0) -> list[Interval]:
+    """In order, with those no more than `bridge` seconds apart joined."""
+    joined: list[Interval] = []
+    for start, end in sorted(intervals):
+        if joined and start - joined[-1][1] <= bridge:
+            joined[-1] = (joined[-1][0], max(joined[-1][1], end))
+        else:
+            joined.append((start, end))
+    return joined
+
+
+def complement(intervals: Iterable[Interval], within: Interval) -> list[Interval]:
+    """What is left of `within`."""
+    edges = [within[0], *(edge for interval in union(intervals) for edge in interval), within[1]]
+    left = ((max(a, within[0]), min(b, within[1])) for a, b in zip(edges[::2], edges[1::2], strict=True))
+    return [(start, end) for start, end in left if end > start]

@@ -1,0 +1,1 @@
+"""Linking what is said to what is seen."""

@@ -1,0 +1,89 @@
+"""Gathering each person's and animal's appearances and mentions."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+from vidid.extract.keyframes import Stretch
+from vidid.intervals import union
+from vidid.records import Appearance, Cue, Entity, Label, Mention, Person, Spoken, Track
+
+BRIDGE_SECONDS = 0.5
+"""Appearances nearer together than this are one."""
+
+
+def entity_id(kind: str, name: str) -> str:
+    return f"{kind}:{name}".replace(" ", "_")
+
+
+def person_labels(stretches: Sequence[Stretch], tracks: Sequence[Track]) -> list[Label]:
+    by_shot = defaultdict(list)
+    for track in tracks:
+        by_shot[track.shot].append(track)
+    return [
+        Label(stretch.keyframe.time, stretch.shot, track.person, _certainty(track))
+        for stretch in stretches
+        for track in by_shot[stretch.shot]
+        if track.person and track.box_at(stretch.keyframe.time)
+    ]
+
+
+def gather(
+    people: Sequence[Person],
+    tracks: Sequence[Track],
+    stretches: Sequence[Stretch],
+    labels: Sequence[Label],
+    mentions: Sequence[Mention],
+) -> list[Entity]:
+    """People by number, then the rest by id. People appear by their tracks, the rest by their keyframes."""
+    names = {person.id: person.name or person.label for person in people}
+    stretch_at = {stretch.keyframe.time: stretch for stretch in stretches}
+    seen, spoken = defaultdict(list), defaultdict(list)
+    for track in tracks:
+        if track.person:
+            seen[track.person].append(Appearance(track.start, track.end, _certainty(track)))
+    for label in labels:
+        if label.entity not in names:
+            stretch = stretch_at[label.time]
+            seen[label.entity].append(Appearance(stretch.start, stretch.end, label.confidence))
+    for mention in mentions:
+        if mention.entity:
+            spoken[mention.entity].append(Spoken(mention.start, mention.end, mention.text))
+    entities = [Entity(each, "person", name, _joined(seen[each]), spoken[each]) for each, name in names.items()]
+    for each in sorted({*seen, *spoken} - names.keys()):
+        kind, _, name = each.replace("_", " ").partition(":")
+        entities.append(Entity(each, kind, name, _joined(seen[each]), spoken[each]))
+    return entities
+
+
+def on_screen(entities: Sequence[Entity]) -> list[Cue]:
+    """One cue for each stretch in which the same people and things are in view."""
+    changes = defaultdict(list)
+    for rank, entity in enumerate(entities):
+        for appearance in entity.appearances:
+            changes[appearance.start].append(rank)
+            changes[appearance.end].append(rank)
+    cues = []
+    present: set[int] = set()
+    for start, end in pairwise(sorted(changes)):
+        for rank in changes[start]:
+            present ^= {rank}
+        if present:
+            cues.append(Cue(start, end, "\n".join(_caption(entities[rank]) for rank in sorted(present))))
+    return cues
+
+
+def _caption(entity: Entity) -> str:
+    return f"{entity.id}: {entity.name}" if entity.kind == "person" else entity.name
+
+
+def _certainty(track: Track) -> float:
+    return max(face.score for face in track.faces)
+
+
+def _joined(appearances: Iterable[Appearance]) -> list[Appearance]:
+    parts = list(appearances)
+    return [
+        Appearance(start, end, max(part.confidence for part in parts if start <= part.start <= end))
+        for start, end in union(((part.start, part.end) for part in parts), BRIDGE_SECONDS)
+    ]

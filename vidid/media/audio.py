@@ -1,0 +1,58 @@
+"""The sound as blocks of mono samples that start at zero on the player's clock."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from av.audio.resampler import AudioResampler
+from av.stream import Disposition
+from numpy.typing import NDArray
+
+from vidid.media.container import clock_start, decode, open_container
+
+BLOCK_SECONDS = 10
+SLIP_SECONDS = 0.05
+"""Timestamps further than this from the count of samples mean a hole or an overlap, not rounding."""
+
+
+def read_sound(path: Path, rate: int) -> Iterator[NDArray[np.float32]]:
+    """Silence stands in for a late start or a hole. A video without sound gives nothing."""
+    block: list[NDArray[np.float32]] = []
+    filled = position = 0
+    for time, samples in _timed_samples(path, rate):
+        slip = 0 if time is None else round(time * rate) - position
+        if slip > SLIP_SECONDS * rate:
+            yield from block
+            block, filled = [], 0
+            for done in range(0, slip, BLOCK_SECONDS * rate):
+                yield np.zeros(min(slip - done, BLOCK_SECONDS * rate), np.float32)
+            position += slip
+        elif slip < -SLIP_SECONDS * rate:
+            samples = samples[-slip:]
+        block.append(samples)
+        position += len(samples)
+        filled += len(samples)
+        if filled >= BLOCK_SECONDS * rate:
+            yield np.concatenate(block)
+            block, filled = [], 0
+    yield from block
+
+
+def _timed_samples(path: Path, rate: int) -> Iterator[tuple[float | None, NDArray[np.float32]]]:
+    with open_container(path) as container:
+        streams = [stream for stream in container.streams.audio if stream.codec_context is not None]
+        if not streams:
+            return
+        aside = Disposition.visual_impaired | Disposition.comment
+        stream = min(streams, key=lambda s: (bool(s.disposition & aside), not s.disposition & Disposition.default))
+        zero = clock_start(container)
+        resamplers: dict[tuple[str, str, int], AudioResampler] = {}  # a broadcast may change layout midway
+        for frame in decode(container, stream, lambda: None):
+            shape = (frame.format.name, frame.layout.name, frame.sample_rate)
+            if shape not in resamplers:
+                resamplers = {shape: AudioResampler("flt", "mono", rate)}
+            for mono in resamplers[shape].resample(frame):
+                yield (
+                    (None if mono.time is None else mono.time - zero),
+                    mono.to_ndarray()[0].astype(np.float32),
+                )

@@ -1,0 +1,64 @@
+"""Opening a video file, and what can be known of it without decoding."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition
+from av.video.stream import VideoStream
+
+from vidid.errors import InputError
+from vidid.media.files import fingerprint
+from vidid.records import Source
+
+CONTAINERS = "mov,matroska,avi,mpegts,mpeg,mpegvideo,mxf,asf,flv,ogg,dv,rm,nut,wtv,gif,yuv4mpegpipe,wav,mp3,flac"
+"""Formats that hold their own media. A playlist, whatever its suffix, would make FFmpeg open other files."""
+
+
+def open_container(path: Path) -> InputContainer:
+    try:
+        options = {"format_whitelist": CONTAINERS, "protocol_whitelist": "file"}
+        return av.open(f"file:{path}", container_options=options, metadata_errors="replace")
+    except av.FFmpegError as error:
+        raise InputError(f"{path}: not a video that vidid can read. Check that it plays in a player.") from error
+
+
+def picture_stream(container: InputContainer, path: Path) -> VideoStream:
+    """The first moving picture: cover art is a video stream too."""
+    for stream in container.streams.video:
+        if not stream.disposition & Disposition.attached_pic and stream.codec_context is not None:
+            return stream
+    raise InputError(f"{path}: has no picture that vidid can decode. Give it a video file.")
+
+
+def clock_start(container: InputContainer) -> float:
+    """The timestamp that a player shows as zero."""
+    return (container.start_time or 0) / av.time_base
+
+
+def probe(path: Path) -> Source:
+    with open_container(path) as container:
+        stream = picture_stream(container, path)
+        tags = [container.metadata, *(each.metadata for each in container.streams)]
+        rate = stream.guessed_rate or stream.average_rate
+        return Source(
+            path=str(path),
+            duration=round((container.duration or 0) / av.time_base, 3),
+            frame_rate=round(float(rate), 3) if rate else None,
+            start_timecode=next((v for each in tags for k, v in each.items() if k.lower() == "timecode"), None),
+            fingerprint=fingerprint(path),
+        )
+
+
+def decode(container: InputContainer, stream: Any, on_damage: Callable[[], None]) -> Iterator[Any]:
+    """A stream's frames. What cannot be read is reported and passed over."""
+    try:
+        for packet in container.demux(stream):
+            try:
+                yield from packet.decode()
+            except av.FFmpegError:
+                on_damage()
+    except av.FFmpegError:
+        on_damage()

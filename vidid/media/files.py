@@ -1,0 +1,41 @@
+"""Finding videos on disk, and recognising them again."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from vidid.errors import InputError
+
+VIDEO_SUFFIXES = frozenset(
+    ".3gp .asf .avi .dv .flv .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .mxf .ogv .ts .vob .webm .wmv".split()
+)
+FINGERPRINT_SAMPLES, FINGERPRINT_BYTES = 32, 32_768
+"""A megabyte in all: quick on a network share, and any new encoding changes it."""
+
+
+def videos_under(folder: Path) -> Iterator[Path]:
+    """In a steady order. Hidden names and links to folders are passed over."""
+
+    def refuse(error: OSError) -> None:
+        raise InputError(f"{error.filename}: cannot be listed ({error.strerror})")
+
+    for parent, folders, names in os.walk(folder, onerror=refuse):
+        folders[:] = sorted(name for name in folders if not name.startswith(".") and not name.endswith(".vidid"))
+        for name in sorted(names):
+            if not name.startswith(".") and Path(name).suffix.lower() in VIDEO_SUFFIXES:
+                yield Path(parent, name)
+
+
+def fingerprint(path: Path) -> str:
+    """A hash of the size and of evenly spaced stretches of the content."""
+    try:
+        size = path.stat().st_size
+        digest = hashlib.sha256(str(size).encode())
+        with path.open("rb") as file:
+            for sample in range(FINGERPRINT_SAMPLES):
+                file.seek(max(0, size - FINGERPRINT_BYTES) * sample // (FINGERPRINT_SAMPLES - 1))
+                digest.update(file.read(FINGERPRINT_BYTES))
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror})") from error
+    return digest.hexdigest()[:32]

@@ -1,0 +1,98 @@
+"""Subtitle files and embedded text tracks, as cues of plain text."""
+
+import html
+import io
+import logging
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import pysubs2
+import webvtt
+
+from vidid.errors import InputError
+from vidid.media.sidecars import in_language
+from vidid.media.text import read_text
+from vidid.records import Cue
+
+
+def read_subtitles(path: Path, notice: Callable[[str], None] = lambda message: None) -> list[Cue]:
+    """SRT, WebVTT, ASS or TTML, told apart by content. Cues come back in order of time."""
+    text = re.sub(r"\r\n?", "\n", read_text(path, notice)).lstrip()
+    parse = _webvtt if text.startswith("WEBVTT") else _ttml if text.startswith("<") else _srt_or_ass
+    advice = "Subtitles must be SRT, WebVTT, ASS or TTML."
+    try:
+        cues = _tidy(parse(text))
+    except Exception as error:  # three parsers, and each lets errors of many kinds through
+        raise InputError(f"{path}: no cue can be read ({error}). {advice}") from error
+    if not cues:
+        raise InputError(f"{path}: no cue can be read. {advice}")
+    return cues
+
+
+def read_embedded(video: Path, language: str, warn: Callable[[str], None]) -> list[Cue] | None:
+    """The video's text track in this language, else one with no language given. Never a forced track."""
+    from av.stream import Disposition
+
+    from vidid.media.container import clock_start, open_container
+
+    with open_container(video) as container:
+        unwanted = Disposition.forced | Disposition.descriptions | Disposition.comment
+        tracks = [
+            stream
+            for stream in container.streams.subtitles
+            if not stream.disposition & unwanted and "forced" not in stream.metadata.get("title", "").lower()
+        ]
+        tracks = [s for s in tracks if in_language(s.language or "und", language)] or [
+            s for s in tracks if s.language in (None, "und")
+        ]
+        track = next((s for s in tracks if s.codec_context and s.codec_context.codec.text_sub), None)
+        if track is None:
+            if tracks:
+                warn(f"{video}: its subtitles are pictures, which vidid cannot read. Give a text file with --subs.")
+            return None
+        cues = []
+        for packet in container.demux(track):
+            if packet.pts is None:
+                continue
+            start = float(packet.pts * packet.time_base) - clock_start(container)
+            end = start + float((packet.duration or 0) * packet.time_base)
+            for line in packet.decode():
+                # FFmpeg hands every text format over as ASS: order, layer, style, name, margins, effect, text.
+                fields = getattr(line, "ass", b"").decode(errors="replace").split(",", 8)
+                if len(fields) == 9:
+                    cues.append(Cue(start, end, pysubs2.SSAEvent(text=fields[8]).plaintext, fields[3] or None))
+    return _tidy(cues)
+
+
+def _srt_or_ass(text: str) -> Iterable[Cue]:
+    for event in pysubs2.SSAFile.from_string(text):
+        if not event.is_comment and not event.is_drawing:
+            yield Cue(event.start / 1000, event.end / 1000, event.plaintext, event.name or None)
+
+
+def _webvtt(text: str) -> Iterable[Cue]:
+    for caption in webvtt.from_string(text).captions:
+        start, end = (time.in_milliseconds() / 1000 for time in (caption.start_time, caption.end_time))
+        yield Cue(start, end, html.unescape(caption.text), caption.voice)
+
+
+def _ttml(text: str) -> Iterable[Cue]:
+    from xml.etree import ElementTree
+
+    from ttconv.imsc import reader
+    from ttconv.srt import writer
+
+    logging.getLogger("ttconv").setLevel(logging.CRITICAL)  # it reports every style that it does not know
+    srt = writer.from_model(reader.to_model(ElementTree.parse(io.StringIO(text))))
+    return _srt_or_ass(srt) if srt.strip() else []
+
+
+def _tidy(cues: Iterable[Cue]) -> list[Cue]:
+    tidied = []
+    for cue in cues:
+        text = "\n".join(filter(None, (" ".join(line.split()) for line in cue.text.splitlines())))
+        if text:
+            start = max(0.0, round(cue.start, 3))
+            tidied.append(Cue(start, max(start, round(cue.end, 3)), text, cue.speaker))
+    return sorted(tidied, key=lambda cue: (cue.start, cue.end))

@@ -1,0 +1,40 @@
+"""Users' text files."""
+
+import io
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from charset_normalizer import from_bytes
+
+from vidid.errors import InputError
+
+Record = TypeVar("Record")
+
+
+def read_text(path: Path, notice: Callable[[str], None] = lambda message: None) -> str:
+    """A text file in any encoding, with its own line endings."""
+    try:
+        guess = from_bytes(path.read_bytes()).best()
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror})") from error
+    if guess is None:
+        raise InputError(f"{path}: not a text file. If it holds subtitles as pictures, convert them to text.")
+    if not guess.encoding.startswith(("utf", "ascii")):
+        notice(f"{path}: not Unicode, so read as {guess.encoding}. If letters look wrong, save it as UTF-8.")
+    return str(guess).removeprefix("\ufeff")
+
+
+def read_records(path: Path, record: type[Record]) -> list[Record]:
+    """A JSONL file with at least one record."""
+    records = []
+    for number, line in enumerate(io.StringIO(read_text(path), newline=None), 1):
+        try:
+            if line.strip():
+                records.append(msgspec.json.decode(line, type=record))
+        except msgspec.DecodeError as error:
+            raise InputError(f"{path}, line {number}: {error}") from error
+    if not records:
+        raise InputError(f"{path}: has no records")
+    return records

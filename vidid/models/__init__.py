@@ -1,0 +1,1 @@
+"""The networks: one small wrapper each, opened through `runtime` and handed out by `loader`."""

@@ -1,0 +1,70 @@
+"""Hands out the networks, each loaded on first use and then kept for the next video."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from vidid.models.cache import PRECISION, Export
+from vidid.progress import Reporter
+from vidid.settings import Device, Settings
+
+if TYPE_CHECKING:
+    from vidid.models.describer import Describer
+    from vidid.models.faces import FaceDetector
+    from vidid.models.siglip import Siglip
+    from vidid.models.voice_activity import VoiceDetector
+
+Network = TypeVar("Network")
+
+
+def needed_exports(settings: Settings, device: str) -> list[Export]:
+    models = {"siglip": settings.image_model, "smolvlm": settings.describer}
+    return [Export(family, model, PRECISION[device]) for family, model in models.items()]
+
+
+class Models:
+    """The wrappers are imported as they are needed, so that a run with nothing to do starts at once."""
+
+    def __init__(self, device: Device = "auto", reporter: Reporter | None = None) -> None:
+        self._wanted, self._reporter = device, reporter or Reporter()
+        self._loaded: dict[Export, Any] = {}
+
+    @cached_property
+    def device(self) -> str:
+        from vidid.models.runtime import choose_device
+
+        device, obstacle = choose_device(self._wanted)
+        where = "the GPU (CUDA)" if device == "cuda" else "the CPU"
+        self._reporter.notice(f"Running on {where}" + (f": {obstacle}" if obstacle else ""))
+        return device
+
+    @cached_property
+    def faces(self) -> FaceDetector:
+        from vidid.models.faces import FaceDetector
+
+        return FaceDetector(self.device)
+
+    @cached_property
+    def voice(self) -> VoiceDetector:
+        from vidid.models.voice_activity import VoiceDetector
+
+        return VoiceDetector()
+
+    def siglip(self, model: str) -> Siglip:
+        from vidid.models.siglip import Siglip
+
+        return self._load("siglip", model, Siglip)
+
+    def describer(self, model: str) -> Describer:
+        from vidid.models.describer import Describer
+
+        return self._load("smolvlm", model, Describer)
+
+    def _load(self, family: str, model: str, wrapper: Callable[[Path, str], Network]) -> Network:
+        export = Export(family, model, PRECISION[self.device])
+        if export not in self._loaded:
+            self._loaded[export] = wrapper(export.prepare(self._reporter), self.device)
+        return self._loaded[export]

@@ -1,0 +1,133 @@
+"""The one place that opens ONNX Runtime sessions, and chooses their device."""
+
+import ctypes
+import os
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from importlib import metadata
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vidid.errors import ModelError
+from vidid.settings import Device
+from vidid.shipped import shipped
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, as the library loads
+
+import onnxruntime as ort
+
+CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+ERRORS_ONLY = 3
+ort.set_default_logger_severity(ERRORS_ONLY)
+
+
+class Session:
+    def __init__(self, path: Path, device: str, threads: int | None = None) -> None:
+        self.path, self.device = path, device
+        options = ort.SessionOptions()
+        options.log_severity_level = ERRORS_ONLY
+        options.intra_op_num_threads = threads or _usable_cores()
+        # Each session has its own threads, which must not burn a core while another session works.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        # The default searches for convolution kernels anew at each input shape, and may pick other ones.
+        cuda = (CUDA, {"cudnn_conv_algo_search": "HEURISTIC"})
+        with self._explained(), redirect_stdout(sys.stderr):
+            self._session = ort.InferenceSession(
+                path, options, providers=[cuda, CPU] if device == "cuda" else [CPU], enable_fallback=False
+            )
+        # The runtime lists CUDA even where it cannot load, and then quietly leaves it out of the session.
+        if device == "cuda" and CUDA not in self._session.get_providers():
+            raise ModelError("the CUDA libraries did not load")
+
+    @property
+    def inputs(self) -> list[Any]:
+        return self._session.get_inputs()
+
+    def run(self, feed: dict[str, NDArray[Any]]) -> Sequence[NDArray[Any]]:
+        with self._explained():
+            return self._session.run(None, feed)
+
+    def run_keeping(self, feed: dict[str, Any]) -> tuple[NDArray[Any], list[Any]]:
+        """Return the last output as an array. The others stay on the device, and can be fed back in."""
+        with self._explained():
+            binding = self._session.io_binding()
+            for name, value in feed.items():
+                bind = binding.bind_cpu_input if isinstance(value, np.ndarray) else binding.bind_ortvalue_input
+                bind(name, value)
+            *kept, last = self._session.get_outputs()
+            for output in kept:
+                binding.bind_output(output.name, self.device)
+            binding.bind_output(last.name, "cpu")
+            self._session.run_with_iobinding(binding)
+            *values, result = binding.get_outputs()
+            return result.numpy(), values
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # the runtime's exceptions share no base class
+            cause = " ".join(str(error).split())
+            raise ModelError(f"{self.path} failed on the {self.device}: {cause}") from error
+
+
+def choose_device(wanted: Device) -> tuple[str, str | None]:
+    """The device to use, and why that is not CUDA if CUDA was tried."""
+    if wanted == "cpu":
+        return "cpu", None
+    obstacle = _cuda_obstacle()
+    if obstacle and wanted == "cuda":
+        raise ModelError(f"--device cuda cannot be used: {obstacle}. Use --device cpu, or see `vidid doctor`.")
+    return ("cpu" if obstacle else "cuda"), obstacle
+
+
+def installed_packages() -> dict[str, str]:
+    """The ONNX Runtime distributions present, with versions. More than one means a broken install."""
+    named = ((package.name or "", package) for package in metadata.distributions())
+    variants = {"", "-gpu", "-directml", "-openvino", "-qnn", "-rocm", "-migraphx"}
+    runtimes = {f"onnxruntime{variant}" for variant in variants}
+    return {name: package.version for name, package in named if name.replace("_", "-") in runtimes}
+
+
+def _cuda_obstacle() -> str | None:
+    if CUDA not in ort.get_available_providers():
+        return "this build of ONNX Runtime has no CUDA support"
+    try:
+        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return "no NVIDIA driver is installed"
+    with _native_log() as log:
+        try:
+            with redirect_stdout(sys.stderr):
+                ort.preload_dlls()
+            Session(shipped("retinaface.onnx"), "cuda").run({"x:0": np.zeros((1, 64, 64, 3), np.float32)})
+        except ModelError as error:
+            log.seek(0)
+            detail = " ".join(log.read().decode(errors="replace").split())[:300]
+            return f"{error} ({detail}); the `cuda` extra installs the libraries"
+    return None
+
+
+@contextmanager
+def _native_log() -> Iterator[IO[bytes]]:
+    """Catch standard error at the descriptor, where the runtime says which library it could not load."""
+    saved = os.dup(2)
+    with tempfile.TemporaryFile() as log:
+        os.dup2(log.fileno(), 2)
+        try:
+            yield log
+        finally:
+            sys.stderr.flush()
+            os.dup2(saved, 2)
+            os.close(saved)
+
+
+def _usable_cores() -> int:
+    """0 lets the runtime count physical cores, which is right unless this process is confined to a few."""
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 0
+    return allowed if allowed < (os.cpu_count() or 0) else 0

@@ -1,0 +1,78 @@
+"""SigLIP: pictures and phrases as unit vectors in one space."""
+
+import hashlib
+import io
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+from tokenizers import Tokenizer
+
+from vidid.atomic import write_whole
+from vidid.models.runtime import Session
+from vidid.vectors import Vectors, unit
+
+BATCH = 8
+"""Inputs a call. More gains nothing on a CPU, and costs memory."""
+
+
+class Siglip:
+    def __init__(self, folder: Path, device: str) -> None:
+        self._folder, self._device = folder, device
+        self._facts = json.loads((folder / "export.json").read_bytes())
+
+    @cached_property
+    def _eye(self) -> Session:
+        return Session(self._folder / "image.onnx", self._device)
+
+    @cached_property
+    def _reader(self) -> Session:
+        return Session(self._folder / "text.onnx", self._device)
+
+    @cached_property
+    def _tokenizer(self) -> Tokenizer:
+        tokenizer = Tokenizer.from_file(str(self._folder / "tokenizer.json"))
+        length = self._facts["text_length"]
+        tokenizer.enable_truncation(length)
+        tokenizer.enable_padding(length=length, pad_id=tokenizer.token_to_id("</s>") or 0)
+        return tokenizer
+
+    def pictures(self, pictures: Sequence[Image.Image]) -> Vectors:
+        size = (self._facts["image_size"],) * 2
+        pixels = np.stack([np.asarray(each.resize(size, Image.Resampling.BICUBIC)) for each in pictures])
+        return _in_batches(self._eye, "pixels", pixels)
+
+    def texts(self, texts: Sequence[str]) -> Vectors:
+        tokens = np.array([self._tokenizer.encode(text.lower()).ids for text in texts], np.int64)
+        return _in_batches(self._reader, "tokens", tokens)
+
+    def phrases(self, phrases: Sequence[str]) -> Vectors:
+        """As `texts`, for fixed lists that every video needs: they are kept in the model cache."""
+        path = self._folder / "phrases" / f"{hashlib.sha256(repr(list(phrases)).encode()).hexdigest()[:24]}.npy"
+        with suppress(OSError, ValueError, EOFError):
+            return np.load(path)
+        vectors = self.texts(phrases)
+        np.save(buffer := io.BytesIO(), vectors)
+        with suppress(OSError):  # a shared cache may be read-only
+            path.parent.mkdir(exist_ok=True)
+            write_whole(path, buffer.getvalue())
+        return vectors
+
+    def concepts(self, wordings: Sequence[Sequence[str]]) -> Vectors:
+        """One vector for each list of wordings. Their mean is steadier than any one of them."""
+        vectors = self.phrases([phrase for each in wordings for phrase in each])
+        groups = np.split(vectors, np.cumsum([len(each) for each in wordings])[:-1])
+        return unit(np.stack([group.mean(axis=0) for group in groups]))
+
+    def logits(self, pictures: Vectors, texts: Vectors) -> Vectors:
+        """SigLIP's log-odds that each text is each picture's caption."""
+        return pictures @ texts.T * self._facts["logit_scale"] + self._facts["logit_bias"]
+
+
+def _in_batches(session: Session, name: str, items: NDArray[np.generic]) -> Vectors:
+    return np.concatenate([session.run({name: items[k : k + BATCH]})[0] for k in range(0, len(items), BATCH)])

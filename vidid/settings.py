@@ -1,0 +1,51 @@
+"""What a user can set. An index remembers these, and a setting left out keeps its last value."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from vidid.errors import UsageError
+
+IdMode = Literal["names", "film", "local", "none"]
+Device = Literal["auto", "cpu", "cuda"]
+
+
+class Settings(Struct, frozen=True):
+    subs: str | bool = True
+    """A subtitle file; True to look for subtitles, False to use none."""
+    subs_lang: str = "en"
+
+    image_model: str = "google/siglip-base-patch16-224"
+    face_rate: Annotated[float, Meta(ge=0.5, le=30)] = 3.0
+    """Frames a second searched for faces. At 3 a walking person's face still overlaps its last place."""
+    person_distance: Annotated[float, Meta(gt=0, le=2)] = 0.175
+    """Tracks nearer than this cosine distance are one person. Low, as a split is easier to mend than a merge."""
+
+    describe: bool = True
+    describer: str = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
+    extended: bool = False
+    ids: IdMode = "names"
+    wpm: Annotated[int, Meta(ge=60, le=400)] = 180
+    """Words a minute: a describer's usual pace."""
+
+    def changed(self, changes: dict[str, Any]) -> "Settings":
+        """These settings with the changes that are not None, checked."""
+        given = {name: value for name, value in changes.items() if value is not None}
+        try:
+            return msgspec.convert(msgspec.to_builtins(self) | given, Settings)
+        except msgspec.ValidationError as error:
+            raise UsageError(f"bad setting: {error}") from error
+
+
+def model_name(given: str | Path | None) -> str | None:
+    """A hub id as it is, and a folder by its absolute path, so that it is found again from anywhere."""
+    if given is None:
+        return None
+    folder = Path(given).expanduser()
+    return str(folder.resolve()) if folder.is_dir() else str(given)
+
+
+def subtitle_choice(given: str | Path | bool | None) -> str | bool | None:
+    return given if given is None or isinstance(given, bool) else str(Path(given).absolute())

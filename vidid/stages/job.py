@@ -1,0 +1,36 @@
+"""What a stage is handed, and the names of the files that stages pass to each other."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from vidid.models.loader import Models
+from vidid.progress import Reporter
+from vidid.records import Shot, Source
+from vidid.settings import Settings
+from vidid.store.folder import IndexFolder
+
+CUES = "work/cues.jsonl"
+VOICED = "work/voiced.jsonl"
+FACE_TRACKS = "work/face_tracks.jsonl"
+KEYFRAME_VECTORS = "work/keyframe_vectors.npy"
+TRACK_VECTORS = "work/track_vectors.npy"
+DRAFTS = "work/drafts.jsonl"
+
+
+@dataclass
+class Job:
+    video: Path
+    source: Source
+    subtitles: Path | None
+    folder: IndexFolder
+    settings: Settings
+    models: Models
+    reporter: Reporter
+    warnings: list[str] = field(default_factory=list)
+
+    def warn(self, message: str) -> None:
+        self.warnings.append(message)
+        self.reporter.warning(message)
+
+    def picture_end(self) -> float:
+        return self.folder.read("shots.jsonl", Shot)[-1].end

@@ -1,0 +1,69 @@
+"""Reading an index folder."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+import msgspec
+
+from vidid.errors import InputError
+from vidid.records import FORMAT, Manifest
+
+if TYPE_CHECKING:
+    from numpy import float32
+    from numpy.typing import NDArray
+    from PIL.Image import Image
+
+Record = TypeVar("Record")
+
+MANIFEST = "manifest.json"
+
+
+class _Version(msgspec.Struct):
+    format: int
+
+
+class IndexFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def manifest(self) -> Manifest | None:
+        """None if nothing has been indexed here."""
+        file = self.path / MANIFEST
+        try:
+            content = file.read_bytes()
+            version = msgspec.json.decode(content, type=_Version).format
+            if version > FORMAT:
+                raise InputError(f"{self.path}: is in format {version}, newer than this vidid's. Upgrade vidid.")
+            return msgspec.json.decode(content, type=Manifest)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except OSError as error:
+            raise InputError(f"{file}: cannot be read ({error.strerror})") from error
+        except msgspec.DecodeError as error:
+            raise InputError(f"{file}: is damaged ({error}). Delete it and run `vidid index` again.") from error
+
+    def require_manifest(self) -> Manifest:
+        manifest = self.manifest()
+        if manifest is None:
+            raise InputError(f"{self.path}: holds no index. Run `vidid index` on the video first.")
+        return manifest
+
+    def read(self, name: str, record: type[Record]) -> list[Record]:
+        file = self.path / name
+        try:
+            return msgspec.json.Decoder(record).decode_lines(file.read_bytes())
+        except FileNotFoundError as error:
+            raise InputError(f"{file}: has not been written. Run `vidid index` on the video first.") from error
+        except msgspec.DecodeError as error:
+            raise InputError(f"{file}: is damaged ({error}). Delete it and run `vidid index` again.") from error
+
+    def vectors(self, name: str) -> "NDArray[float32]":
+        import numpy as np
+
+        return np.load(self.path / name).astype(np.float32)
+
+    def picture(self, name: str) -> "Image":
+        from PIL import Image
+
+        with Image.open(self.path / name) as image:
+            return image.convert("RGB")

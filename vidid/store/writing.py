@@ -1,0 +1,126 @@
+"""Changing an index folder, so that a run stopped at any moment leaves it consistent."""
+
+import hashlib
+import io
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from vidid.atomic import write_whole
+from vidid.errors import InputError
+from vidid.progress import Reporter
+from vidid.records import Manifest, StageRun
+from vidid.store.folder import MANIFEST, IndexFolder
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+    from PIL.Image import Image
+
+JPEG_QUALITY = 88
+OFTEN_EDITED = "descriptions.srt"
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:24]
+
+
+class Staging:
+    """A stage's files, kept aside until the stage has finished."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.files: dict[str, str] = {}
+        """Each file's digest. A folder of pictures counts as one file."""
+
+    def records(self, name: str, records: Iterable[msgspec.Struct]) -> None:
+        self._write(name, msgspec.json.Encoder().encode_lines(list(records)))
+
+    def text(self, name: str, text: str) -> None:
+        self._write(name, text.encode())
+
+    def vectors(self, name: str, vectors: "NDArray[Any]") -> None:
+        import numpy as np
+
+        np.save(buffer := io.BytesIO(), vectors.astype(np.float16))
+        self._write(name, buffer.getvalue())
+
+    def picture_folder(self, name: str) -> None:
+        (self.path / name).mkdir(parents=True)
+        self.files[name] = ""
+
+    def picture(self, name: str, picture: "Image") -> None:
+        picture.save(self.path / name, "JPEG", quality=JPEG_QUALITY)
+
+    def _write(self, name: str, content: bytes) -> None:
+        (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+        write_whole(self.path / name, content)
+        self.files[name] = digest(content)
+
+
+class IndexWriter:
+    """Exists only while its process holds the index's lock."""
+
+    def __init__(self, folder: IndexFolder, reporter: Reporter) -> None:
+        self._path, self._reporter = folder.path, reporter
+
+    @contextmanager
+    def staging(self) -> Iterator[Staging]:
+        path = self._path / "work" / "staging"
+        shutil.rmtree(path, ignore_errors=True)
+        try:
+            yield Staging(path)
+        finally:
+            shutil.rmtree(path, ignore_errors=True)
+
+    def commit(self, manifest: Manifest, stage: str, run: StageRun, staging: Staging) -> None:
+        """While its files are being swapped, the manifest does not list the stage."""
+        previous = manifest.stages.pop(stage, None)
+        if OFTEN_EDITED in run.files:
+            self._keep_edited(run.files[OFTEN_EDITED], previous.files.get(OFTEN_EDITED) if previous else None)
+        self.save(manifest)
+        for name in run.files:
+            target = self._path / name
+            if target.is_dir():
+                shutil.rmtree(target)
+            target.parent.mkdir(exist_ok=True)
+            (staging.path / name).replace(target)
+        manifest.stages[stage] = run
+        self.save(manifest)
+
+    def save(self, manifest: Manifest) -> None:
+        write_whole(self._path / MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+
+    def _keep_edited(self, *ours: str | None) -> None:
+        script = self._path / OFTEN_EDITED
+        if script.exists() and digest(content := script.read_bytes()) not in ours:
+            copy = next(p for n in count(1) if not (p := script.with_suffix(f".edited-{n}.srt")).exists())
+            write_whole(copy, content)
+            self._reporter.warning(f"{script}: had been edited. Your version is kept as {copy.name}.")
+
+
+@contextmanager
+def writing(folder: IndexFolder, reporter: Reporter) -> Iterator[IndexWriter]:
+    """Take the index's one lock, waiting for any other run."""
+    from filelock import FileLock, Timeout
+
+    try:
+        (folder.path / "work").mkdir(parents=True, exist_ok=True)
+        lock = FileLock(folder.path / "work" / "lock")
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            reporter.notice(f"{folder.path}: waiting for another run to finish")
+            lock.acquire()
+        try:
+            yield IndexWriter(folder, reporter)
+        finally:
+            lock.release()
+    except OSError as error:
+        raise InputError(
+            f"{folder.path}: cannot be written ({error.strerror or error}). Use --index-dir to put it elsewhere."
+        ) from error
