@@ -23,6 +23,10 @@ def is_person(noun: str) -> bool:
     return noun in HUMAN_NOUNS | CROWDS or wordnet.share_of_uses(lemma, "person") > 0.7
 
 
+def is_animal(noun: str) -> bool:
+    return any(wordnet.share_of_uses(lemma, "animal") >= 0.5 for lemma in wordnet.singulars(noun))
+
+
 def head(words: Sequence[Word]) -> Word:
     """The noun that a noun phrase is about: its last word before any "of"."""
     texts = [word.text for word in words]
@@ -54,7 +58,7 @@ def clauses(sentence: Sentence) -> list[list[Word]]:
             parts.append([])
         parts[-1].append(word)
     last = parts[-1]
-    ends_well = _can_end(last) or (len(last) == 1 and last[0].text in PARTICLES)
+    ends_well = _can_end(last) or (0 < len(last) <= 2 and last[-1].text in PARTICLES)
     if not (sentence.complete and ends_well):
         parts.pop()
     return [plain(part) for part in parts]

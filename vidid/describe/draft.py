@@ -5,13 +5,14 @@ from functools import cache, partial
 
 from PIL import Image
 
-from vidid.describe.clauses import CROWDS, HUMAN_NOUNS, head, is_person
+from vidid.describe.clauses import CROWDS, HUMAN_NOUNS, head, is_animal, is_person
 from vidid.describe.judging import SURE_WORD, Judge, Verdict, spoken
 from vidid.describe.plan import Figure, Moment
 from vidid.describe.safe_lines import safe_line, shows_a_person
-from vidid.describe.steering import Steering
-from vidid.english.grammar import capitalised
+from vidid.describe.steering import Steering, Word
+from vidid.english.grammar import article_for, capitalised
 from vidid.extract.looks import CLOTHES
+from vidid.link.sight import CLEAR_LEAD, Sight
 from vidid.models.describer import Context, Describer
 from vidid.models.siglip import Siglip
 from vidid.records import Blank, Draft, Person
@@ -38,6 +39,7 @@ class Drafter:
             load,
         )
         self._nouns: dict[str | None, str] = {person.id: _noun(person.label) for person in people}
+        self._sight = Sight(siglip)
         self._read = cache(lambda text: siglip.texts([text])[0])
         self._told: dict[frozenset[str | None], float] = {}
         """When each person, or pair, last had a line."""
@@ -91,14 +93,9 @@ class Drafter:
     def _of_scenery(self, moment: Moment, picture: Image.Image, vector: Vectors) -> Draft | None:
         """No character's face is in view, so anyone whom the describer sees stays unidentified."""
         seen, judge = self._see(picture, vector)
-        subject, sentences = self._steering.freely(seen)
-        noun = head(subject).text if subject else ""
-        human = any(is_person(word.text) for word in subject)
-        verdict = None
-        if subject and (not human or (is_person(noun) and shows_a_person(vector, self._siglip))):
-            verdict = judge.best(sentences) or judge.presence(subject)
+        verdict = self._tell(seen, judge, vector)
         blanks = []
-        if verdict and human and noun not in CROWDS:
+        if verdict and is_person(noun := head(verdict.subject).text) and noun not in CROWDS:
             blanks = [Blank(None, self._stranger(seen, noun if noun in MALE | FEMALE else "person"))]
         if verdict:
             wordings, confidence = (
@@ -112,6 +109,26 @@ class Drafter:
             return None
         stretch = moment.stretch
         return Draft(stretch.keyframe.time, stretch.start, stretch.end, stretch.shot, wordings, blanks, confidence)
+
+    def _tell(self, seen: Context, judge: Judge, vector: Vectors) -> Verdict | None:
+        """The describer's own subject if SigLIP allows it, else what SigLIP plainly sees."""
+        subject, sentences = self._steering.freely(seen)
+        plain = self._sight.plainly(vector)
+        if subject and self._allowed(subject, vector):
+            noun = head(subject).text
+            agreed = is_person(noun) or noun == plain or (is_animal(noun) and self._sight.lead(vector, noun) > 0.5)
+            if verdict := judge.best(sentences) or (judge.presence(subject) if agreed else None):
+                return verdict
+        if plain is None or (subject and head(subject).text == plain):
+            return None
+        words = [Word(word, 1.0) for word in (article_for(plain), *plain.split())]
+        return judge.best(self._steering.about(seen, spoken(words))) or judge.presence(words)
+
+    def _allowed(self, subject: Sequence[Word], vector: Vectors) -> bool:
+        noun = head(subject).text
+        if any(is_person(word.text) for word in subject):
+            return is_person(noun) and shows_a_person(vector, self._siglip)
+        return not is_animal(noun) or self._sight.lead(vector, noun) > -CLEAR_LEAD
 
     def _stranger(self, seen: Context, noun: str) -> str:
         """Someone without a face is known by their clothes, where the describer is sure of the colour."""

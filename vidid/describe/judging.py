@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from vidid.describe.clauses import clauses, is_person, plain, stands_alone
+from vidid.describe.clauses import MIN_ADJECTIVE_CHANCE, clauses, is_person, plain, stands_alone
 from vidid.describe.steering import Sentence, Word
 from vidid.english.grammar import FUNCTION_WORDS, PREPOSITIONS
 
@@ -18,6 +18,9 @@ SURE_WORD, DOUBTFUL_WORD = 0.35, 0.12
 """The describer's probabilities. A first clause may have no doubtful word, and a second only sure ones."""
 MAX_LOSS = 0.05
 """Confidence that a second clause may cost. A third is too often invented, and makes the line long."""
+
+MIN_PRESENCE_ASSENT = 1.2
+"""The describer leans to yes: its log-odds for an animal that is not there are about 0.5."""
 
 ASSENT_WEIGHT, FIT_WEIGHT, SUBJECT_WEIGHT, BIAS = 1.5, 0.08, 0.7, -3.05
 """A logistic regression on 100 model-labelled candidate lines."""
@@ -58,8 +61,11 @@ class Judge:
 
     def presence(self, subject: Sequence[Word]) -> Verdict | None:
         """When nothing that the subject does can be believed, that it is there may be."""
-        confidence = self._confidence(subject, "is there")
-        return Verdict(plain(subject), [], confidence) if confidence >= MIN_CONFIDENCE else None
+        words = plain(subject)
+        assent = self.assent(f"there is {spoken(words)}")
+        if assent < MIN_PRESENCE_ASSENT or min(word.chance for word in words) < MIN_ADJECTIVE_CHANCE:
+            return None
+        return Verdict(words, [], round(1 / (1 + math.exp(1 - assent)), 3))
 
     def _confidence(self, subject: Sequence[Word], predicate: str) -> float:
         words = plain(subject)

@@ -12,6 +12,7 @@ from vidid.settings import Settings
 
 REPEAT_SECONDS = 20.0
 """The same thing is not said again this soon."""
+POSTURES = {"stand", "sit", "lie", "walk"}
 
 
 @dataclass(frozen=True)
@@ -94,4 +95,11 @@ def render(
 def _repeats(line: Line, said: Line, extended: bool) -> bool:
     if extended and line.draft.shot != said.draft.shot:
         return False
-    return line.templates[-1] == said.templates[-1] and line.draft.time - said.draft.time < REPEAT_SECONDS
+    return _gist(line) == _gist(said) and line.draft.time - said.draft.time < REPEAT_SECONDS
+
+
+def _gist(line: Line) -> list[str]:
+    """Who, and the verb. Standing in a room is no news after standing by a wall, but holding a new thing is."""
+    words = line.templates[-1].rstrip(".").split()
+    posture = next((k for k, word in enumerate(words) if word.removesuffix("s") in POSTURES), len(words))
+    return words[: posture + 1]

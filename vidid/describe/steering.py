@@ -30,6 +30,7 @@ NOT_ACTIONS = frozenset(
 )
 """Verbs that say nothing, that guess at a mind, or that the listener would hear for themselves."""
 STATES = frozenset({"perched", "seated", "covered", "filled", "lit"})
+GAZES = frozenset({"looking", "staring", "gazing"})
 PLACES = frozenset({"on", "in"})
 CLAUSE_OPENERS = frozenset("while which that who as where when but so with surrounded he she they them it".split())
 
@@ -109,7 +110,9 @@ class Steering:
                 break
             word, chance = self._vocabulary[token].strip(), min(1.0, float(chances[token]))
             rest, _, complete = self._words(self._describer.extend(context, [token]), MAX_REST_WORDS, _ends_rest)
-            if word in PLACES:
+            if word in GAZES and [each.text for each in rest] == ["at", "the"]:  # stopped short of "camera"
+                rest, complete = [Word("straight", 1.0), Word("ahead", 1.0)], True
+            elif word in PLACES:
                 word, rest = "is", [Word(word, 1.0), *rest]
             elif word in STATES:
                 word = f"is {word}"

@@ -2,8 +2,9 @@
 
 from vidid.deliver.formats import srt
 from vidid.extract.keyframes import stretches
-from vidid.link import entities, sightings
+from vidid.link import entities
 from vidid.link.linking import link_animals
+from vidid.link.sight import Sight
 from vidid.records import Cue, Person, Shot, Track
 from vidid.stages.job import CUES, KEYFRAME_VECTORS, Job
 from vidid.store.writing import Staging
@@ -15,7 +16,7 @@ def link(job: Job, out: Staging) -> None:
     vectors = folder.vectors(KEYFRAME_VECTORS)
     with job.reporter.task("Linking words to pictures"):
         mentions, labels = link_animals(
-            folder.read(CUES, Cue), keyframes, lambda names: sightings.chances(vectors, names, siglip)
+            folder.read(CUES, Cue), keyframes, lambda names: Sight(siglip).chances(vectors, names)
         )
     labels = sorted(labels + entities.person_labels(keyframes, tracks), key=lambda label: (label.time, label.entity))
     found = entities.gather(folder.read("people.jsonl", Person), tracks, keyframes, labels, mentions)
