@@ -13,7 +13,7 @@ MIN_SPEECH_SECONDS = 0.15
 BREATH_SECONDS = 0.3
 """A pause no longer than this is part of the utterance."""
 
-SOUND_CAPTION = re.compile(r"\[[^\]]*\]|\([^)]*\)|[♪♫][^♪♫]*[♪♫]?|^\*[^*]*\*$")
+SOUND_CAPTION = re.compile(r"\[[^\]]*\]|\([^)]*\)|[♪♫][^♪♫]*[♪♫]|[♪♫].*|^\*[^*]*\*$")
 SPEAKER_TAG = re.compile(r"^[-–>\s]*([A-Z][\w.'’ -]{0,24}):(?=\s|$)", re.MULTILINE)
 
 

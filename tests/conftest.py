@@ -1,0 +1,74 @@
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import imageio_ffmpeg
+import pytest
+from hypothesis import settings
+
+from vidid.models.loader import Models
+from vidid.settings import Settings
+
+ROOT = Path(__file__).parents[1]
+DEMO = ROOT / "examples" / "demo.mp4"
+SMALL_DESCRIBER = "HuggingFaceTB/SmolVLM2-256M-Video-Instruct"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
+settings.load_profile("seeded")
+
+
+def shared(name):
+    path = ROOT.parent / "shared" / name
+    if not path.exists():
+        pytest.skip(f"needs third-party data that is not in the repository: ../shared/{name}")
+    return path
+
+
+def vidid(*arguments, status=0, **options):
+    """Run the command as a user would."""
+    result = subprocess.run(
+        [sys.executable, "-m", "vidid", *map(str, arguments)], capture_output=True, encoding="utf-8", **options
+    )
+    assert result.returncode == status, result.stderr
+    assert "Traceback" not in result.stderr
+    return result
+
+
+def ffmpeg(*arguments):
+    subprocess.run([imageio_ffmpeg.get_ffmpeg_exe(), "-v", "error", "-y", *map(str, arguments)], check=True)
+    return arguments[-1]
+
+
+def jsonl(text):
+    return [json.loads(line) for line in (text.read_text("utf-8") if isinstance(text, Path) else text).splitlines()]
+
+
+@pytest.fixture(autouse=True)
+def _no_index_dir(monkeypatch):
+    monkeypatch.delenv("VIDID_INDEX_DIR", raising=False)
+
+
+@pytest.fixture(scope="session")
+def models():
+    return Models()
+
+
+@pytest.fixture(scope="session")
+def siglip(models):
+    return models.siglip(Settings().image_model)
+
+
+@pytest.fixture(scope="session")
+def indexed_demo(tmp_path_factory):
+    """The demo, indexed once, with what the command printed. Tests that change it take `demo`."""
+    folder = tmp_path_factory.mktemp("demo")
+    for suffix in (".mp4", ".srt"):
+        shutil.copy(DEMO.with_suffix(suffix), folder)
+    return folder / "demo.mp4", vidid("index", folder / "demo.mp4", "--describer", SMALL_DESCRIBER)
+
+
+@pytest.fixture
+def demo(indexed_demo, tmp_path):
+    return shutil.copytree(indexed_demo[0].parent, tmp_path / "copy") / "demo.mp4"

@@ -1,0 +1,112 @@
+"""Each exported graph against its PyTorch original, on real pictures and text."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+import transformers
+from conftest import SMALL_DESCRIBER
+from huggingface_hub import snapshot_download
+from PIL import Image
+from skimage import data
+
+from vidid.errors import ModelError
+from vidid.export.__main__ import main as export
+from vidid.models.cache import CHECKPOINT_FILES, Export
+from vidid.models.describer import Describer
+from vidid.models.siglip import Siglip
+from vidid.progress import Reporter
+from vidid.settings import Settings
+
+pytestmark = pytest.mark.models
+
+PICTURES = [Image.fromarray(picture) for picture in (data.astronaut(), data.chelsea(), data.rocket())]
+CAPTIONS = ["An astronaut smiles.", "a photo of a cat", "A rocket on its launch pad"]
+
+
+def exported(family, model, precision, folder):
+    export(family, Path(snapshot_download(model, allow_patterns=CHECKPOINT_FILES)), folder, precision)
+    return folder
+
+
+def pixel_values(pictures, side, resample):
+    pixels = np.stack([np.asarray(picture.resize((side, side), resample)) for picture in pictures])
+    return torch.from_numpy(pixels).permute(0, 3, 1, 2) / 127.5 - 1
+
+
+@pytest.fixture(scope="module")
+def siglip_original():
+    name = Settings().image_model
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+    tokens = tokenizer(CAPTIONS, padding="max_length", max_length=64, return_tensors="pt").input_ids
+    with torch.no_grad():
+        pixels = pixel_values(PICTURES, 224, Image.Resampling.BICUBIC)
+        return transformers.SiglipModel.from_pretrained(name)(input_ids=tokens, pixel_values=pixels)
+
+
+@pytest.mark.parametrize(
+    ("precision", "cosine", "log_odds"), [("fp32", 0.99999, 0.01), ("fp16", 0.9999, 0.1), ("int8", 0.99, 1.0)]
+)
+def test_siglip_gives_the_original_vectors(siglip_original, precision, cosine, log_odds, tmp_path):
+    siglip = Siglip(exported("siglip", Settings().image_model, precision, tmp_path), "cpu")
+    pictures, texts = siglip.pictures(PICTURES), siglip.texts(CAPTIONS)
+    assert (pictures * siglip_original.image_embeds.numpy()).sum(axis=1).min() > cosine
+    assert (texts * siglip_original.text_embeds.numpy()).sum(axis=1).min() > cosine
+    assert siglip.logits(pictures, texts) == pytest.approx(siglip_original.logits_per_image.numpy(), abs=log_odds)
+
+
+def test_a_picture_gets_the_same_vector_alone_and_in_a_batch(siglip):
+    assert siglip.pictures(PICTURES)[1] @ siglip.pictures(PICTURES[1:2])[0] > 0.9995
+
+
+QUESTION, ANSWER = "What is this?", " A cat with green eyes looks ahead."
+
+
+@pytest.fixture(scope="module")
+def describer_original():
+    """The log-probabilities before each token of the answer, read in one pass without a cache."""
+    tokenizer = transformers.AutoTokenizer.from_pretrained(SMALL_DESCRIBER)
+    picture = f"<fake_token_around_image><global-img>{'<image>' * 64}<fake_token_around_image>"
+    text = f"<|im_start|>User:{picture}{QUESTION}<end_of_utterance>\nAssistant:{ANSWER}"
+    model = transformers.SmolVLMForConditionalGeneration.from_pretrained(SMALL_DESCRIBER, dtype=torch.float32)
+    with torch.no_grad():
+        pixels = pixel_values(PICTURES[1:2], 512, Image.Resampling.LANCZOS)[None]
+        logits = model(input_ids=tokenizer(text, return_tensors="pt").input_ids, pixel_values=pixels).logits
+    return logits[0, -len(tokenizer(ANSWER).input_ids) - 1 : -1].log_softmax(-1).numpy()
+
+
+@pytest.mark.parametrize(("precision", "divergence"), [("fp32", 1e-4), ("fp16", 2e-3), ("int8", 0.05)])
+def test_the_describer_with_its_cache_predicts_as_the_original(describer_original, precision, divergence, tmp_path):
+    describer = Describer(exported("smolvlm", SMALL_DESCRIBER, precision, tmp_path), "cpu")
+    seen = describer.see(PICTURES[1])
+    describer.ask(seen, "A branch that must leave no trace?")
+    context, ours = describer.ask(seen, QUESTION), []
+    for token in describer.tokens(ANSWER):
+        ours.append(context.log_probs)
+        context = describer.extend(context, [token])
+    assert (np.exp(describer_original) * (describer_original - ours)).sum(axis=1).mean() < divergence
+
+
+def test_the_face_detector_finds_the_astronaut_and_not_the_rocket(models):
+    (face,) = (each for each in models.faces(PICTURES[0]) if each.score > 0.9)
+    assert face.box * 512 == pytest.approx([178, 62, 272, 180], abs=12)
+    assert [each for each in models.faces(PICTURES[2]) if each.score > 0.6] == []
+
+
+def test_a_checkpoint_of_another_kind_is_refused_by_name(tmp_path, monkeypatch):
+    monkeypatch.setenv("VIDID_CACHE", str(tmp_path / "cache"))
+    (tmp_path / "config.json").write_text('{"model_type": "bert"}')
+    with pytest.raises(ModelError, match="it is a bert checkpoint, and this job needs a siglip one"):
+        Export("siglip", str(tmp_path), "int8").prepare(Reporter())
+
+
+def test_a_cut_short_export_is_made_again(tmp_path, monkeypatch):
+    monkeypatch.setenv("VIDID_CACHE", str(tmp_path))
+    wanted = Export("siglip", Settings().image_model, "int8")
+    weights = wanted.prepare(Reporter()) / "image.weights"
+    size = weights.stat().st_size
+    weights.write_bytes(b"half")
+    assert not wanted.ready
+    wanted.prepare(Reporter())
+    assert weights.stat().st_size == size

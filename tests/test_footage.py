@@ -1,0 +1,43 @@
+"""Real film, with the default models."""
+
+import json
+
+import pytest
+from conftest import shared, vidid
+
+import vidid as api
+from vidid.intervals import overlap
+
+pytestmark = pytest.mark.models
+
+
+@pytest.fixture(scope="module")
+def indexed(tmp_path_factory):
+    home = tmp_path_factory.mktemp("footage")
+    return lambda name, describe=False: api.index(shared(f"footage/{name}"), index_dir=home, describe=describe)
+
+
+@pytest.mark.parametrize("name", ["tos_opening.mp4", "tos_battle.webm"])
+def test_people_are_told_apart(indexed, name):
+    gold = shared(f"footage/{name}").with_suffix(".faces.jsonl")
+    assert json.loads(vidid("eval", "people", gold, indexed(name).path, "--json").stdout)["f1"] >= 0.9
+
+
+def test_thom_and_celia_are_two_people_with_different_labels(indexed):
+    index = indexed("tos_opening.mp4")
+    assert sorted(track.person for track in index.tracks if track.box_at(20)) == ["PERSON1", "PERSON2"]
+    assert [{"man", "woman"} & set(person.label.split()) for person in index.people[:2]] == [{"man"}, {"woman"}]
+    assert len({person.label for person in index.people}) == len(index.people)
+
+
+@pytest.mark.parametrize("name", ["cockatoo.mp4", "big_buck_bunny.mp4"])
+def test_animals_are_not_people(indexed, name):
+    assert indexed(name).people == []
+
+
+def test_the_script_keeps_clear_of_speech_and_to_the_pace(indexed):
+    index = indexed("tos_opening.mp4", describe=True)
+    assert any(line.people for line in index.descriptions)
+    for line in index.descriptions:
+        assert all(overlap((line.start, line.end), (each.start, each.end)) <= 0 for each in index.speech)
+        assert len(line.text.split()) / (line.end - line.start) * 60 <= 180

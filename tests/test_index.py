@@ -1,0 +1,188 @@
+"""The commands, with the real models, on the demo film."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pysubs2
+import pytest
+from conftest import DEMO, SMALL_DESCRIBER, ffmpeg, jsonl, vidid
+
+import vidid as api
+from vidid.models.runtime import choose_device, installed_packages
+
+pytestmark = pytest.mark.models
+
+
+def contents(video):
+    folder = api.open_index(video).path
+    files = (path for path in folder.rglob("*") if path.is_file() and path.name != "manifest.json")
+    return {str(path.relative_to(folder)): path.read_bytes() for path in files}
+
+
+def would_run(video, *flags):
+    return vidid("index", video, "--dry-run", *flags).stderr.strip().partition(": ")[2]
+
+
+def test_the_path_goes_to_standard_output_and_the_summary_to_standard_error(indexed_demo):
+    video, result = indexed_demo
+    assert result.stdout == f"{video}.vidid\n"
+    assert "5 shots, 2 people" in result.stderr.splitlines()[-1]
+
+
+def test_the_astronaut_is_one_person_in_both_her_shots(indexed_demo):
+    index = api.open_index(indexed_demo[0])
+    assert [(track.shot, track.person) for track in index.tracks if track.person] == [
+        (1, "PERSON1"),
+        (2, "PERSON2"),
+        (4, "PERSON1"),
+    ]
+    assert index.people[0].screen_time == pytest.approx(11, abs=0.2)
+    assert all((index.path / person.thumbnail).is_file() for person in index.people)
+
+
+def test_the_cat_is_both_spoken_of_and_seen(indexed_demo):
+    index = api.open_index(indexed_demo[0])
+    (cat,) = (entity for entity in index.entities if entity.id == "animal:cat")
+    assert [(each.start, each.end) for each in cat.appearances] == [(10, 14)]
+    assert [(m.cue, m.span) for m in index.mentions if m.entity == cat.id] == [(1, (19, 22))]
+    cues = pysubs2.load(str(index.path / "entities.srt"))
+    assert [cue.text for cue in cues if cue.start == 10_000] == ["cat"]
+
+
+def test_the_script_names_only_people_who_are_on_screen(indexed_demo):
+    index = api.open_index(indexed_demo[0])
+    assert any(line.people == ["PERSON1"] for line in index.descriptions)
+    for line in index.descriptions:
+        on_screen = {t.person for t in index.tracks if t.start < line.end and line.start < t.end}
+        assert set(line.people) <= on_screen
+
+
+def test_forcing_every_stage_gives_the_same_bytes_without_torch(demo):
+    before = contents(demo)
+    code = f"import sys, vidid; vidid.index({str(demo)!r}, force=True); print(sorted(sys.modules))"
+    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert "'onnxruntime'" in modules
+    assert "'torch'" not in modules
+    assert contents(demo) == before
+
+
+def test_a_moved_video_is_not_indexed_again_and_keeps_its_settings(demo):
+    (result,) = jsonl(vidid("index", demo, "--json").stdout)
+    assert result == {
+        "video": str(demo),
+        "index": f"{demo}.vidid",
+        "status": "unchanged",
+        "error": None,
+        "warnings": [],
+    }
+    assert api.open_index(demo).manifest.stages["draft"].models[0] == SMALL_DESCRIBER
+
+
+def test_a_change_redoes_only_what_depends_on_it(demo):
+    assert would_run(demo, "--ids", "film") == "would run render"
+    demo.with_suffix(".srt").write_text("1\n00:00:01,000 --> 00:00:02,000\nNew words.\n")
+    assert "subtitles, speech, link" in would_run(demo)
+    assert "picture" not in would_run(demo)
+
+
+def test_a_deleted_file_is_written_again(demo):
+    before = contents(demo)
+    (api.open_index(demo).path / "speech.jsonl").unlink()
+    assert "Describing" not in vidid("index", demo).stderr
+    assert contents(demo) == before
+
+
+def test_ids_are_remembered_and_the_script_replaces_the_path(demo):
+    assert vidid("describe", demo, "--ids", "none").stdout == f"{demo}.vidid\n"
+    first = jsonl(vidid("describe", f"{demo}.vidid", "--format", "jsonl").stdout)[0]
+    assert (first["text"].split()[0], first["people"]) == ("SOMEONE", ["PERSON1"])
+
+
+def test_extended_describes_every_shot_even_under_wall_to_wall_speech(demo):
+    demo.with_suffix(".srt").write_text("1\n00:00:00,000 --> 00:00:24,000\nTalk.\n")
+    assert api.index(demo).descriptions == []
+    index = api.index(demo, extended=True)
+    assert [sum(shot.start <= line.start < shot.end for line in index.descriptions) for shot in index.shots] == [1] * 5
+    assert all(line.pause >= len(line.text.split()) / 3 for line in index.descriptions)
+
+
+def test_our_own_script_is_never_taken_for_subtitles_and_never_replaces_them(demo):
+    assert "would be lost" in vidid("describe", demo, "-o", demo.with_suffix(".srt"), status=2).stderr
+    vidid("describe", demo, "-o", demo.with_suffix(".en.srt"))
+    demo.with_suffix(".en.srt").write_text("1\n00:00:01,000 --> 00:00:02,000\nEdited.\n")
+    assert would_run(demo) == "up to date"
+
+
+def test_named_subtitles_are_remembered_after_they_are_gone(demo):
+    named = demo.with_suffix(".srt").rename(demo.with_name("elsewhere.txt"))
+    vidid("index", demo, "--subs", named)
+    named.unlink()
+    assert api.index(demo, wpm=150).speech[0].text == "Ready when you are."
+
+
+def test_a_script_edited_in_place_is_kept(demo):
+    folder = api.open_index(demo).path
+    (folder / "descriptions.srt").write_text("mine")
+    assert "descriptions.edited-1.srt" in vidid("describe", demo, "--ids", "film", "--quiet").stderr
+    assert (folder / "descriptions.edited-1.srt").read_text() == "mine"
+
+
+def test_an_index_in_a_newer_format_is_refused_and_left_alone(demo):
+    manifest = api.open_index(demo).path / "manifest.json"
+    manifest.write_text('{"format": 2}')
+    assert "Upgrade vidid" in vidid("index", demo, "--force", status=3).stderr
+    assert manifest.read_text() == '{"format": 2}'
+
+
+def test_a_folder_is_indexed_past_a_bad_file_into_the_index_dir(tmp_path):
+    (tmp_path / "in" / "deep").mkdir(parents=True)
+    (tmp_path / "in" / "bad.mp4").write_text("words")
+    still = ffmpeg("-i", DEMO, "-frames:v", "1", tmp_path / "in" / "deep" / "-é: 1.mp4")
+    environment = os.environ | {"VIDID_INDEX_DIR": str(tmp_path / "out")}
+    results = jsonl(vidid("index", tmp_path / "in", "--no-describe", "--json", status=3, env=environment).stdout)
+    assert [each["status"] for each in results] == ["failed", "indexed"]
+    assert results[1]["index"] == f"{tmp_path}/out{still}.vidid"
+    assert len(api.open_index(still, index_dir=tmp_path / "out").shots) == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["missing.mp4"], "missing.mp4: no such file"),
+        (["text.mp4"], "text.mp4: not a video"),
+        (["empty.mp4"], "empty.mp4: not a video"),
+        ([DEMO, "--index-dir", "text.mp4"], "cannot be written"),
+        ([DEMO, "--index-dir", "out", "--subs", "missing.srt"], "missing.srt: cannot be read"),
+    ],
+)
+def test_bad_input_gets_one_line_and_status_3(arguments, cause, tmp_path):
+    (tmp_path / "text.mp4").write_text("not a film\n")
+    (tmp_path / "empty.mp4").touch()
+    result = vidid("index", *arguments, status=3, cwd=tmp_path)
+    assert (result.stdout, len(result.stderr.splitlines())) == ("", 1)
+    assert cause in result.stderr
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["empty.mp4", "text.mp4"]
+
+
+@pytest.mark.parametrize("flags", [["--wpm", "0"], ["--ids", "all"], ["--format", "doc"], ["--subs", "a", "--no-subs"]])
+def test_wrong_usage_is_status_2(flags):
+    assert vidid("describe", "missing.mp4", *flags, status=2).stdout == ""
+
+
+def test_only_one_runtime_package_is_installed():
+    assert len(installed_packages()) == 1
+
+
+def test_the_doctor_and_the_manifest_name_the_device_in_use(indexed_demo):
+    report = json.loads(vidid("doctor", "--json").stdout)
+    assert report["device"] == api.open_index(indexed_demo[0]).manifest.stages["picture"].device
+    assert report["problems"] == []
+
+
+def test_asking_for_a_missing_gpu_names_the_cause(indexed_demo):
+    device, obstacle = choose_device("auto")
+    if device == "cuda":
+        pytest.skip("this machine has a usable GPU")
+    assert obstacle in vidid("index", indexed_demo[0], "--device", "cuda", status=3).stderr

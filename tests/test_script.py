@@ -1,0 +1,140 @@
+"""From drafts to a script, without any model."""
+
+from itertools import pairwise
+
+import numpy as np
+import pysubs2
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from vidid.deliver.formats import srt
+from vidid.describe.clauses import clauses
+from vidid.describe.gaps import find_gaps
+from vidid.describe.judging import Judge
+from vidid.describe.plan import plan
+from vidid.describe.render import Line, render
+from vidid.describe.steering import Sentence, Word
+from vidid.describe.wording import Wording
+from vidid.intervals import overlap
+from vidid.records import Cue, Draft, Keyframe, Shot, Speech
+from vidid.settings import Settings
+
+LABELS = {"PERSON1": "the old man", "PERSON2": "the woman in blue"}
+
+
+def line(start, end, *templates, shot=1):
+    return Line(Draft((start + end) / 2, start, end, shot, [], [], 0.9), list(templates))
+
+
+def talk(*spans):
+    return [Speech(start, end, None, None, "sound") for start, end in spans]
+
+
+def script(lines, spoken, duration=60.0, **settings):
+    return render(lines, LABELS, find_gaps(spoken, duration), duration, Settings(**settings))
+
+
+@pytest.mark.parametrize(
+    ("mode", "first", "sixth"),
+    [
+        ("names", "A woman in blue sees an old man.", "The old man goes."),
+        ("film", "PERSON2 sees PERSON1.", "PERSON1 goes."),
+        ("local", "PERSON1 sees PERSON2.", "PERSON1 goes."),
+        ("none", "SOMEONE sees SOMEONE.", "SOMEONE goes."),
+    ],
+)
+def test_each_mode_words_people_its_own_way(mode, first, sixth):
+    wording = Wording(mode, LABELS)
+    said = [wording.say(each) for each in ["[PERSON2] sees [PERSON1].", *["Rain falls."] * 4, "[PERSON1] goes."]]
+    assert (said[0], said[5]) == (first, sixth)
+
+
+def test_a_short_gap_gets_the_short_wording_and_none_is_reported():
+    lines = [line(2, 4, "Rain falls on the old roof all night.", "Rain falls."), line(6, 9, "Snow falls.")]
+    kept, omitted = script(lines, talk((0, 2), (3.8, 60)))
+    assert [(each.start, each.text) for each in kept] == [(2.1, "Rain falls.")]
+    assert [(each.time, each.text) for each in omitted] == [(7.5, "Snow falls.")]
+
+
+def test_an_extended_line_stops_the_film_for_what_the_gap_lacks():
+    nine_words = "Rain falls on the old roof all night long."
+    (over_speech, in_gap), _ = script(
+        [line(1, 5, nine_words), line(10, 14, nine_words, shot=2)], talk((0, 9.9), (12.1, 60)), extended=True
+    )
+    assert over_speech.pause == pytest.approx(3.0, abs=0.11)
+    assert (in_gap.start, in_gap.end, in_gap.pause) == pytest.approx((10, 12, 1.0), abs=0.11)
+
+
+def test_standing_somewhere_else_is_not_said_again():
+    kept, _ = script([line(0, 4, "[PERSON1] stands by a wall."), line(4, 8, "[PERSON1] stands in a room.")], [])
+    assert len(kept) == 1
+
+
+times = st.integers(0, 60_000).map(lambda milliseconds: milliseconds / 1000)
+edges = st.lists(times, unique=True, max_size=24).map(sorted)
+
+
+@given(edges, edges, st.integers(60, 400), st.booleans(), st.randoms(use_true_random=False))
+def test_lines_keep_to_the_gaps_the_pace_and_each_other(speech_edges, cuts, wpm, extended, random):
+    spoken = talk(*zip(speech_edges[::2], speech_edges[1::2], strict=False))
+    lines = [
+        line(a, b, f"[PERSON2] does{k}{' it' * random.randint(0, 9)}.", f"[PERSON2] does{k}.", shot=k)
+        for k, (a, b) in enumerate(pairwise(cuts))
+    ]
+    kept, omitted = script(lines, spoken, wpm=wpm, extended=extended)
+    assert len(kept) + len(omitted) == len(lines)
+    assert not (extended and omitted)
+    assert all(a.end <= b.start for a, b in pairwise(kept))
+    for each in kept:
+        assert 0 <= each.start < each.end <= 60
+        needed = len(each.text.split()) * 60 / wpm
+        assert needed <= each.end - each.start + each.pause
+        heard = (each.start, each.start + needed - each.pause)
+        assert all(overlap(heard, (s.start, s.end)) <= 0 for s in spoken)
+    other, _ = script(lines, spoken, wpm=wpm, extended=extended, ids="none")
+    assert [(x.start, x.end, x.template) for x in other] == [(x.start, x.end, x.template) for x in kept]
+
+
+def test_only_shots_in_a_gap_are_planned_unless_extended():
+    shots = [Shot(k + 1, 4 * k, 4 * k + 4, [Keyframe(4 * k + 2, "")]) for k in range(3)]
+    vectors = np.eye(3, dtype=np.float32)
+    assert [m.stretch.shot for m in plan(shots, [], vectors, [(4, 8)], False)] == [2]
+    assert [m.stretch.shot for m in plan(shots, [], vectors, [(4, 8)], True)] == [1, 2, 3]
+
+
+def sentence(verb, rest, complete=True, doubtful=()):
+    words = [Word(word, 0.05 if word in doubtful else 0.9) for word in rest.split()]
+    return Sentence([Word("the", 1), Word("man", 1)], Word(verb, 0.5), words, complete)
+
+
+@pytest.mark.parametrize(
+    ("rest", "complete", "parts"),
+    [
+        ("in front of a door with a key", True, ["in front of a door", "with a key"]),
+        ("at a table in the", False, ["at a table"]),
+        ("on a large old bridge", True, ["on an old bridge"]),
+        ("at a desk to write letters", True, ["at a desk"]),
+    ],
+)
+def test_a_sentence_is_cut_only_where_it_is_whole(rest, complete, parts):
+    found = clauses(sentence("stands", rest, complete, doubtful={"large"}))
+    assert [" ".join(word.text for word in part) for part in found] == parts
+
+
+def test_the_judge_prefers_what_the_describer_affirms_and_drops_the_rest():
+    judge = Judge(lambda text: -2 if "gun" in text or "mirror" in text else 4, lambda text: 0)
+    verdict = judge.best([sentence("holds", "a gun"), sentence("holds", "a cup by a mirror")])
+    assert verdict.predicates == ["holds a cup"]
+    assert judge.best([sentence("holds", "a gun")]) is None
+
+
+def test_a_second_person_is_a_blank_or_is_left_out():
+    judge, looks = Judge(lambda text: 4, lambda text: 0), [sentence("looks", "at the woman")]
+    assert judge.best(looks, other="woman").predicates == ["looks at {1}"]
+    assert judge.best(looks, other=None) is None
+
+
+def test_markup_in_a_name_stays_text_in_srt():
+    (event,) = pysubs2.SSAFile.from_string(srt([Cue(3599.9996, 3601, "<b>Al</b> --> Bo")]))
+    assert (event.start, event.plaintext.replace("\u2060", "")) == (3_600_000, "<b>Al</b> --> Bo")

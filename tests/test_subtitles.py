@@ -1,0 +1,93 @@
+import re
+
+import pytest
+from conftest import DEMO, ffmpeg, shared
+
+from vidid.errors import InputError
+from vidid.extract.speech import is_dialogue, speech, voiced
+from vidid.media.sidecars import sidecars
+from vidid.media.subtitles import read_embedded, read_subtitles
+from vidid.records import Cue
+
+CUES = [Cue(1.0, 2.5, "Café & tea,\nplease."), Cue(3.0, 4.0, "Two.")]
+SRT = "1\n00:00:01,000 --> 00:00:02,500\n<i>Café</i> & tea,\nplease.\n\n2\n00:00:03,000 --> 00:00:04,000\nTwo.\n"
+VTT = "WEBVTT\n\nNOTE no one says this\n\n00:01.000 --> 00:02.500 line:80%\n<b>Café</b> &amp; tea,\nplease.\n\n" + (
+    "00:03.000 --> 00:04.000\nTwo.\n"
+)
+ASS = (
+    "[Script Info]\nScriptType: v4.00+\n\n[V4+ Styles]\n\n[Events]\n"
+    "Dialogue: 0,0:00:03.00,0:00:04.00,Default,,0,0,0,,Two.\n"
+    "Comment: 0,0:00:02.00,0:00:04.00,Default,,0,0,0,,Unsaid\n"
+    "Dialogue: 0,0:00:01.00,0:00:02.50,Default,,0,0,0,,{\\i1}Café & tea,\\Nplease.\n"
+)
+TTML = (
+    '<tt xmlns="http://www.w3.org/ns/ttml" xml:lang="en"><body><div>'
+    '<p begin="1s" end="2.5s">Café &amp; tea,<br/>please.</p><p begin="3s" end="4s">Two.</p></div></body></tt>'
+)
+
+
+@pytest.mark.parametrize("text", [SRT, VTT, ASS, TTML], ids=["srt", "vtt", "ass", "ttml"])
+@pytest.mark.parametrize(
+    ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r")]
+)
+def test_every_format_gives_the_same_plain_cues(text, encoding, newline, tmp_path):
+    (tmp_path / "subs").write_bytes(text.replace("\n", newline).encode(encoding))
+    assert read_subtitles(tmp_path / "subs") == CUES
+
+
+@pytest.mark.parametrize("content", [b"", b"just words\n", b"WEBVTT\n", b"<html></html>", bytes(range(256)) * 9])
+def test_a_file_without_cues_is_an_error(content, tmp_path):
+    (tmp_path / "subs.srt").write_bytes(content)
+    with pytest.raises(InputError, match=r"subs\.srt"):
+        read_subtitles(tmp_path / "subs.srt")
+
+
+def test_real_captions_in_many_languages_keep_every_cue():
+    files = sorted(shared("subtitles/ableplayer").glob("*.vtt"))
+    assert len(files) > 20
+    for path in files:
+        assert len(read_subtitles(path)) == len(re.findall(r"-->.*\n *\S", path.read_text("utf-8"))), path
+
+
+def test_the_file_beside_a_video_is_in_its_language_and_not_forced(tmp_path):
+    names = ["film.srt", "film.eng.vtt", "film.fr.srt", "film.en.forced.srt", "film.descriptions.srt", "film2.srt"]
+    for name in names:
+        (tmp_path / name).touch()
+    assert [path.name for path in sidecars(tmp_path / "film.mp4", "en")] == ["film.eng.vtt", "film.srt"]
+    assert sidecars(tmp_path / "film.mp4", "fre")[0].name == "film.fr.srt"
+
+
+@pytest.mark.parametrize(("name", "codec"), [("film.mkv", "srt"), ("film.mkv", "ass"), ("film.mp4", "mov_text")])
+def test_the_embedded_track_is_in_its_language_and_not_forced(name, codec, tmp_path):
+    (tmp_path / "full.srt").write_text(SRT, "utf-8")
+    other = DEMO.with_suffix(".srt")
+    video = ffmpeg(
+        "-i", DEMO, "-i", other, "-i", other, "-i", tmp_path / "full.srt",
+        *(part for k in range(4) for part in ("-map", k)), "-c:v", "copy", "-c:s", codec,
+        "-metadata:s:s:0", "language=ger", "-metadata:s:s:1", "language=eng", "-disposition:s:1", "forced",
+        "-metadata:s:s:2", "language=eng", tmp_path / name,
+    )  # fmt: skip
+    assert read_embedded(video, "en", pytest.fail) == CUES
+    assert read_embedded(video, "de", pytest.fail)[0].text == "Ready when you are."
+    assert read_embedded(video, "fr", pytest.fail) is None
+
+
+@pytest.mark.parametrize(
+    "text", ["[door slams]", "♪", "♪ la la la ♪", "(SIGHS)", "- [gasps]\n- [laughs]", "TOM: (sighs)"]
+)
+def test_a_caption_for_a_sound_is_not_dialogue(text):
+    assert not is_dialogue(text)
+    assert is_dialogue(f"{text}\nWho is there?")
+
+
+def test_speech_keeps_cue_numbers_and_adds_what_was_only_heard():
+    found = speech([Cue(0, 1, "[bang]"), Cue(2, 4, "Hello.")], [(3, 5), (8, 9)])
+    assert [(s.start, s.end, s.cue, s.source) for s in found] == [
+        (2, 4, 1, "subtitles"),
+        (4, 5, None, "sound"),
+        (8, 9, None, "sound"),
+    ]
+
+
+def test_a_click_is_not_speech_and_a_dip_does_not_end_it():
+    assert voiced([0.9, 0, 0, 0, 0, 0, 0.9, 0.4, 0.9, 0.1, 0.4], 0.1) == [(0.6, 0.9)]
