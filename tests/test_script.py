@@ -1,5 +1,6 @@
 """From drafts to a script, without any model."""
 
+import re
 from itertools import pairwise
 
 import numpy as np
@@ -9,22 +10,24 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vidid.deliver.formats import srt
+from vidid.deliver.wording import Calling, Wording
 from vidid.describe.clauses import clauses
 from vidid.describe.gaps import find_gaps
 from vidid.describe.judging import Judge
 from vidid.describe.plan import plan
-from vidid.describe.render import Line, render
+from vidid.describe.render import render
 from vidid.describe.steering import Sentence, Word
-from vidid.describe.wording import Wording
 from vidid.intervals import overlap
-from vidid.records import Cue, Draft, Keyframe, Shot, Speech
+from vidid.records import Blank, Cue, Draft, Keyframe, Shot, Speech
 from vidid.settings import Settings
 
-LABELS = {"PERSON1": "the old man", "PERSON2": "the woman in blue"}
+LABELS = {"PERSON1": Calling("the old man"), "PERSON2": Calling("the woman in blue")}
 
 
 def line(start, end, *templates, shot=1):
-    return Line(Draft((start + end) / 2, start, end, shot, [], [], 0.9), list(templates))
+    people = list(dict.fromkeys(re.findall(r"\[(\w+)\]", templates[0])))
+    wordings = [re.sub(r"\[(\w+)\]", lambda found: f"{{{people.index(found[1])}}}", each) for each in templates]
+    return Draft((start + end) / 2, start, end, shot, wordings, [Blank(1, "", who) for who in people], 0.9)
 
 
 def talk(*spans):
@@ -46,7 +49,7 @@ def script(lines, spoken, duration=60.0, **settings):
 )
 def test_each_mode_words_people_its_own_way(mode, first, sixth):
     wording = Wording(mode, LABELS)
-    said = [wording.say(each) for each in ["[PERSON2] sees [PERSON1].", *["Rain falls."] * 4, "[PERSON1] goes."]]
+    said = [wording.say(each, 0) for each in ["[PERSON2] sees [PERSON1].", *["Rain falls."] * 4, "[PERSON1] goes."]]
     assert (said[0], said[5]) == (first, sixth)
 
 
@@ -69,6 +72,20 @@ def test_an_extended_line_stops_the_film_for_what_the_gap_lacks():
 def test_standing_somewhere_else_is_not_said_again():
     kept, _ = script([line(0, 4, "[PERSON1] stands by a wall."), line(4, 8, "[PERSON1] stands in a room.")], [])
     assert len(kept) == 1
+
+
+def test_a_pronoun_is_used_only_when_it_can_mean_one_person():
+    lines = [
+        line(0, 4, "[PERSON1] waves."),
+        line(4, 8, "[PERSON1] opens a door."),
+        line(8, 12, "[PERSON1] greets [PERSON2]."),
+        line(12, 16, "[PERSON2] smiles."),
+        line(16, 20, "[PERSON2] drinks.", shot=2),
+    ]
+    kept, _ = script(lines, [])
+    assert [each.text.split()[0] for each in kept] == ["An", "He", "The", "The", "The"]
+    assert kept[1].template == "[PERSON1] opens a door."
+    assert script(lines, [], ids="film")[0][1].text == "PERSON1 opens a door."
 
 
 times = st.integers(0, 60_000).map(lambda milliseconds: milliseconds / 1000)

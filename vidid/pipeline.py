@@ -1,6 +1,6 @@
 """The order of stages, and what is stale.
 
-    subtitles, sound → speech ────┬→ draft → render
+    subtitles, sound → speech ────┬→ draft → fill → render
     picture → people ─────────────┴→ link
 
 A stage is stale when its settings or the content of its inputs differ from those that the manifest records,
@@ -55,12 +55,14 @@ STAGES = (
         ("describer", "extended"),
         ("describer", "image_model"),
     ),
-    Stage("render", "describing", ("speech", "people", "draft"), ("ids", "wpm", "extended")),
+    Stage("fill", "filling", ("picture", "people", "draft"), models=("fillin", "image_model")),
+    Stage("render", "describing", ("speech", "people", "fill"), ("ids", "wpm", "extended")),
 )
 OWN_STAGES = {
     "extract": ("subtitles", "sound", "speech", "picture", "people"),
     "link": ("link",),
-    "describe": ("draft", "render"),
+    "describe": ("draft", "fill", "render"),
+    "fillin": (),
     "index": tuple(stage.name for stage in STAGES),
 }
 """What each command is for, and what its --force redoes."""
@@ -119,7 +121,7 @@ class _Run:
         self, video: Path, folder: IndexFolder, changes: dict[str, Any], models: Models, reporter: Reporter
     ) -> None:
         stored = folder.manifest()
-        source = _source(video, stored)
+        source = source_of(video, stored)
         same_video = stored is not None and stored.source.fingerprint == source.fingerprint
         remembered = dict(stored.settings) if stored else {}
         if not same_video and isinstance(remembered.get("subs"), str):
@@ -197,7 +199,7 @@ class _Run:
         return Outcome(ran, [each for stage in warnings.values() for each in stage], bool(warnings.get("picture")))
 
 
-def _source(video: Path, stored: Manifest | None) -> Source:
+def source_of(video: Path, stored: Manifest | None) -> Source:
     if not video.is_file():
         if stored is None:
             raise InputError(f"{video}: no such file")

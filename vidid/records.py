@@ -9,6 +9,8 @@ from typing import Any, Literal
 from msgspec import Struct
 
 FORMAT = 1
+SET_LINES = 5
+"""Lines that the fill-in model reads together, and within which local ids hold."""
 
 Box = tuple[float, float, float, float]
 Span = tuple[int, int]
@@ -99,6 +101,8 @@ class Person(Struct):
     label: str
     screen_time: float
     thumbnail: str
+    named_from: float | None = None
+    """When the film first gives the name."""
 
 
 class Cue(Struct):
@@ -128,6 +132,19 @@ class Description(Struct):
     confidence: float
     origin: Literal["model", "user"]
     pause: float
+
+
+class FilledBlank(Struct):
+    span: Span
+    person: str
+    confidence: float
+
+
+class FilledLine(Struct):
+    start: float | None
+    end: float | None
+    text: str
+    blanks: list[FilledBlank]
 
 
 class Omitted(Struct):
@@ -173,10 +190,11 @@ class Entity(Struct):
 
 
 class Blank(Struct):
-    """A person in a drafted line: the track that the line is about, or else what the describer saw."""
+    """A person in a drafted line: the track that the line is about, if any, and what the describer saw."""
 
     track: int | None
     seen: str
+    person: str | None = None
 
 
 class Draft(Struct):

@@ -8,7 +8,9 @@ import typer
 
 from vidid.api import open_index
 from vidid.cli import options as o
-from vidid.cli.console import emit
+from vidid.cli.console import complain, emit
+from vidid.errors import InputError
+from vidid.records import SET_LINES
 
 app = typer.Typer(no_args_is_help=True, help="Score output against labels.")
 
@@ -17,7 +19,7 @@ def _report(score: msgspec.Struct, json: bool) -> None:
     if json:
         emit(score)
     else:
-        print("\n".join(f"{name:<10} {value}" for name, value in msgspec.structs.asdict(score).items()))
+        print("\n".join(f"{name:<10} {value}" for name, value in msgspec.to_builtins(score).items()))
 
 
 @app.command()
@@ -34,3 +36,42 @@ def people(
 
     tracks = open_index(video, index_dir=index_dir).tracks
     _report(score_people(read_records(gold, LabelledFace), tracks), json)
+
+
+@app.command()
+def fillin(
+    gold: Annotated[Path, typer.Argument(help="An LSMDC label file, or JSONL with `blanks` or `people`.")],
+    pred: Annotated[Path, typer.Argument(help="The same lines as predicted.")],
+    sets: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="One set's clip ids a line.", show_default="each five lines")
+    ] = None,
+    json: o.Json = False,
+) -> None:
+    """Same, Diff, Class and Inst accuracy in percent, as LSMDC's official scorer gives them."""
+    from vidid.metrics.fillin import score_fillin
+    from vidid.metrics.id_files import paired_sets
+
+    _report(score_fillin(paired_sets(gold, pred, sets)), json)
+
+
+@app.command()
+def captions(
+    gold: Annotated[Path, typer.Argument(help="A script with ids such as PERSON1, in any format that fillin reads.")],
+    pred: Annotated[Path, typer.Argument(help="A script with as many lines.")],
+    json: o.Json = False,
+) -> None:
+    """BLEU-4, METEOR and CIDEr-D over sets of five lines, under the best permutation of ids."""
+    from vidid.fillin.scripts import read_script
+    from vidid.metrics.captions import score_captions
+
+    truth, guess = read_script(gold), read_script(pred)
+    if len(truth.lines) != len(guess.lines):
+        raise InputError(f"{pred}: has {len(guess.lines)} lines, and {gold} has {len(truth.lines)}")
+    sets = [film[k : k + SET_LINES] for film in truth.films() for k in range(0, len(film), SET_LINES)]
+    predicted = (line.text for line in guess.lines)
+    score = score_captions(
+        [[x.text for x in each] for each in sets], [[next(predicted) for _ in each] for each in sets]
+    )
+    if score.meteor is None:
+        complain("warning", "METEOR is left out: it needs Java, which is not installed")
+    _report(score, json)

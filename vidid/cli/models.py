@@ -14,8 +14,8 @@ from vidid.shipped import shipped
 
 app = typer.Typer(no_args_is_help=True, help="See which models are ready, or fetch them ahead of time.")
 
-SHIPPED = {"faces": "retinaface.onnx", "speech": "silero_vad.onnx"}
-JOBS = {"siglip": "pictures", "smolvlm": "describer"}
+SHIPPED = {"faces": "retinaface.onnx", "speech": "silero_vad.onnx", "fill-in": "fillin.onnx"}
+JOBS = {"siglip": "pictures", "smolvlm": "describer", "distilbert": "text"}
 
 
 class ModelState(Struct):

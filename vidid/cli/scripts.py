@@ -10,7 +10,7 @@ from vidid.store.folder import IndexFolder
 from vidid.store.writing import digest, writing
 
 
-def deliver(script: str, output: Path | None, folder: IndexFolder | None) -> None:
+def deliver(script: str, output: Path | None, folder: IndexFolder | None, keep: Path | None = None) -> None:
     """To standard output, or to a file that the index will then never take for subtitles."""
     if output is None:
         sys.stdout.write(script)
@@ -20,6 +20,8 @@ def deliver(script: str, output: Path | None, folder: IndexFolder | None) -> Non
             output.write_text(script, "utf-8")
             return
         output = output.resolve()
+        if keep and output == keep.resolve():
+            raise UsageError(f"{output}: is the script with the blanks, which would be lost. Give -o another name.")
         if folder:
             _claim(output, folder)
         write_whole(output, script.encode())

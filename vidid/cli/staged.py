@@ -34,6 +34,9 @@ class Runner:
     def locate(self, path: Path) -> tuple[Path, IndexFolder]:
         return locate(path, self._arguments["index_dir"])
 
+    def duration(self, video: Path, folder: IndexFolder) -> float:
+        return pipeline.source_of(video, folder.manifest()).duration
+
     def run(self, video: Path, folder: IndexFolder) -> pipeline.Outcome:
         began, force, dry_run = (
             time.perf_counter(),

@@ -19,14 +19,14 @@ def clock(seconds: float, decimal: str = ".") -> str:
 
 
 def srt(cues: Sequence[Cue]) -> str:
-    """SRT has no escapes, so a word joiner keeps "<b>" or "{\\an8}" in a name from being taken for markup."""
     return "".join(
-        f"{number}\n{clock(cue.start, ',')} --> {clock(cue.end, ',')}\n{_inert(cue.text)}\n\n"
+        f"{number}\n{clock(cue.start, ',')} --> {clock(cue.end, ',')}\n{inert(cue.text)}\n\n"
         for number, cue in enumerate(cues, 1)
     )
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
+    """SRT has no escapes, so a word joiner keeps "<b>" or "{\\an8}" in a name from being taken for markup."""
     return re.sub(r"<(?=\S)|\{(?=\\)|--(?=>)", lambda found: f"{found[0]}\u2060", text)
 
 
@@ -51,9 +51,9 @@ WRITERS: dict[str, Callable[[Sequence[Description]], str]] = {
 }
 
 
-def chosen_format(given: str | None, output: Path | None) -> str | None:
+def chosen_format(given: str | None, output: Path | None, known: Sequence[str] = tuple(WRITERS)) -> str | None:
     """The format named, else the one that the output's suffix implies."""
     name = given or (output.suffix[1:].lower() if output else None)
-    if name is not None and name not in WRITERS:
-        raise UsageError(f"{given or output}: not a script format. Give --format as one of {', '.join(WRITERS)}.")
+    if name is not None and name not in known:
+        raise UsageError(f"{given or output}: not a script format. Give --format as one of {', '.join(known)}.")
     return name

@@ -1,87 +1,56 @@
 """From drafts to the script. No model is used, so a new name or pace costs nothing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from vidid.describe.fitting import BREATH_SECONDS, place, place_with_pause, seconds_for
-from vidid.describe.wording import Wording, people_in
+from vidid.deliver.wording import Calling, Wording, people_in
+from vidid.describe.fitting import BREATH_SECONDS, LEAD_SECONDS, place, place_with_pause, seconds_for
 from vidid.english.grammar import count_words
 from vidid.intervals import Interval
-from vidid.records import Description, Draft, Omitted, Person, Track
+from vidid.records import Description, Draft, Omitted
 from vidid.settings import Settings
 
 REPEAT_SECONDS = 20.0
 """The same thing is not said again this soon."""
 POSTURES = {"stand", "sit", "lie", "walk"}
-
-
-@dataclass(frozen=True)
-class Line:
-    draft: Draft
-    templates: list[str]
-
-
-def identify(
-    drafts: Sequence[Draft], tracks: Sequence[Track], people: Sequence[Person]
-) -> tuple[list[Line], dict[str, str]]:
-    """The drafts with ids in their blanks, and each id's label.
-
-    Someone without a face is the same someone only while line after line of one shot sees them alike.
-    """
-    person_of = {track.id: track.person for track in tracks}
-    labels = {person.id: person.label for person in people}
-    lines: list[Line] = []
-    strangers, previous = 0, None
-    for draft in drafts:
-        ids, current = [], None
-        for blank in draft.blanks:
-            person = person_of.get(blank.track) if blank.track else None
-            if person is None:
-                current = (draft.shot, blank.seen)
-                strangers += current != previous
-                person = f"UNSEEN{strangers}"
-                labels[person] = f"the {blank.seen}"
-            ids.append(f"[{person}]")
-        previous = current
-        lines.append(Line(draft, [wording.format(*ids) for wording in draft.wordings]))
-    return lines, labels
+PRONOUN_SECONDS = 10.0
+"""After longer than this, a listener has forgotten who "she" would be."""
+PRONOUNS = {"man": "He", "boy": "He", "woman": "She", "girl": "She"}
 
 
 def render(
-    lines: Sequence[Line],
-    labels: dict[str, str],
-    gaps: Sequence[Interval],
-    duration: float,
-    settings: Settings,
+    drafts: Sequence[Draft], people: dict[str, Calling], gaps: Sequence[Interval], duration: float, settings: Settings
 ) -> tuple[list[Description], list[Omitted]]:
     """Lines are timed as `--ids names` words them, its being the longest, so that the mode changes no time."""
-    longest, wording = Wording("names", labels), Wording(settings.ids, labels)
+    people = {b.person: Calling(f"the {b.seen}") for draft in drafts for b in draft.blanks if b.person} | people
+    longest, wording = Wording("names", people), Wording(settings.ids, people)
     script: list[Description] = []
     omitted: list[Omitted] = []
-    said: Line | None = None
-    for index, line in enumerate(lines):
-        draft = line.draft
-        if said and _repeats(line, said, settings.extended):
+    said: Draft | None = None
+    for index, draft in enumerate(drafts):
+        if said and _repeats(draft, said, settings.extended):
             continue
-        next_start = lines[index + 1].draft.start if index + 1 < len(lines) else duration
-        free_from = script[-1].end + BREATH_SECONDS if script else 0.0
-        lengths = [seconds_for(count_words(longest.preview(each)), settings.wpm) for each in line.templates]
-        span = (draft.start, draft.end)
+        templates, span = _templates(draft), (draft.start, draft.end)
+        known_at = max(0.0, draft.start - LEAD_SECONDS)  # a name is used only if given before the line can start
+        lengths = [seconds_for(count_words(longest.preview(each, known_at)), settings.wpm) for each in templates]
+        next_start = drafts[index + 1].start if index + 1 < len(drafts) else duration
         if settings.extended:  # the whole line, within its own stretch, however long the film must wait
             placed = place_with_pause(span, lengths[0], gaps, script[-1].end if script else 0.0, draft.end)
-        elif found := place(span, lengths, gaps, free_from, next_start):
+        elif found := place(span, lengths, gaps, script[-1].end + BREATH_SECONDS if script else 0.0, next_start):
             placed = found
         else:
-            omitted.append(Omitted(draft.time, wording.preview(line.templates[0])))
+            omitted.append(Omitted(draft.time, wording.preview(templates[0], known_at)))
             continue
-        said, template = line, line.templates[placed.wording]
-        longest.say(template)
+        template = spoken = templates[placed.wording]
+        longest.say(template, known_at)
+        if settings.ids == "names" and said and (pronoun := _pronoun(draft, said, people)):
+            spoken = pronoun + template[template.index("]") + 1 :]
+        said = draft
         script.append(
             Description(
                 id=len(script) + 1,
                 start=placed.start,
                 end=placed.end,
-                text=wording.say(template),
+                text=wording.say(spoken, known_at),
                 template=template,
                 people=people_in(template),
                 confidence=draft.confidence,
@@ -92,14 +61,28 @@ def render(
     return script, omitted
 
 
-def _repeats(line: Line, said: Line, extended: bool) -> bool:
-    if extended and line.draft.shot != said.draft.shot:
+def _templates(draft: Draft) -> list[str]:
+    return [wording.format(*(f"[{blank.person}]" for blank in draft.blanks)) for wording in draft.wordings]
+
+
+def _pronoun(draft: Draft, said: Draft, people: dict[str, Calling]) -> str | None:
+    """Only for the one person of the line before, in the same shot, whom the label already calls a man or woman."""
+    if len(draft.blanks) != 1 or [blank.person for blank in said.blanks] != [draft.blanks[0].person]:
+        return None
+    if not draft.wordings[0].startswith("{0} ") or draft.shot != said.shot or draft.start - said.end > PRONOUN_SECONDS:
+        return None
+    label = people[draft.blanks[0].person or ""].label
+    return next((PRONOUNS[word] for word in label.split() if word in PRONOUNS), None)
+
+
+def _repeats(draft: Draft, said: Draft, extended: bool) -> bool:
+    if extended and draft.shot != said.shot:
         return False
-    return _gist(line) == _gist(said) and line.draft.time - said.draft.time < REPEAT_SECONDS
+    return _gist(draft) == _gist(said) and draft.time - said.time < REPEAT_SECONDS
 
 
-def _gist(line: Line) -> list[str]:
+def _gist(draft: Draft) -> list[str]:
     """Who, and the verb. Standing in a room is no news after standing by a wall, but holding a new thing is."""
-    words = line.templates[-1].rstrip(".").split()
+    words = _templates(draft)[-1].rstrip(".").split()
     posture = next((k for k, word in enumerate(words) if word.removesuffix("s") in POSTURES), len(words))
     return words[: posture + 1]

@@ -5,9 +5,9 @@ import shutil
 import sys
 from pathlib import Path
 
-from vidid.export import siglip, smolvlm
+from vidid.export import distilbert, siglip, smolvlm
 
-EXPORTERS = {"siglip": siglip.export, "smolvlm": smolvlm.export}
+EXPORTERS = {"distilbert": distilbert.export, "siglip": siglip.export, "smolvlm": smolvlm.export}
 
 
 def main(family: str, checkpoint: Path, target: Path, precision: str) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
 from vidid.models.siglip import Siglip
 from vidid.vectors import Vectors
@@ -71,22 +71,28 @@ def is_human(crops: Vectors, seconds: float, siglip: Siglip) -> bool:
     return bool(animal.max() < MAX_ANIMAL and likeness.min() < MAX_LIKENESS and no_face.min() < MAX_NO_FACE)
 
 
+def maleness(crops: Vectors, siglip: Siglip) -> Vectors:
+    """For each person, the log-odds that they look like a man and not a woman."""
+    nouns = siglip.concepts([[f"a photo of a {word}" for word in words] for words in NOUNS.values()])
+    man, woman = siglip.logits(crops.mean(axis=1), nouns).T
+    return man - woman
+
+
 def looks(crops: Vectors, in_colour: Sequence[bool], siglip: Siglip) -> list[Look]:
     """`crops` is (people, 2, width): each one's face, then their head and shoulders."""
 
     def chances(wordings: list[list[str]], seen: Vectors = crops[:, 1]) -> Vectors:
         return softmax(siglip.logits(seen, siglip.concepts(wordings)), axis=1)
 
-    both = crops.mean(axis=1)
-    nouns = chances([[f"a photo of a {word}" for word in words] for words in NOUNS.values()], both)
-    child = chances(CHILD, both)[:, 1]
+    male = expit(maleness(crops, siglip))
+    child = chances(CHILD, crops.mean(axis=1))[:, 1]
     marks = chances([[f"a person {mark}"] for mark in [*MARKS.values(), *NO_MARK]])[:, : len(MARKS)]
     hair = chances([[f"a man with {c} hair", f"a woman with {c} hair", f"{c} hair"] for c in HAIR])
     clothes = chances([[f"a person wearing {colour} clothes"] for colour in CLOTHES])
     wordings = [*MARKS, *(f"{c}-haired {{}}" for c in HAIR), *(f"{{}} in {colour}" for colour in CLOTHES)]
     found = []
     for row, features in enumerate(np.hstack([marks, hair, clothes]).tolist()):
-        noun = list(NOUNS)[nouns[row].argmax()] if nouns[row].max() >= SURE else "person"
+        noun = "man" if male[row] >= SURE else "woman" if 1 - male[row] >= SURE else "person"
         if child[row] >= SURE:
             noun = {"man": "boy", "woman": "girl", "person": "child"}[noun]
         seen = zip(wordings, features, strict=True)

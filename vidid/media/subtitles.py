@@ -17,8 +17,12 @@ from vidid.records import Cue
 
 
 def read_subtitles(path: Path, notice: Callable[[str], None] = lambda message: None) -> list[Cue]:
+    return parse_subtitles(read_text(path, notice), path)
+
+
+def parse_subtitles(text: str, path: Path) -> list[Cue]:
     """SRT, WebVTT, ASS or TTML, told apart by content. Cues come back in order of time."""
-    text = re.sub(r"\r\n?", "\n", read_text(path, notice)).lstrip()
+    text = re.sub(r"\r\n?", "\n", text).lstrip()
     parse = _webvtt if text.startswith("WEBVTT") else _ttml if text.startswith("<") else _srt_or_ass
     advice = "Subtitles must be SRT, WebVTT, ASS or TTML."
     try:

@@ -27,9 +27,13 @@ def read_text(path: Path, notice: Callable[[str], None] = lambda message: None) 
 
 
 def read_records(path: Path, record: type[Record]) -> list[Record]:
-    """A JSONL file with at least one record."""
+    return parse_records(read_text(path), path, record)
+
+
+def parse_records(text: str, path: Path, record: type[Record]) -> list[Record]:
+    """JSONL with at least one record."""
     records = []
-    for number, line in enumerate(io.StringIO(read_text(path), newline=None), 1):
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
         try:
             if line.strip():
                 records.append(msgspec.json.decode(line, type=record))

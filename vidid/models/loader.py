@@ -10,18 +10,24 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from vidid.models.cache import PRECISION, Export
 from vidid.progress import Reporter
 from vidid.settings import Device, Settings
+from vidid.shipped import shipped
 
 if TYPE_CHECKING:
     from vidid.models.describer import Describer
     from vidid.models.faces import FaceDetector
+    from vidid.models.fillin import FillinNetwork
     from vidid.models.siglip import Siglip
+    from vidid.models.text import TextEncoder
     from vidid.models.voice_activity import VoiceDetector
+
+TEXT_MODEL = "distilbert/distilbert-base-uncased"
+"""Not a setting: the shipped fill-in model was trained on its vectors."""
 
 Network = TypeVar("Network")
 
 
 def needed_exports(settings: Settings, device: str) -> list[Export]:
-    models = {"siglip": settings.image_model, "smolvlm": settings.describer}
+    models = {"siglip": settings.image_model, "smolvlm": settings.describer, "distilbert": TEXT_MODEL}
     return [Export(family, model, PRECISION[device]) for family, model in models.items()]
 
 
@@ -52,6 +58,17 @@ class Models:
         from vidid.models.voice_activity import VoiceDetector
 
         return VoiceDetector()
+
+    @property
+    def text(self) -> TextEncoder:
+        from vidid.models.text import TextEncoder
+
+        return self._load("distilbert", TEXT_MODEL, TextEncoder)
+
+    def fillin(self, path: Path | None = None) -> FillinNetwork:
+        from vidid.models.fillin import FillinNetwork
+
+        return FillinNetwork(path or shipped("fillin.onnx"))
 
     def siglip(self, model: str) -> Siglip:
         from vidid.models.siglip import Siglip

@@ -48,6 +48,10 @@ class Session:
     def inputs(self) -> list[Any]:
         return self._session.get_inputs()
 
+    @property
+    def metadata(self) -> dict[str, str]:
+        return self._session.get_modelmeta().custom_metadata_map
+
     def run(self, feed: dict[str, NDArray[Any]]) -> Sequence[NDArray[Any]]:
         with self._explained():
             return self._session.run(None, feed)

@@ -1,11 +1,12 @@
 """The stages that write the script."""
 
 from vidid.deliver.formats import WRITERS
+from vidid.deliver.wording import callings
 from vidid.describe import render as rendering
 from vidid.describe.gaps import find_gaps
 from vidid.describe.plan import plan
 from vidid.records import Draft, Person, Shot, Speech, Track
-from vidid.stages.job import DRAFTS, KEYFRAME_VECTORS, Job
+from vidid.stages.job import DRAFTS, KEYFRAME_VECTORS, LINES, Job
 from vidid.store.writing import Staging
 
 
@@ -29,10 +30,9 @@ def draft(job: Job, out: Staging) -> None:
 
 def render(job: Job, out: Staging) -> None:
     folder, duration = job.folder, job.picture_end()
-    people, tracks = folder.read("people.jsonl", Person), folder.read("tracks.jsonl", Track)
-    lines, labels = rendering.identify(folder.read(DRAFTS, Draft), tracks, people)
+    people = callings(folder.read("people.jsonl", Person))
     gaps = find_gaps(folder.read("speech.jsonl", Speech), duration)
-    script, omitted = rendering.render(lines, labels, gaps, duration, job.settings)
+    script, omitted = rendering.render(folder.read(LINES, Draft), people, gaps, duration, job.settings)
     out.records("descriptions.jsonl", script)
     out.records("omitted.jsonl", omitted)
     out.text("descriptions.srt", WRITERS["srt"](script))

@@ -15,6 +15,7 @@ FACE_TRACKS = "work/face_tracks.jsonl"
 KEYFRAME_VECTORS = "work/keyframe_vectors.npy"
 TRACK_VECTORS = "work/track_vectors.npy"
 DRAFTS = "work/drafts.jsonl"
+LINES = "work/lines.jsonl"
 
 
 @dataclass

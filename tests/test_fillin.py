@@ -1,0 +1,179 @@
+"""Reading scripts with blanks, decoding ids, and scoring them. No model is used."""
+
+import json
+
+import numpy as np
+import pytest
+from conftest import vidid
+from hypothesis import given
+from hypothesis import strategies as st
+
+from vidid.deliver.wording import Calling
+from vidid.describe.identify import identify
+from vidid.errors import InputError
+from vidid.fillin.decoding import decide, draw
+from vidid.fillin.filling import Answer
+from vidid.fillin.reading import must_differ
+from vidid.fillin.results import Filled, worded
+from vidid.fillin.scripts import read_script
+from vidid.metrics.captions import score_captions
+from vidid.metrics.fillin import score_fillin
+from vidid.records import Blank, Draft, Face, Track
+
+PEOPLE = {"PERSON1": Calling("the tall man", 'Al "<b>" & Co')}
+
+
+def script(text, tmp_path, name="script.txt", **options):
+    (tmp_path / name).write_bytes(text.encode())
+    return read_script(tmp_path / name, **options)
+
+
+def fill(draft, mode="film", wanted=None):
+    answers = [[Answer(f"PERSON{k + 1}", 1.0) for k in range(len(line.spans))] for line in draft.lines]
+    return Filled(draft, worded(draft.lines, answers, mode, PEOPLE)).written(wanted)
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after"),
+    [
+        (
+            "a.srt",
+            "7\r\n00:00:01,000 --> 00:00:02,000 X1:4\r\n<i>SOMEONE</i> takes\r\nSomeone's hand.\r\n",
+            "7\r\n00:00:01,000 --> 00:00:02,000 X1:4\r\n<i>PERSON1</i> takes\r\nPERSON2's hand.\r\n",
+        ),
+        (
+            "a.vtt",
+            "WEBVTT\n\nNOTE ask SOMEONE\n\nSomeone\n00:01.000 --> 00:02.000 line:0\n<v Someone>[...] sees someone.\n",
+            "WEBVTT\n\nNOTE ask SOMEONE\n\nSomeone\n00:01.000 --> 00:02.000 line:0\n<v Someone>PERSON1 sees someone.\n",
+        ),
+        (
+            "a.jsonl",
+            '{"by": "Someone", "text": "Night.\\nSOMEONE runs."}\n',
+            '{"by": "Someone", "text": "Night.\\nPERSON1 runs."}\n',
+        ),
+        ("a.txt", "SOMEONE’s dog.\n\n  Rain on […].", "PERSON1’s dog.\n\n  Rain on PERSON1."),
+        (
+            "a.csv",
+            "c\t00.00.01.000\t00.00.02.000\t1\t2\t[...] nods.\n",
+            "c\t00.00.01.000\t00.00.02.000\t1\t2\tPERSON1 nods.\n",
+        ),
+    ],
+)
+def test_only_the_blanks_change(name, before, after, tmp_path):
+    assert fill(script(before, tmp_path, name)) == after
+
+
+def test_a_name_with_markup_stays_text_in_each_format(tmp_path):
+    assert json.loads(fill(script('{"text": "SOMEONE."}', tmp_path), "names"))["text"] == 'Al "<b>" & Co.'
+    vtt = script("WEBVTT\n\n00:01.000 --> 00:02.000\nSOMEONE.\n", tmp_path)
+    assert fill(vtt, "names").endswith('Al "&lt;b&gt;" &amp; Co.\n')
+
+
+def test_pronouns_are_blanks_only_when_asked(tmp_path):
+    text = "She helps him, then he sheds the coat."
+    assert script(text, tmp_path).lines[0].spans == ()
+    (line,) = script(text, tmp_path, pronouns=True).lines
+    assert (line.spans, line.genders) == (((0, 3), (20, 22)), (-1, 1))
+
+
+def test_jsonl_spans_point_into_the_filled_text(tmp_path):
+    line = json.loads(fill(script("Café: [...] and [...].", tmp_path), wanted="jsonl"))
+    assert [line["text"][slice(*blank["span"])] for blank in line["blanks"]] == ["PERSON1", "PERSON2"]
+
+
+def test_lsmdc_films_are_kept_apart_and_written_as_labels(tmp_path):
+    clips = ["0001_A_00.00.01.000-00.00.02.000", "0001_A_00.00.03.000-00.00.04.000", "0002_B_00.00.01.000-00.00.02.000"]
+    rows = zip(clips, ["[...] hugs [...].", "Night.", "[...] sits."], strict=True)
+    draft = script("".join(f"{clip}\t1\t2\t1\t2\t{text}\n" for clip, text in rows), tmp_path)
+    assert [len(film) for film in draft.films()] == [2, 1]
+    assert fill(draft, wanted="lsmdc") == f"{clips[0]}\t[PERSON1],[PERSON2]\n{clips[1]}\t_\n{clips[2]}\t[PERSON1]\n"
+
+
+def test_a_bad_jsonl_line_is_named(tmp_path):
+    with pytest.raises(InputError, match="line 2"):
+        script('{"text": "SOMEONE"}\n{"words": 1}\n', tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("text", "apart"),
+    [("SOMEONE follows SOMEONE.", True), ("SOMEONE and SOMEONE go.", True), ("SOMEONE smiles as SOMEONE goes.", False)],
+)
+def test_subject_and_object_are_two_people(text, apart, tmp_path):
+    assert must_differ(script(text, tmp_path).lines)[0, 1] == apart
+
+
+def test_draws_follow_the_exact_distribution_over_partitions():
+    random = np.random.default_rng(3)
+    links, new = random.normal(size=(3, 3, 3)).astype(np.float32), random.normal(size=3).astype(np.float32)
+
+    def chance(ids):
+        total = 1.0
+        for b in (1, 2):
+            groups = [[j for j in range(b) if ids[j] == k] for k in range(max(ids[:b]) + 1)]
+            scores = [links[b, g, 0].mean() + links[b, g, 1].sum() + links[b, g[-1], 2] for g in groups] + [new[b]]
+            total *= np.exp(scores[ids[b]]) / np.exp(scores).sum()
+        return total
+
+    draws = draw(links, new, np.zeros((3, 3), bool), count=20_000)
+    for ids in [(0, 0, 0), (0, 0, 1), (0, 1, 0), (0, 1, 1), (0, 1, 2)]:
+        assert (draws == ids).all(axis=1).mean() == pytest.approx(chance(ids), abs=0.012)
+
+
+@given(st.integers(1, 9), st.integers(0, 10**6))
+def test_ids_count_from_zero_and_respect_grammar(blanks, seed):
+    random = np.random.default_rng(seed)
+    apart = np.diag(random.random(blanks - 1) < 0.5, 1)
+    apart |= apart.T
+    links, new = random.normal(1, 2, (blanks, blanks, 3)).astype(np.float32), np.zeros(blanks, np.float32)
+    linking = decide(draw(links, new, apart, 50), apart, 0.9)
+    ids = np.array(linking.ids)
+    assert list(dict.fromkeys(linking.ids)) == list(range(ids.max() + 1))
+    assert not (apart & (ids[:, None] == ids)).any()
+    assert all(0 <= linking.confidence(blank) <= 1 for blank in range(blanks))
+
+
+def test_scores_are_averaged_as_the_official_scorer_averages_them():
+    # Set 1 has one Same pair (right) and two Diff pairs (right). Set 2 has three Same pairs, one right.
+    score = score_fillin([("aab", "xxy"), ("aaa", "xxy"), ("a", "x")])
+    assert (score.same, score.diff, score.class_, score.inst) == (66.67, 100, 80, 66.67)
+
+
+@given(st.lists(st.lists(st.integers(0, 3), min_size=2, max_size=6), min_size=1, max_size=4), st.permutations(range(4)))
+def test_renaming_ids_changes_no_score(sets, names):
+    assert score_fillin((each, [names[k] for k in each]) for each in sets).inst == 100
+
+
+def test_eval_reads_label_files_with_a_sets_file(tmp_path):
+    (tmp_path / "sets").write_text("1\t2\t3\t4\n5\t6\n")
+    for name, ids in [("gold", "AABAA"), ("pred", "XXYXY")]:
+        rows = [f"[{ids[0]}],[{ids[1]}]", "_", f"[{ids[2]}]", "_", f"[{ids[3]}]", f"[{ids[4]}]"]
+        (tmp_path / name).write_text("".join(f"{k}\t{row}\r\n" for k, row in enumerate(rows, 1)))
+    result = vidid("eval", "fillin", "gold", "pred", "--sets", "sets", "--json", cwd=tmp_path)
+    assert json.loads(result.stdout) == {"same": 50, "diff": 100, "class": 66.67, "inst": 50}
+
+
+def test_captions_are_scored_under_the_best_permutation_of_ids():
+    gold = [["PERSON1 waits.", "PERSON2 opens the red door for PERSON1."], ["PERSON1 feeds a small dog."]]
+    swapped = [["PERSON7 opens the red door for PERSON3."], ["PERSON1 feeds a small dog."]]
+    # With the ids exchanged every n-gram matches, and only the brevity penalty (14 words for 12) is left.
+    assert score_captions(gold, swapped).bleu4 == pytest.approx(100 * np.exp(1 - 14 / 12), abs=0.01)
+
+
+def drafted(start, shot, blank):
+    return Draft(start + 1, start, start + 2, shot, ["{0} waits."], [blank], 0.9)
+
+
+def test_a_stranger_is_named_only_if_sure_and_on_screen():
+    tracks = [Track(1, 1, "PERSON1", 0, 3, [Face(0, (0, 0, 1, 1), 1)])]
+    drafts = [drafted(0, 1, Blank(1, "man")), *(drafted(t, s, Blank(None, "man")) for t, s in [(2, 1), (2, 1), (9, 2)])]
+    answers = [[Answer("UNSEEN1", 1)], [Answer("PERSON1", 0.9)], [Answer("PERSON1", 0.6)], [Answer("PERSON1", 0.9)]]
+    people = [draft.blanks[0].person for draft in identify(drafts, tracks, lambda lines: answers)]
+    assert (people[0], people[1], people[3]) == ("PERSON1", "PERSON1", "UNSEEN1")
+
+
+def test_strangers_who_look_different_are_never_one():
+    drafts = [
+        drafted(4 * k, k, Blank(None, seen)) for k, seen in enumerate(["man in red", "man in blue", "man in red"])
+    ]
+    found = identify(drafts, [], lambda lines: [[Answer("UNSEEN1", 0.9)]] * 3)
+    assert [draft.blanks[0].person for draft in found] == ["UNSEEN1", "UNSEEN2", "UNSEEN1"]

@@ -1,0 +1,137 @@
+"""`vidid fillin` and `vidid train fillin` with the real models."""
+
+import json
+
+import numpy as np
+import pytest
+import torch
+import transformers
+from conftest import ROOT, jsonl, vidid
+
+from vidid.fillin.evidence import face_inputs
+from vidid.fillin.scripts import read_script
+from vidid.models.loader import TEXT_MODEL
+from vidid.progress import Reporter
+from vidid.stages.filling import load_filler
+from vidid.training.corpora import mask_names
+from vidid.training.fillin import splits
+from vidid.training.fitting import save
+from vidid.training.lsmdc import load
+from vidid.training.network import INPUTS, Network, Recipe
+
+pytestmark = pytest.mark.models
+
+
+@pytest.fixture
+def people_in(models, tmp_path):
+    def run(text, pronouns=False):
+        (tmp_path / "script.txt").write_text(text)
+        answers = load_filler(models).fill(read_script(tmp_path / "script.txt", pronouns).lines)
+        return [int(answer.person.removeprefix("PERSON")) for line in answers for answer in line]
+
+    return run
+
+
+def test_the_text_encoder_gives_the_original_vectors(models):
+    tokens = transformers.AutoTokenizer.from_pretrained(TEXT_MODEL)("[MASK] brushes her hair.", return_tensors="pt")
+    with torch.no_grad():
+        original = transformers.AutoModelForMaskedLM.from_pretrained(TEXT_MODEL)(**tokens, output_hidden_states=True)
+    (ours,), _ = models.text.masked(["", " brushes her hair."])
+    assert torch.cosine_similarity(torch.tensor(ours), original.hidden_states[-1][0, 1], dim=0) > 0.99
+    assert models.text.log_probs(ours[None]).argmax() == original.logits[0, 1].argmax()
+
+
+def test_himself_and_herself_keep_two_people_apart(people_in):
+    text = "SOMEONE pours himself a drink.\nSOMEONE looks at herself in a mirror.\nSOMEONE strokes his beard.\n"
+    assert people_in(text + "SOMEONE brushes her hair.") == [1, 2, 1, 2]
+
+
+def test_two_blanks_in_a_sentence_are_two_people(people_in):
+    assert people_in("SOMEONE opens the door for SOMEONE.") == [1, 2]
+
+
+def test_he_and_she_are_two_people(people_in):
+    assert people_in("He enters.\nShe looks up.\nHe sits down.\nShe pours tea.", pronouns=True) == [1, 2, 1, 2]
+
+
+def test_a_person_is_carried_from_one_set_into_the_next(people_in):
+    assert set(people_in("He walks on, rubbing his hands.\n" * 12, pronouns=True)) == {1}
+
+
+def test_a_set_longer_than_the_encoder_reads_is_still_filled(people_in):
+    assert len(people_in("SOMEONE waits. [MASK] " + "Rain falls. " * 400 + "SOMEONE leaves.")) == 2
+
+
+def test_with_a_video_blanks_become_the_index_s_people(indexed_demo, tmp_path):
+    lines = [(1, 4, "SOMEONE smiles."), (6, 9, "SOMEONE looks ahead."), (15, 19, "SOMEONE waits.")]
+    (tmp_path / "draft.jsonl").write_text(
+        "".join(json.dumps({"start": a, "end": b, "text": t}) + "\n" for a, b, t in lines)
+    )
+    filled = jsonl(vidid("fillin", indexed_demo[0], "--script", tmp_path / "draft.jsonl", "--format", "jsonl").stdout)
+    assert [line["blanks"][0]["person"] for line in filled] == ["PERSON1", "PERSON2", "PERSON1"]
+    assert (filled[0]["text"].split()[0], filled[2]["text"].split()[0]) == ("A", "The")
+
+
+def test_someone_in_a_shot_without_faces_is_unseen(indexed_demo, tmp_path):
+    (tmp_path / "draft.srt").write_text("1\n00:00:21,000 --> 00:00:23,000\nSOMEONE climbs the tower.\n")
+    assert "\nUNSEEN1 climbs" in vidid("fillin", indexed_demo[0], "--script", tmp_path / "draft.srt").stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("1\n00:00:01,000 --> 00:00:02,000\nRain.\n", "has no blanks"),
+        ("1\n00:09:01,000 --> 00:09:02,000\nSOMEONE runs.\n", "past the video's end at 00:00:24.000"),
+        ("SOMEONE runs.\n", "has no time"),
+    ],
+)
+def test_a_script_that_cannot_be_filled_says_why(text, message, indexed_demo, tmp_path):
+    (tmp_path / "draft.txt").write_text(text)
+    assert message in vidid("fillin", indexed_demo[0], "--script", tmp_path / "draft.txt", status=3).stderr
+
+
+def test_names_are_masked_with_their_titles_but_not_the_word_before():
+    line, people = mask_names(
+        "When Ann Lee meets Dr. Bo, Paris sleeps.", lambda run: {"Ann": "a", "Bo": "b"}.get(run[0])
+    )
+    assert (line.pieces, people) == (["When ", " meets ", ", Paris sleeps."], ["a", "b"])
+
+
+@pytest.fixture
+def lsmdc(tmp_path):
+    rows = [row for path in sorted((ROOT / "benchmarks" / "blanks").iterdir()) for row in jsonl(path)]
+    clips = [f"0001_Film_00.00.{k:02}.000-00.00.{k:02}.900" for k in range(len(rows))]
+    sentences = (
+        f"{clip}\t1\t2\t1\t2\t{row['text'].replace('SOMEONE', '[...]')}\n"
+        for clip, row in zip(clips, rows, strict=True)
+    )
+    labels = (
+        f"{clip}\t{','.join(f'[{who}]' for who in row['people'])}\n" for clip, row in zip(clips, rows, strict=True)
+    )
+    (tmp_path / "blank.csv").write_text("".join(sentences))
+    (tmp_path / "labels.csv").write_text("".join(labels))
+    return tmp_path / "blank.csv", tmp_path / "labels.csv"
+
+
+def test_a_seed_gives_the_same_weights_and_the_model_can_be_used(lsmdc, tmp_path):
+    for name in "ab":
+        vidid("train", "fillin", "--lsmdc", *lsmdc, "--seed", "4", "-o", tmp_path / name)
+    assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
+    predicted = vidid("fillin", "--script", lsmdc[0], "--model", tmp_path / "a", "--format", "lsmdc").stdout
+    assert [row.count("[") for row in predicted.splitlines()] == [
+        r.count("[") for r in lsmdc[1].read_text().splitlines()
+    ]
+
+
+def test_the_onnx_network_equals_the_torch_one_at_other_sizes(lsmdc, models, tmp_path):
+    sets = splits(list(load(*lsmdc)), models, Reporter())["train"]
+    torch.manual_seed(0)
+    network = Network(Recipe()).eval()
+    save(network, sets[0], 1.0, tmp_path / "network.onnx")
+    for each in sets[1::7]:
+        inputs = each.inputs | face_inputs(each.faces(np.random.default_rng(0))[0])
+        inputs = {name: value.astype(np.float32) for name, value in inputs.items()}
+        with torch.no_grad():
+            original = network(*(torch.from_numpy(inputs[name])[None] for name in INPUTS))
+        for ours, theirs in zip(models.fillin(tmp_path / "network.onnx")(inputs), original, strict=False):
+            assert ours == pytest.approx(theirs[0].numpy(), abs=1e-3)

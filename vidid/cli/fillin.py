@@ -1,0 +1,101 @@
+"""`vidid fillin`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, Option
+
+from vidid.cli import options as o
+from vidid.cli.console import counted
+from vidid.cli.scripts import deliver
+from vidid.cli.staged import Runner
+from vidid.deliver.formats import WRITERS, chosen_format, clock
+from vidid.errors import InputError, UsageError
+from vidid.progress import Reporter
+from vidid.records import FilledLine, Person
+
+if TYPE_CHECKING:
+    from vidid.fillin.blanks import Line
+
+DOUBTFUL = 0.6
+"""Blanks less sure than this are listed for review."""
+LISTED = 50
+
+
+def fillin(
+    script: Annotated[
+        Path, Option(metavar="FILE", readable=False, help="SRT, WebVTT, JSONL, plain text or LSMDC's format.")
+    ],
+    video: Annotated[
+        Path | None, Argument(help="A video or its index folder. Without one, the text alone decides.", readable=False)
+    ] = None,
+    ids: Annotated[
+        Literal["names", "film", "local"] | None, Option(help="How people are called.", show_default="names")
+    ] = None,
+    pronouns: Annotated[bool, Option("--pronouns", help="Take He and She for blanks too.")] = False,
+    model: Annotated[Path | None, Option(metavar="FILE", help="A model from `vidid train fillin`.")] = None,
+    script_format: Annotated[
+        str | None, Option("--format", metavar="|".join([*WRITERS, "lsmdc"]), help="lsmdc is a label file.")
+    ] = None,
+    output: o.Output = None,
+    index_dir: o.IndexDir = None,
+    device: o.OnDevice = "auto",
+    force: o.Force = False,
+    quiet: o.Quiet = False,
+) -> None:
+    """Say who each SOMEONE, Someone's or [...] in a script is."""
+    from vidid.deliver.wording import callings
+    from vidid.fillin.results import FORMATS, Filled, check_format, worded
+    from vidid.fillin.scripts import read_script
+    from vidid.stages.filling import load_filler
+
+    # The answers are never stored, so --force has nothing to redo, and --ids is not the index's setting.
+    runner = Runner("fillin", {"index_dir": index_dir, "device": device, "force": force, "quiet": quiet})
+    as_it_came = output and not script_format and output.suffix == script.suffix and output.suffix != ".jsonl"
+    wanted = None if as_it_came else chosen_format(script_format, output, FORMATS)
+    draft = read_script(script, pronouns, runner.reporter.notice)
+    check_format(draft, wanted)
+    if not any(line.spans for line in draft.lines):
+        raise InputError(f"{script}: has no blanks. Write SOMEONE or [...] for each person, or try --pronouns.")
+    films, folder, people = list(draft.films()), None, {}
+    if video:
+        if len(films) > 1:
+            raise UsageError(f"{script}: describes {len(films)} films. Leave out the video, or split the file.")
+        video, folder = runner.locate(video)
+        _check_times(draft.lines, script, runner.duration(video, folder))
+        runner.run(video, folder)
+        people = callings(folder.read("people.jsonl", Person))
+
+    filler = load_filler(runner.models, folder, model)
+    lines: list[FilledLine] = []
+    with runner.reporter.task("Filling in", len(draft.lines)) as advance:
+        for film in films:
+            answers = filler.fill(film, advance if len(films) == 1 else None)
+            lines += worded(film, answers, ids or ("local" if wanted == "lsmdc" else "names"), people)
+            advance(len(lines))
+    deliver(Filled(draft, lines).written(wanted), output, folder, keep=script)
+    _review(lines, runner.reporter)
+
+
+def _check_times(lines: "list[Line]", script: Path, duration: float) -> None:
+    for number, line in enumerate(lines, 1):
+        if line.start is None:
+            raise InputError(f"{script}: line {number} has no time to find in the video. Add times, or leave it out.")
+        if duration and line.start >= duration:
+            raise InputError(
+                f"{script}: line {number} starts at {clock(line.start)}, past the video's end at {clock(duration)}. "
+                "Is it this video's script?"
+            )
+
+
+def _review(lines: list[FilledLine], reporter: Reporter) -> None:
+    blanks = [(number, line, blank) for number, line in enumerate(lines, 1) for blank in line.blanks]
+    doubtful = [entry for entry in blanks if entry[2].confidence < DOUBTFUL]
+    reporter.notice(f"{counted(len(blanks), 'blank')} filled, {len(doubtful)} to review")
+    for number, line, blank in doubtful[:LISTED]:
+        place = f"line {number}" if line.start is None else clock(line.start)
+        a, b = blank.span
+        text = " ".join(f"{line.text[:a]}«{line.text[a:b]}»{line.text[b:]}".split())
+        reporter.notice(f"  {place}  {blank.confidence:.2f}  {text}")
+    if doubtful[LISTED:]:
+        reporter.notice(f"  and {len(doubtful) - LISTED} more: --format jsonl gives every confidence")

@@ -1,0 +1,75 @@
+"""Saying who someone is, in each `--ids` mode."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from vidid.english.grammar import article_for, capitalised
+from vidid.records import SET_LINES, Person
+from vidid.settings import IdMode
+
+BLANK = re.compile(r"\[((?:PERSON|UNSEEN)\d+)\]")
+SENTENCE_START = re.compile(r"(?:^|[.!?…][\"'”’)]*\s)[\s\"'“‘(–—-]*$")
+
+
+@dataclass(frozen=True)
+class Calling:
+    """What one person is called: by their label until the film has given their name."""
+
+    label: str
+    name: str | None = None
+    named_from: float = 0.0
+
+
+def callings(people: Iterable[Person]) -> dict[str, Calling]:
+    return {each.id: Calling(each.label, each.name, each.named_from or 0.0) for each in people}
+
+
+def people_in(template: str) -> list[str]:
+    return BLANK.findall(template)
+
+
+class Wording:
+    """Is given a script's lines in order, since what a person is called depends on what was said before."""
+
+    def __init__(self, mode: IdMode, people: dict[str, Calling]) -> None:
+        self._mode, self._people = mode, people
+        self._introduced: set[str] = set()
+        self._local: dict[str, int] = {}
+        self._lines = 0
+
+    def preview(self, template: str, time: float) -> str:
+        """The line as it would be said next."""
+        trial = Wording(self._mode, self._people)
+        trial._introduced, trial._local = self._introduced & set(people_in(template)), dict(self._local)
+        return trial.say(template, time)
+
+    def say(self, template: str, time: float) -> str:
+        text = BLANK.sub(lambda blank: self.call(blank[1], template[: blank.start()], time), template)
+        self.end_line()
+        return text
+
+    def call(self, person: str, before: str, time: float) -> str:
+        """The words for a person who comes after the text `before`. One who has no label keeps their id."""
+        if self._mode == "none":
+            return "SOMEONE"
+        if self._mode == "local":
+            return f"PERSON{self._local.setdefault(person, len(self._local) + 1)}"
+        if self._mode == "film" or (calling := self._people.get(person)) is None:
+            return person
+        words, is_new = calling.label, person not in self._introduced
+        self._introduced.add(person)
+        if calling.name and time >= calling.named_from:
+            return calling.name
+        if is_new and words.startswith("the "):
+            plain = words.removeprefix("the ").removeprefix("first ")
+            words = f"{article_for(plain)} {plain}"
+        return capitalised(words) if SENTENCE_START.search(before) else words
+
+    def end_line(self) -> None:
+        self._lines += 1
+        if self._lines % SET_LINES == 0:
+            self.end_set()
+
+    def end_set(self) -> None:
+        self._lines, self._local = 0, {}

@@ -1,0 +1,1 @@
+"""Who is each SOMEONE? After Park, Darrell and Rohrbach, Identity-Aware Multi-Sentence Video Description (2020)."""

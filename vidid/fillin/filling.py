@@ -1,0 +1,111 @@
+"""Filling a whole script: each set by the network, then the sets joined."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from vidid.fillin import reading
+from vidid.fillin.blanks import Line
+from vidid.fillin.decoding import Linking, decide, draw
+from vidid.fillin.evidence import Faces, face_inputs, text_inputs
+from vidid.records import SET_LINES
+from vidid.vectors import Vectors
+
+MIN_PERSON_CHANCE = 0.35
+"""A blank less likely than this to be any known person gets an UNSEEN id: a wrong name is worse than none."""
+JOIN_CHANCE = 0.5
+
+
+@dataclass(frozen=True)
+class Answer:
+    person: str
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Filler:
+    read: Callable[[Sequence[Line]], Vectors]
+    """The text encoder's vector for each blank of a set."""
+    network: Callable[[dict[str, Vectors]], Sequence[Vectors]]
+    merge_cost: float
+    faces: Callable[[Sequence[Line]], tuple[Faces, list[str]]] | None = None
+    """None without a video."""
+
+    def fill(self, lines: Sequence[Line], advance: Callable[[float], None] | None = None) -> list[list[Answer]]:
+        """For each line, an answer per blank. Time grows in step with the lines, since sets are read alone."""
+        first = [0, *accumulate(len(line.spans) for line in lines)]
+        keys: list[Hashable] = []
+        """A person's id, or the row of the first blank of someone who is not in the index."""
+        confidences: list[float] = []
+        vectors: list[Vectors] = []
+        for start in range(0, len(lines), SET_LINES):
+            end = min(start + SET_LINES, len(lines))
+            if first[end] > first[start]:
+                vectors += list(self.read(lines[start:end]))
+                own, sure = self._identify(lines[start:end], np.array(vectors[first[start] :]))
+                keys += [key if isinstance(key, str) else first[start] + key for key in own]
+                confidences += sure
+                # A window across the boundary, on the vectors already read, carries people from set to set.
+                back, ahead = max(0, start - 3), min(start + 2, end)
+                if first[back] < first[start] < first[ahead]:
+                    window = self._link(lines[back:ahead], np.array(vectors[first[back] : first[ahead]]))[0]
+                    _join(keys, confidences, window.same, first[back], first[start])
+            if advance:
+                advance(end)
+        numbers: dict[Hashable, int] = {}
+        prefix = "UNSEEN" if self.faces else "PERSON"
+        answers = [
+            Answer(key if isinstance(key, str) else f"{prefix}{numbers.setdefault(key, len(numbers) + 1)}", round(p, 3))
+            for key, p in zip(keys, confidences, strict=True)
+        ]
+        return [answers[first[k] : first[k + 1]] for k in range(len(lines))]
+
+    def _link(self, lines: Sequence[Line], vectors: Vectors) -> tuple[Linking, Vectors, list[str]]:
+        faces, cast = self.faces(lines) if self.faces else (Faces.none(len(vectors)), [])
+        links, new, who, _ = self.network({"text": vectors} | text_inputs(lines) | face_inputs(faces))
+        apart = reading.must_differ(lines)
+        return decide(draw(links, new, apart), apart, self.merge_cost), np.exp(who), cast
+
+    def _identify(self, lines: Sequence[Line], vectors: Vectors) -> tuple[list[str | int], list[float]]:
+        """Each local id takes the index's person that its blanks most suggest, and no two ids take the same."""
+        linking, who, cast = self._link(lines, vectors)
+        ids = np.array(linking.ids)
+        support = np.array([who[ids == each, 1:].mean(axis=0) for each in range(ids.max() + 1)])
+        gain = np.maximum(0, support - MIN_PERSON_CHANCE) * np.bincount(ids)[:, None]
+        matched = {row: column for row, column in zip(*linear_sum_assignment(-gain), strict=True) if gain[row, column]}
+        keys: list[str | int] = []
+        confidences = []
+        for blank, local in enumerate(linking.ids):
+            if local in matched:
+                keys.append(cast[matched[local]])
+                confidences.append(float(who[blank, 1 + matched[local]]))
+            else:
+                keys.append(linking.ids.index(local))
+                confidences.append(linking.confidence(blank) * float(who[blank, 0]))
+        return keys, confidences
+
+
+def _join(keys: list[Hashable], confidences: list[float], same: Vectors, offset: int, boundary: int) -> None:
+    """Give the newest set's unknown people the keys of those before it whom they probably are, one to one."""
+    votes: Counter[tuple[Hashable, Hashable]] = Counter()
+    totals: dict[tuple[Hashable, Hashable], float] = {}
+    for late in range(boundary, offset + len(same)):
+        for early in range(offset, boundary):
+            if not isinstance(keys[late], str) and not isinstance(keys[early], str):
+                pair = (keys[late], keys[early])
+                votes[pair] += 1
+                totals[pair] = totals.get(pair, 0.0) + float(same[late - offset, early - offset])
+    renamed: dict[Hashable, Hashable] = {}
+    doubt: dict[Hashable, float] = {}
+    for (new, old), count in sorted(votes.items(), key=lambda vote: -totals[vote[0]] / vote[1]):
+        chance = totals[new, old] / count
+        if chance >= JOIN_CHANCE and new not in renamed and old not in renamed.values():
+            renamed[new], doubt[new] = old, chance
+        doubt.setdefault(new, 1 - chance)
+    for row in range(boundary, len(keys)):
+        confidences[row] *= doubt.pop(keys[row], 1.0)  # of the first blank, on which the rest hang
+        keys[row] = renamed.get(keys[row], keys[row])

@@ -1,0 +1,1 @@
+"""Training the shipped models. The only code that imports torch."""
