@@ -85,7 +85,9 @@ def compose(part: str, shared: Path, folder: Path) -> Documentary:
     video, subtitles = folder / f"{part}.mp4", pysubs2.SSAFile()
     for number, (_, narration) in enumerate(rows):
         start = 1000 * SHOT_SECONDS * number
-        subtitles.append(pysubs2.SSAEvent(start + 300, start + 1000 * SHOT_SECONDS - 300, MENTION.sub(r"\1", narration)))
+        subtitles.append(
+            pysubs2.SSAEvent(start + 300, start + 1000 * SHOT_SECONDS - 300, MENTION.sub(r"\1", narration))
+        )
     folder.mkdir(parents=True, exist_ok=True)
     subtitles.save(str(video.with_suffix(".srt")))
     if not video.exists():

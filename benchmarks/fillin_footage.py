@@ -2,7 +2,7 @@
 
     python benchmarks/fillin_footage.py FOOTAGE_FOLDER ELEPHANTS_DREAM_DESCRIPTIONS INDEX_DIR
 
-benchmarks/blanks/ has lines for each clip. They are model-labelled, and no setting was chosen on them.
+benchmarks/blanks/ has lines for each clip. They are model-labelled. No setting was chosen on those in test/.
 """
 
 import json
@@ -44,19 +44,24 @@ def report(name: str, sets: Sets) -> None:
     print(f"{name}: {sum(len(gold) for gold, _ in sets)} blanks, {score_fillin(sets)}, Class {low:.0f} to {high:.0f}")
 
 
-def main(footage: Path, descriptions: Path, index_dir: Path) -> None:
-    models = Models()
-    text_alone = load_filler(models)
+def on_footage(blanks: Path, footage: Path, index_dir: Path, models: Models) -> None:
     results: dict[str, Sets] = {"with video": [], "text alone": [], "nth blank": []}
-    for path in sorted((Path(__file__).parent / "blanks").iterdir()):
+    for path in sorted(blanks.iterdir()):
         index = vidid.index(footage / path.stem, index_dir=index_dir, describe=False)
         lines = read_script(path).lines
         truth = [json.loads(row)["people"] for row in path.read_text("utf-8").splitlines()]
         results["with video"] += paired(truth, predicted(load_filler(models, IndexFolder(index.path)), lines))
-        results["text alone"] += paired(truth, predicted(text_alone, lines))
+        results["text alone"] += paired(truth, predicted(load_filler(models), lines))
         results["nth blank"] += paired(truth, [range(len(each)) for each in truth])
     for name, sets in results.items():
-        report(f"footage, {name}", sets)
+        report(f"{blanks.name} blanks, {name}", sets)
+
+
+def main(footage: Path, descriptions: Path, index_dir: Path) -> None:
+    models = Models()
+    text_alone = load_filler(models)
+    for part in ("development", "test"):
+        on_footage(Path(__file__).parent / "blanks" / part, footage, index_dir, models)
 
     cast = {"Proog", "Emo"}
     masked = [

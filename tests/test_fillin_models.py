@@ -99,7 +99,7 @@ def test_names_are_masked_with_their_titles_but_not_the_word_before():
 
 @pytest.fixture
 def lsmdc(tmp_path):
-    rows = [row for path in sorted((ROOT / "benchmarks" / "blanks").iterdir()) for row in jsonl(path)]
+    rows = [row for path in sorted((ROOT / "benchmarks" / "blanks" / "development").iterdir()) for row in jsonl(path)]
     clips = [f"0001_Film_00.00.{k:02}.000-00.00.{k:02}.900" for k in range(len(rows))]
     sentences = (
         f"{clip}\t1\t2\t1\t2\t{row['text'].replace('SOMEONE', '[...]')}\n"

@@ -41,3 +41,13 @@ def test_the_script_keeps_clear_of_speech_and_to_the_pace(indexed):
     for line in index.descriptions:
         assert all(overlap((line.start, line.end), (each.start, each.end)) <= 0 for each in index.speech)
         assert len(line.text.split()) / (line.end - line.start) * 60 <= 180
+
+
+def test_thom_and_celia_get_their_own_names_and_nobody_a_wrong_one(indexed):
+    thom, celia, *others = indexed("tos_opening.mp4").people
+    assert [each.name or each.suggestions[0].name for each in (thom, celia)] == ["Thom", "Celia"]
+    assert [each.name for each in others] == [None] * len(others)
+
+
+def test_a_bird_that_nobody_names_is_indexed(indexed):
+    assert [entity.id for entity in indexed("cockatoo.mp4").entities] == ["animal:cockatoo"]

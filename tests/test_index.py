@@ -46,7 +46,7 @@ def test_the_cat_is_both_spoken_of_and_seen(indexed_demo):
     index = api.open_index(indexed_demo[0])
     (cat,) = (entity for entity in index.entities if entity.id == "animal:cat")
     assert [(each.start, each.end) for each in cat.appearances] == [(10, 14)]
-    assert [(m.cue, m.span) for m in index.mentions if m.entity == cat.id] == [(1, (19, 22))]
+    assert [(m.cue, m.span) for m in index.mentions if m.entity == cat.id] == [(1, (15, 22))]
     cues = pysubs2.load(str(index.path / "entities.srt"))
     assert [cue.text for cue in cues if cue.start == 10_000] == ["cat"]
 

@@ -1,7 +1,7 @@
 """The order of stages, and what is stale.
 
-    subtitles, sound → speech ────┬→ draft → fill → render
-    picture → people ─────────────┴→ link
+    picture → people ──────────┬→ link ─────────┐
+    subtitles, sound → speech ─┴→ draft → fill ─┴→ render
 
 A stage is stale when its settings or the content of its inputs differ from those that the manifest records,
 or one of its files is gone. So a stage that runs again and writes the same bytes leaves the later ones alone.
@@ -22,12 +22,12 @@ from vidid.media.sidecars import sidecars
 from vidid.models.loader import Models
 from vidid.progress import Reporter
 from vidid.records import FORMAT, Manifest, Source, StageRun
-from vidid.settings import Settings
+from vidid.settings import FILTERS, Settings
 from vidid.stages.job import Job
 from vidid.store.folder import IndexFolder
 from vidid.store.writing import Staging, digest, writing
 
-VIDEO, SUBTITLE_FILE = "video", "subtitle_file"
+VIDEO, SUBTITLE_FILE, MENTION_FILE = "video", "subtitle_file", "mention_file"
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,9 @@ class Stage:
     inputs: tuple[str, ...]
     settings: tuple[str, ...] = ()
     models: tuple[str, ...] = ()
-    """Shipped networks, or settings that name one."""
+    """Fixed networks, or settings that name one."""
+    undoes: tuple[str, ...] = ()
+    """Later stages that write one of its files again, and so must follow it."""
 
 
 STAGES = (
@@ -46,8 +48,14 @@ STAGES = (
     Stage("sound", "listening", (VIDEO,), models=("silero_vad",)),
     Stage("speech", "listening", ("subtitles", "sound")),
     Stage("picture", "watching", (VIDEO,), ("face_rate", "image_model"), ("retinaface", "image_model")),
-    Stage("people", "watching", ("picture",), ("person_distance",), ("image_model",)),
-    Stage("link", "linking", ("subtitles", "picture", "people"), models=("image_model",)),
+    Stage("people", "watching", ("picture",), ("person_distance",), ("image_model",), undoes=("link",)),
+    Stage(
+        "link",
+        "linking",
+        ("subtitles", "picture", "people", MENTION_FILE),
+        ("kind", "vocabulary", "inference", "mentions"),
+        ("image_model", "distilbert"),
+    ),
     Stage(
         "draft",
         "describing",
@@ -56,7 +64,7 @@ STAGES = (
         ("describer", "image_model"),
     ),
     Stage("fill", "filling", ("picture", "people", "draft"), models=("fillin", "image_model")),
-    Stage("render", "describing", ("speech", "people", "fill"), ("ids", "wpm", "extended")),
+    Stage("render", "describing", ("speech", "link", "fill"), ("ids", "wpm", "extended")),
 )
 OWN_STAGES = {
     "extract": ("subtitles", "sound", "speech", "picture", "people"),
@@ -92,6 +100,10 @@ def run(
     def begin() -> tuple[_Run, list[Stage]]:
         state = _Run(video, folder, changes, models, reporter)
         wanted = {*OWN_STAGES["extract"], *OWN_STAGES[command]}
+        if command != "extract":
+            wanted.add("link")  # which gives people their names
+        if command in {"link", "fillin"} and "fill" not in state.pending(STAGES, ()):
+            wanted.add("render")  # so that a script which exists takes those names
         if command == "index" and not state.job.settings.describe:
             wanted -= set(OWN_STAGES["describe"])
         return state, [stage for stage in STAGES if stage.name in wanted]
@@ -107,11 +119,10 @@ def run(
         for stage in stages:
             if stage.name in forced or state.is_stale(stage):
                 with writer.staging() as staging:
-                    writer.commit(state.manifest, stage.name, state.perform(stage, staging), staging)
+                    writer.commit(state.manifest, stage.name, state.perform(stage, staging), staging, stage.undoes)
                 ran.append(stage.name)
         writer.save(state.manifest)
-    left = [name for name in state.pending(STAGES, ()) if name in state.manifest.stages]
-    if "render" in left:
+    if "render" in state.manifest.stages and "render" in state.pending(STAGES, ()):
         reporter.warning(f"{folder.path}: its script is now out of date. Run `vidid describe` to renew it.")
     return state.outcome(ran)
 
@@ -131,7 +142,11 @@ class _Run:
         self.manifest = Manifest(FORMAT, source, msgspec.to_builtins(settings), stages, exports)
         self.changed = self.manifest != stored
         subtitles, subtitles_digest = self._subtitles(video, settings, isinstance(changes.get("subs"), str))
-        self._outside = {VIDEO: source.fingerprint, SUBTITLE_FILE: subtitles_digest}
+        self._outside = {
+            VIDEO: source.fingerprint,
+            SUBTITLE_FILE: subtitles_digest,
+            MENTION_FILE: self._mentions(settings),
+        }
         self.job = Job(video, source, subtitles, folder, settings, models, reporter)
 
     def _subtitles(self, video: Path, settings: Settings, just_named: bool) -> tuple[Path | None, str]:
@@ -151,6 +166,14 @@ class _Run:
             if str(path) not in self.manifest.exports and (content := _file_digest(path)) not in ours:
                 return path, content
         return None, "embedded"
+
+    def _mentions(self, settings: Settings) -> str:
+        last = self.manifest.stages.get("link")
+        if settings.mentions in FILTERS:
+            return ""
+        if last and last.settings.get("mentions") == settings.mentions and not Path(settings.mentions).exists():
+            return last.inputs[MENTION_FILE]
+        return _file_digest(Path(settings.mentions))
 
     def _inputs(self, stage: Stage) -> dict[str, str]:
         written = {name: digest(msgspec.json.encode(run.files)) for name, run in self.manifest.stages.items()}

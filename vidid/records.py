@@ -61,6 +61,8 @@ class Face(Struct):
     time: float
     box: Box
     score: float
+    mouth: float | None = None
+    """How much the mouth has changed since the last sighting, over how much the eyes and nose have."""
 
 
 class Track(Struct):

@@ -4,12 +4,14 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from vidid.errors import UsageError
 
 IdMode = Literal["names", "film", "local", "none"]
 Device = Literal["auto", "cpu", "cuda"]
+Inference = Literal["lbp", "viterbi", "gibbs", "none"]
+FILTERS = ("animacy", "hypernym")
 
 
 class Settings(Struct, frozen=True):
@@ -22,6 +24,13 @@ class Settings(Struct, frozen=True):
     """Frames a second searched for faces. At 3 a walking person's face still overlaps its last place."""
     person_distance: Annotated[float, Meta(gt=0, le=2)] = 0.175
     """Tracks nearer than this cosine distance are one person. Low, as a split is easier to mend than a merge."""
+
+    kind: list[str] = field(default_factory=lambda: ["animal", "person", "thing"])
+    vocabulary: dict[str, list[str]] = {}
+    """The content of the user's file, so that the index does not need the file again."""
+    inference: Inference = "lbp"
+    mentions: str = "animacy"
+    """One of FILTERS, or a file."""
 
     describe: bool = True
     describer: str = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"

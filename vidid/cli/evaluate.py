@@ -19,7 +19,11 @@ def _report(score: msgspec.Struct, json: bool) -> None:
     if json:
         emit(score)
     else:
-        print("\n".join(f"{name:<10} {value}" for name, value in msgspec.to_builtins(score).items()))
+        for name, value in msgspec.to_builtins(score).items():
+            parts = (
+                "  ".join(f"{part} {number}" for part, number in value.items()) if isinstance(value, dict) else value
+            )
+            print(f"{name:<10} {parts}")
 
 
 @app.command()
@@ -75,3 +79,28 @@ def captions(
     if score.meteor is None:
         complain("warning", "METEOR is left out: it needs Java, which is not installed")
     _report(score, json)
+
+
+@app.command()
+def coref(
+    key: Annotated[Path, typer.Argument(help="A CoNLL file, or JSONL like mentions.jsonl.")],
+    response: Annotated[Path, typer.Argument(help="The same, as predicted.")],
+    json: o.Json = False,
+) -> None:
+    """MUC, B³, CEAFe and their mean in percent, as the CoNLL reference scorer gives them."""
+    from vidid.metrics.coref import read_chains, score_coref
+
+    _report(score_coref(read_chains(key), read_chains(response)), json)
+
+
+@app.command()
+def labels(
+    gold: Annotated[Path, typer.Argument(help="JSONL: an entity, and a keyframe's time or a shot.")],
+    pred: Annotated[Path, typer.Argument(help="An index's labels.jsonl.")],
+    json: o.Json = False,
+) -> None:
+    """Precision, recall and F1 of keyframe labels, in percent."""
+    from vidid.media.text import read_records
+    from vidid.metrics.labels import ShotLabel, score_labels
+
+    _report(score_labels(read_records(gold, ShotLabel), read_records(pred, ShotLabel, may_be_empty=True)), json)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from vidid.errors import UsageError
-from vidid.settings import Device, IdMode, Settings, model_name, subtitle_choice
+from vidid.settings import FILTERS, Device, IdMode, Inference, Settings, model_name, subtitle_choice
 
 DEFAULT = Settings()
 
@@ -53,6 +53,22 @@ Describer = Annotated[
     str | None, _setting("Models", "A SmolVLM2 hub id or folder.", DEFAULT.describer, metavar="MODEL")
 ]
 
+Kind = Annotated[
+    str | None,
+    _setting(
+        "Linking", "What to index: these, or WordNet classes such as vehicle.", ",".join(DEFAULT.kind), metavar="KINDS"
+    ),
+]
+Vocabulary = Annotated[
+    Path | None,
+    _setting("Linking", "Your own names, one a line: kind: name, synonym.", metavar="FILE", readable=False),
+]
+Infer = Annotated[Inference | None, _setting("For research", "How the field is inferred.", DEFAULT.inference)]
+Mentions = Annotated[
+    str | None,
+    _setting("For research", "How mentions are found.", DEFAULT.mentions, metavar="animacy|hypernym|FILE"),
+]
+
 Ids = Annotated[IdMode | None, _setting("Script", "How people are called.", DEFAULT.ids)]
 Extended = Annotated[
     bool | None,
@@ -72,5 +88,22 @@ def changes(arguments: dict[str, Any]) -> dict[str, Any]:
         given["subs"] = True  # naming a language asks for a new search
     given["subs"] = subtitle_choice(given.get("subs"))
     given |= {name: model_name(given.get(name)) for name in ("image_model", "describer")}
+    given |= _link_settings(given.get("kind"), given.get("vocabulary"), given.get("mentions"))
     DEFAULT.changed(given)
     return given
+
+
+def _link_settings(kind: str | None, vocabulary: Path | None, mentions: str | None) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    if kind is not None:
+        from vidid.link.names import check_kinds
+
+        settings["kind"] = [word for each in kind.lower().replace("_", " ").split(",") if (word := each.strip())]
+        check_kinds(settings["kind"])
+    if vocabulary:
+        from vidid.media.vocabulary import read_vocabulary
+
+        settings["vocabulary"] = read_vocabulary(vocabulary)
+    if mentions and mentions not in FILTERS:
+        settings["mentions"] = str(Path(mentions).absolute())
+    return settings

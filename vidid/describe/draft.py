@@ -113,7 +113,7 @@ class Drafter:
     def _tell(self, seen: Context, judge: Judge, vector: Vectors) -> Verdict | None:
         """The describer's own subject if SigLIP allows it, else what SigLIP plainly sees."""
         subject, sentences = self._steering.freely(seen)
-        plain = self._sight.plainly(vector)
+        plain, _ = self._sight.plainly(vector) or (None, 0)
         if subject and self._allowed(subject, vector):
             noun = head(subject).text
             agreed = is_person(noun) or noun == plain or (is_animal(noun) and self._sight.lead(vector, noun) > 0.5)

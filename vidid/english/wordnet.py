@@ -29,6 +29,12 @@ def senses(noun: str) -> list[int]:
     return [synset for synset, _ in _table().senses.get(noun, ())]
 
 
+def is_common(word: str) -> bool:
+    """Whether the word is an everyday one, and not just a rare noun that is spelt like a name ("john")."""
+    nouns = (_table().senses[noun] for noun in singulars(word))
+    return word in _table().otherwise or any(count for each in nouns for _, count in each)
+
+
 def synonyms(synset: int) -> tuple[str, ...]:
     return _table().words[synset]
 
@@ -54,6 +60,7 @@ def is_a(synset: int, kind: str) -> bool:
     return senses(kind)[0] in ancestors(synset)
 
 
+@cache
 def share_of_uses(noun: str, kind: str) -> float:
     """How much of the word's use, as any part of speech, means something of this class. Smoothed."""
     uses = [(synset, count + 0.5) for synset, count in _table().senses.get(noun, ())]

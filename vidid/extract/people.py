@@ -67,6 +67,15 @@ def typical_look(tracks: Sequence[Track], vectors: Vectors) -> Vectors:
     return unit(np.average(vectors, axis=0, weights=[prominence(track) + 1e-6 for track in tracks]))
 
 
+def typical_looks(tracks: Sequence[Track], vectors: Vectors) -> dict[str, Vectors]:
+    """For each person."""
+    rows = defaultdict(list)
+    for row, track in enumerate(tracks):
+        if track.person:
+            rows[track.person].append(row)
+    return {who: typical_look([tracks[row] for row in own], vectors[own]) for who, own in rows.items()}
+
+
 def prominence(track: Track) -> float:
     return min(track.seconds, 5.0) * min(face_height(track), 0.25)
 

@@ -35,15 +35,15 @@ def portrait(picture: Image.Image, detection: Detection) -> Portrait:
     half, x, y = BUST_HEIGHT * height / 2, (x0 + x1) / 2, (y0 + y1) / 2 + 0.35 * height
     inside = (max(0, x - half), max(0, y - half), min(picture.width, x + half), min(picture.height, y + half))
     bust = picture.resize((SIDE, SIDE), Image.Resampling.BICUBIC, tuple(map(float, inside)))  # type: ignore[arg-type]
-    return Portrait(_upright(picture, detection), bust)
+    return Portrait(upright(picture, detection), bust)
 
 
-def _upright(picture: Image.Image, detection: Detection) -> Image.Image:
+def upright(picture: Image.Image, detection: Detection, side: int = SIDE) -> Image.Image:
     """The landmarks give the tilt only: in a profile they crowd together, and say nothing of the size."""
     points = (detection.landmarks * picture.size) @ np.array([1, 1j])
     top_left, bottom_right = (detection.box.reshape(2, 2) * picture.size) @ np.array([1, 1j])
     tilt = np.angle((points[3:].mean() - points[:2].mean()) / 1j)
-    turn = np.exp(1j * tilt) * FACE_HEIGHT * (bottom_right - top_left).imag / SIDE
-    shift = (top_left + bottom_right) / 2 - turn * SIDE * (0.5 + 0.5j)
+    turn = np.exp(1j * tilt) * FACE_HEIGHT * (bottom_right - top_left).imag / side
+    shift = (top_left + bottom_right) / 2 - turn * side * (0.5 + 0.5j)
     matrix = (turn.real, -turn.imag, shift.real, turn.imag, turn.real, shift.imag)
-    return picture.transform((SIDE, SIDE), Image.Transform.AFFINE, matrix, Image.Resampling.BICUBIC)
+    return picture.transform((side, side), Image.Transform.AFFINE, matrix, Image.Resampling.BICUBIC)

@@ -6,9 +6,11 @@ import numpy as np
 from PIL import Image
 from scipy.optimize import linear_sum_assignment
 
+from vidid.extract.mouths import grey_face, movement
 from vidid.extract.portraits import Portrait, portrait, quality
 from vidid.models.faces import Detection
 from vidid.records import Face
+from vidid.vectors import Vectors
 
 MIN_SCORE = 0.6
 """Weaker detections are ignored."""
@@ -30,10 +32,13 @@ class Trail:
     faces: list[Face] = field(default_factory=list)
     best: list[tuple[float, float, Portrait]] = field(default_factory=list)
     """(quality, time, crops), best first."""
+    _grey: Vectors | None = None
 
     def add(self, time: float, picture: Image.Image, detection: Detection) -> None:
         x0, y0, x1, y1 = (round(float(edge), 4) for edge in detection.box)
-        self.faces.append(Face(time, (x0, y0, x1, y1), round(detection.score, 3)))
+        before, self._grey = self._grey, grey_face(picture, detection)
+        mouth = None if before is None else movement(before, self._grey)
+        self.faces.append(Face(time, (x0, y0, x1, y1), round(detection.score, 3), mouth))
         merit = quality(detection, picture.size)
         apart = [entry for entry in self.best if time - entry[1] >= PORTRAIT_SECONDS]
         near = [entry for entry in self.best if time - entry[1] < PORTRAIT_SECONDS]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+from numpy.typing import NDArray
 
 from vidid.fillin import reading
 from vidid.fillin.blanks import Line
@@ -16,7 +16,9 @@ from vidid.records import SET_LINES
 from vidid.vectors import Vectors
 
 MIN_PERSON_CHANCE = 0.35
-"""A blank less likely than this to be any known person gets an UNSEEN id: a wrong name is worse than none."""
+"""A blank less likely than this to be some known person gets an UNSEEN id: a wrong name is worse than none."""
+LINK_WEIGHT = 0.5
+"""Log-odds for giving a blank the person of another that it is surely linked to."""
 JOIN_CHANCE = 0.5
 
 
@@ -71,22 +73,30 @@ class Filler:
         return decide(draw(links, new, apart), apart, self.merge_cost), np.exp(who), cast
 
     def _identify(self, lines: Sequence[Line], vectors: Vectors) -> tuple[list[str | int], list[float]]:
-        """Each local id takes the index's person that its blanks most suggest, and no two ids take the same."""
+        """Blanks take the index's people where they can, and the rest keep their local ids."""
         linking, who, cast = self._link(lines, vectors)
-        ids = np.array(linking.ids)
-        support = np.array([who[ids == each, 1:].mean(axis=0) for each in range(ids.max() + 1)])
-        gain = np.maximum(0, support - MIN_PERSON_CHANCE) * np.bincount(ids)[:, None]
-        matched = {row: column for row, column in zip(*linear_sum_assignment(-gain), strict=True) if gain[row, column]}
+        faces = _assign(who, linking, reading.must_differ(lines))
         keys: list[str | int] = []
         confidences = []
-        for blank, local in enumerate(linking.ids):
-            if local in matched:
-                keys.append(cast[matched[local]])
-                confidences.append(float(who[blank, 1 + matched[local]]))
-            else:
-                keys.append(linking.ids.index(local))
-                confidences.append(linking.confidence(blank) * float(who[blank, 0]))
+        for blank, face in enumerate(faces):
+            fellows = (k for k, each in enumerate(faces) if not each and linking.ids[k] == linking.ids[blank])
+            keys.append(cast[face - 1] if face else next(fellows))
+            confidences.append(float(who[blank, face]) * (1.0 if face else linking.confidence(blank)))
         return keys, confidences
+
+
+def _assign(who: Vectors, linking: Linking, apart: NDArray[np.bool_]) -> list[int]:
+    """Each blank's column of `who`, 0 being nobody known. The surest go first, and lend weight to the rest."""
+    faces = np.zeros(len(who), np.int64)
+    allowed = (who >= MIN_PERSON_CHANCE) | (np.arange(who.shape[1]) == 0)
+    scores = np.where(allowed, np.log(who + 1e-9), -np.inf)
+    for _ in faces:
+        blank, face = np.unravel_index(scores.argmax(), scores.shape)
+        faces[blank], scores[blank] = face, -np.inf
+        if face:
+            scores[:, face] += LINK_WEIGHT * (2 * linking.same[blank] - 1)
+            scores[apart[blank], face] = -np.inf
+    return faces.tolist()
 
 
 def _join(keys: list[Hashable], confidences: list[float], same: Vectors, offset: int, boundary: int) -> None:

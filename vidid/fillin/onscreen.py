@@ -34,12 +34,9 @@ class OnScreen:
         rows = np.split(keyframes, np.cumsum([len(shot.keyframes) for shot in shots])[:-1])
         self._keyframes = {shot.id: vectors for shot, vectors in zip(shots, rows, strict=True)}
         self._tracks: dict[int, list[Track]] = defaultdict(list)
-        own = defaultdict(list)
-        for row, track in enumerate(tracks):
-            if track.person:
-                self._tracks[track.shot].append(track)
-                own[track.person].append(row)
-        self._looks = {who: people.typical_look([tracks[r] for r in rs], crops[rs]) for who, rs in own.items()}
+        for track in tracks:
+            self._tracks[track.shot].append(track)
+        self._looks = people.typical_looks(tracks, crops)
 
     def faces(self, lines: Sequence[Line]) -> tuple[Faces, list[str]]:
         """The clues for one set of lines, and the id of each of their people."""

@@ -12,10 +12,6 @@ BRIDGE_SECONDS = 0.5
 """Appearances nearer together than this are one."""
 
 
-def entity_id(kind: str, name: str) -> str:
-    return f"{kind}:{name}".replace(" ", "_")
-
-
 def person_labels(stretches: Sequence[Stretch], tracks: Sequence[Track]) -> list[Label]:
     by_shot = defaultdict(list)
     for track in tracks:
@@ -40,7 +36,7 @@ def gather(
     stretch_at = {stretch.keyframe.time: stretch for stretch in stretches}
     seen, spoken = defaultdict(list), defaultdict(list)
     for track in tracks:
-        if track.person:
+        if track.person in names:
             seen[track.person].append(Appearance(track.start, track.end, _certainty(track)))
     for label in labels:
         if label.entity not in names:

@@ -1,37 +1,132 @@
-"""Animals that the subtitles name: where they are mentioned, and where they are seen."""
+"""Linking animals, and things of other kinds, between the subtitles and the keyframes."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 
+from scipy.special import expit
+
+from vidid.english import wordnet
 from vidid.extract.keyframes import Stretch
-from vidid.link.entities import entity_id
-from vidid.link.names import animal_names
-from vidid.records import Cue, Label, Mention
+from vidid.link import joint
+from vidid.link.cloze import Cloze
+from vidid.link.mentions import PLURAL, SINGULAR, Phrase, candidates
+from vidid.link.names import Name, Names, related, sense
+from vidid.link.pictures import picture_features
+from vidid.link.sight import Sight
+from vidid.link.transcript import Transcript
+from vidid.link.vocabulary import COMMON
+from vidid.link.words import Reader
+from vidid.models.text import TextEncoder
+from vidid.records import Label, Mention
 from vidid.vectors import Vectors
 
-PLAINLY_AN_ANIMAL = 0.6
-"""A word with a smaller share of animal uses ("seal", "bear") counts only if the animal is seen."""
+SHOWN, UNNAMED_SHOWN = 0.5, 0.9
+"""Probabilities above which a keyframe shows a name: the paper's, and a stricter one for a name never said."""
+PLAINLY_SHOWN = 0.8
+"""The probability, among all the common names, that one must have to be labelled unprompted."""
+LINKED = 0.35
+"""A mention whose likeliest name is below this has no entity."""
 
 
-def link_animals(
-    cues: Sequence[Cue], stretches: Sequence[Stretch], sight: Callable[[list[str]], Vectors]
-) -> tuple[list[Mention], list[Label]]:
-    """`sight` gives the probability of each name in each keyframe."""
-    found = [(number, cue, name) for number, cue in enumerate(cues) for name in animal_names(cue.text)]
-    names = sorted({name.name for _, _, name in found})
-    if not names:
-        return [], []
-    chances = sight(names)
-    labels = [
-        Label(stretch.keyframe.time, stretch.shot, entity_id("animal", name), round(float(chance), 3))
-        for stretch in stretches
-        for name, chance in zip(names, chances[stretch.row], strict=True)
-        if chance > 0.5
-    ]
-    best = dict(zip(names, chances.max(axis=0).tolist(), strict=True))
-    mentions = [
-        Mention(number, cue.start, cue.end, cue.text[slice(*name.span)], name.span,
-                entity_id("animal", name.name), round(max(name.share, best[name.name]), 3))
-        for number, cue, name in found
-        if name.share >= PLAINLY_AN_ANIMAL or best[name.name] > 0.5
-    ]  # fmt: skip
-    return mentions, labels
+class StrayMention(Exception):
+    """A mention given by the user does not match the subtitles."""
+
+
+@dataclass(frozen=True)
+class Linker:
+    transcript: Transcript
+    stretches: Sequence[Stretch]
+    keyframes: Vectors
+    closer: Callable[[int], Vectors]
+    """The vectors of a keyframe's tiles."""
+    sight: Sight
+    encoder: Callable[[], TextEncoder]
+    """Loaded only if the subtitles name something."""
+
+    def gather(self, names: Names, mentions: str | Sequence[Mention]) -> tuple[list[Phrase], joint.Evidence]:
+        """The phrases that are names, and all that the field needs. `mentions` is a filter, or the mentions."""
+        transcript, given = self.transcript, not isinstance(mentions, str)
+        phrases = []
+        doubts = []
+        if namings := list(names.find(transcript)):
+            kinds = [*names.kinds, *{name.kind for name in names.own if wordnet.senses(name.kind)}]
+            phrases = candidates(transcript, namings, kinds, animacy=mentions != "hypernym")
+            reader = Reader(transcript, Cloze(transcript, phrases, self.encoder()))
+            phrases = reader.true_names(phrases)
+            if not isinstance(mentions, str):
+                phrases = _given(mentions, phrases, transcript)
+            doubts = reader.doubts(phrases, given)
+        named = [phrase for phrase in phrases if phrase.form == "name"]
+        said = [
+            joint.Said(phrase.name, transcript.tokens[phrase.last].cue, transcript.time(phrase.last))
+            for phrase in named
+            if phrase.name and phrase.name.kind != "thing"
+        ]
+        near = joint.keyframes_near(transcript.cues, self.stretches)
+        wanted = joint.wanted_pictures(said, near)
+        pictures = picture_features(wanted, self.keyframes, cache(self.closer), self.sight)
+        cues = [transcript.tokens[doubt.phrase.last].cue for doubt in doubts]
+        return named, joint.Evidence(said, doubts, cues, pictures, self.stretches, near)
+
+    def decide(
+        self, named: Sequence[Phrase], evidence: joint.Evidence, beliefs: joint.Beliefs
+    ) -> tuple[list[Mention], list[Label]]:
+        mentions = [self.transcript.mention(p.first, p.last, p.name.id, max(p.share, 0.8)) for p in named if p.name]
+        for doubt, chances in zip(evidence.doubts, beliefs.mentions, strict=True):
+            entity = doubt.names[chances.argmax()].id if chances.max() >= LINKED else None
+            mentions.append(
+                self.transcript.mention(doubt.phrase.first, doubt.phrase.last, entity, float(chances.max()))
+            )
+        labels = [self._label(row, name, chance) for (row, name), chance in beliefs.keyframes.items() if chance > SHOWN]
+        return mentions, labels
+
+    def unprompted(
+        self, kinds: Sequence[str], own: Sequence[Name], evidence: joint.Evidence, weights: joint.Weights
+    ) -> list[Label]:
+        """What is plainly seen where nobody names it: a common name, one said elsewhere, or one of the user's."""
+        said = list(dict.fromkeys([*(each.name for each in evidence.said), *own]))
+        everywhere = {name: range(len(self.keyframes)) for name in said}
+        features = picture_features(everywhere, self.keyframes, lambda row: self.keyframes[row], self.sight)
+        labels, judged = [], set(evidence.pictures)
+        for (row, name), values in features.items():
+            if (row, name) not in judged and (chance := float(expit(values @ weights.picture))) > UNNAMED_SHOWN:
+                labels.append(self._label(row, name, chance))
+        for row, vector in enumerate(self.keyframes):
+            word, chance = self.sight.plainly(vector) or ("", 0)
+            kind = next((k for k in kinds if k != "person" and (word in COMMON.get(k, ()) or _is_a(word, k))), None)
+            name = Name(kind or "", word)
+            if (
+                kind
+                and chance >= PLAINLY_SHOWN
+                and not any(name == each or related(name, each) or related(each, name) for each in said)
+            ):
+                labels.append(self._label(row, name, chance))
+        return labels
+
+    def _label(self, row: int, name: Name, chance: float) -> Label:
+        return Label(self.stretches[row].keyframe.time, self.stretches[row].shot, name.id, round(chance, 3))
+
+
+def _is_a(word: str, kind: str) -> bool:
+    return kind not in COMMON and sense(word, kind) is not None
+
+
+def _given(mentions: Sequence[Mention], found: Sequence[Phrase], transcript: Transcript) -> list[Phrase]:
+    """The user's mentions as phrases, keeping what was found out about those that we found too."""
+    ends = {(token.cue, token.end): index for index, token in enumerate(transcript.tokens)}
+    starts = {(token.cue, token.start): index for index, token in enumerate(transcript.tokens)}
+    known = {phrase.last: phrase for phrase in found if phrase.form != "human"}
+    phrases = []
+    for mention in mentions:
+        first, last = starts.get((mention.cue, mention.span[0])), ends.get((mention.cue, mention.span[1]))
+        if first is None or last is None:
+            raise StrayMention(f"cue {mention.cue} has no whole words at {list(mention.span)}")
+        word = transcript.word(last)
+        plain = (
+            Phrase(first, last, "pronoun", word in PLURAL)
+            if word in SINGULAR | PLURAL
+            else Phrase(first, last, "noun", None)
+        )
+        phrases.append(replace(known.get(last, plain), first=first))
+    return sorted(phrases, key=lambda phrase: phrase.last)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import softmax
 
 from vidid.english.grammar import article_for
 from vidid.link.vocabulary import BACKDROPS, COMMON
@@ -11,8 +11,6 @@ from vidid.models.siglip import Siglip
 from vidid.vectors import Vectors
 
 NAMES = [name for names in COMMON.values() for name in names]
-EVEN_LOG_ODDS = -6.0
-"""SigLIP's log-odds at which a name is as likely in the picture as not. A bare name is a poor caption."""
 PLAIN_LOG_ODDS = -3.0
 """Above this, and ahead of every other name, a thing is plainly what the picture is of."""
 CLEAR_LEAD = 1.5
@@ -28,21 +26,27 @@ class Sight:
         self._siglip = siglip
         self._common = siglip.phrases([caption(name) for name in [*NAMES, *BACKDROPS]])
 
-    def _log_odds(self, pictures: Vectors, names: Sequence[str]) -> Vectors:
-        return self._siglip.logits(pictures, self._siglip.texts([caption(name) for name in names]))
+    def read(self, names: Sequence[str]) -> Vectors:
+        known = [self._common[NAMES.index(name)] if name in NAMES else None for name in names]
+        return np.stack(
+            [self._siglip.texts([caption(n)])[0] if k is None else k for n, k in zip(names, known, strict=True)]
+        )
 
-    def chances(self, keyframes: Vectors, names: Sequence[str]) -> Vectors:
-        """(keyframes, names)"""
-        return expit(self._log_odds(keyframes, names) - EVEN_LOG_ODDS)
+    def log_odds(self, pictures: Vectors, texts: Vectors) -> Vectors:
+        return self._siglip.logits(pictures, texts)
 
-    def plainly(self, picture: Vectors) -> str | None:
-        """What the picture is of, if that is one of the common names."""
-        log_odds = self._siglip.logits(picture, self._common)
+    def common(self, pictures: Vectors) -> Vectors:
+        """The log-odds of each of NAMES, then of each backdrop."""
+        return self._siglip.logits(pictures, self._common)
+
+    def plainly(self, picture: Vectors) -> tuple[str, float] | None:
+        """What the picture is of, if that is one of the common names, and its probability among them all."""
+        log_odds = self.common(picture)
         second, best = np.argsort(log_odds)[-2:]
         clear = log_odds[best] >= max(PLAIN_LOG_ODDS, log_odds[second] + CLEAR_LEAD)
-        return NAMES[best] if clear and best < len(NAMES) else None
+        return (NAMES[best], float(softmax(log_odds)[best])) if clear and best < len(NAMES) else None
 
     def lead(self, picture: Vectors, animal: str) -> float:
         """By how much this animal's log-odds beat those of the best other common one."""
         others = [row for row, name in enumerate(COMMON["animal"]) if name != animal]
-        return float(self._log_odds(picture, [animal])[0] - self._siglip.logits(picture, self._common[others]).max())
+        return float(self.log_odds(picture, self.read([animal]))[0] - self.common(picture)[others].max())

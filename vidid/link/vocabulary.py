@@ -16,7 +16,7 @@ COMMON = {
     ),
     "thing": _names(
         """car truck bus bicycle motorcycle train tram boat ship airplane helicopter rocket tank tractor
-        bridge tower church castle house skyscraper factory lighthouse tent fence staircase ladder door window
+        bridge tower church castle house skyscraper lighthouse tent fence staircase ladder door window
         statue fountain table chair sofa bed desk bookshelf lamp clock mirror painting television computer
         telephone camera microphone book newspaper map piano guitar violin drum gun sword knife robot ball
         umbrella suitcase flag candle bottle cup cake pizza sandwich bread apple banana brain skull
@@ -25,7 +25,7 @@ COMMON = {
 }
 
 BACKDROPS = _names(
-    """person man woman child crowd face hand room wall floor street city sky grass field forest landscape
+    """person man woman child crowd face hand room wall floor street city factory sky grass field forest landscape
     desert snow sea rock machine neon_light bright_light darkness blur smoke text cartoon_character"""
 )
 """Never listed. They are what a picture is of when it is of none of the names."""

@@ -26,12 +26,12 @@ def read_text(path: Path, notice: Callable[[str], None] = lambda message: None) 
     return str(guess).removeprefix("\ufeff")
 
 
-def read_records(path: Path, record: type[Record]) -> list[Record]:
-    return parse_records(read_text(path), path, record)
+def read_records(path: Path, record: type[Record], may_be_empty: bool = False) -> list[Record]:
+    return parse_records(read_text(path), path, record, may_be_empty)
 
 
-def parse_records(text: str, path: Path, record: type[Record]) -> list[Record]:
-    """JSONL with at least one record."""
+def parse_records(text: str, path: Path, record: type[Record], may_be_empty: bool = False) -> list[Record]:
+    """JSONL."""
     records = []
     for number, line in enumerate(io.StringIO(text, newline=None), 1):
         try:
@@ -39,6 +39,6 @@ def parse_records(text: str, path: Path, record: type[Record]) -> list[Record]:
                 records.append(msgspec.json.decode(line, type=record))
         except msgspec.DecodeError as error:
             raise InputError(f"{path}, line {number}: {error}") from error
-    if not records:
+    if not records and not may_be_empty:
         raise InputError(f"{path}: has no records")
     return records

@@ -24,7 +24,9 @@ def score_fillin(sets: Iterable[tuple[Ids, Ids]]) -> FillinScore:
     As in the official scorer, Same and Diff are each averaged over the sets that have such a pair, and Class
     is one harmonic mean of the two averages.
     """
-    same, diff, inst = [], [], []
+    same: list[float] = []
+    diff: list[float] = []
+    inst: list[float] = []
     for gold, predicted in sets:
         pairs = [(a == b, x == y) for (a, x), (b, y) in combinations(zip(gold, predicted, strict=True), 2)]
         for accuracies, kinds in ((same, {True}), (diff, {False}), (inst, {True, False})):

@@ -29,6 +29,9 @@ class TextEncoder:
     def tokens(self, text: str) -> list[int]:
         return self._tokenizer.encode(text, add_special_tokens=False).ids
 
+    def word(self, token: int) -> str:
+        return self._tokenizer.id_to_token(token) or ""
+
     def masked(self, pieces: Sequence[str]) -> tuple[Vectors, Vectors]:
         """For text with a mask between each piece and the next: a vector per mask, and [CLS]'s beside each.
 

@@ -6,7 +6,7 @@ from vidid.describe import render as rendering
 from vidid.describe.gaps import find_gaps
 from vidid.describe.plan import plan
 from vidid.records import Draft, Person, Shot, Speech, Track
-from vidid.stages.job import DRAFTS, KEYFRAME_VECTORS, LINES, Job
+from vidid.stages.job import CAST, DRAFTS, KEYFRAME_VECTORS, LINES, Job
 from vidid.store.writing import Staging
 
 
@@ -21,7 +21,7 @@ def draft(job: Job, out: Staging) -> None:
     if moments := plan(shots, tracks, vectors, gaps, settings.extended):
         describer, siglip = job.models.describer(settings.describer), job.models.siglip(settings.image_model)
         with job.reporter.task("Describing", len(moments)) as advance:
-            drafter = Drafter(describer, siglip, folder.read("people.jsonl", Person), folder.picture)
+            drafter = Drafter(describer, siglip, folder.read(CAST, Person), folder.picture)
             for done, moment in enumerate(moments, 1):
                 drafts.append(drafter.draft(moment, vectors[moment.stretch.row]))
                 advance(done)

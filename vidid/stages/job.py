@@ -11,6 +11,7 @@ from vidid.store.folder import IndexFolder
 
 CUES = "work/cues.jsonl"
 VOICED = "work/voiced.jsonl"
+CAST = "work/cast.jsonl"
 FACE_TRACKS = "work/face_tracks.jsonl"
 KEYFRAME_VECTORS = "work/keyframe_vectors.npy"
 TRACK_VECTORS = "work/track_vectors.npy"

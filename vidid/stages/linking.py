@@ -1,26 +1,77 @@
 """The stage that lists who and what is seen and spoken of."""
 
+from pathlib import Path
+
 from vidid.deliver.formats import srt
+from vidid.errors import InputError
 from vidid.extract.keyframes import stretches
-from vidid.link import entities
-from vidid.link.linking import link_animals
+from vidid.extract.looks import maleness
+from vidid.extract.people import typical_looks
+from vidid.link import entities, joint
+from vidid.link.addressing import Addresses, find_addresses
+from vidid.link.linking import Linker, StrayMention
+from vidid.link.names import Names
+from vidid.link.naming import name_people
+from vidid.link.pictures import tiles
 from vidid.link.sight import Sight
-from vidid.records import Cue, Person, Shot, Track
-from vidid.stages.job import CUES, KEYFRAME_VECTORS, Job
+from vidid.link.transcript import Transcript
+from vidid.media.text import read_records
+from vidid.models.loader import Models
+from vidid.records import Cue, Mention, Person, Shot, Track
+from vidid.settings import FILTERS, Settings
+from vidid.stages.job import CAST, CUES, KEYFRAME_VECTORS, TRACK_VECTORS, Job
+from vidid.store.folder import IndexFolder
 from vidid.store.writing import Staging
 
 
+def load_linker(folder: IndexFolder, settings: Settings, models: Models, english: bool = True) -> Linker:
+    siglip, keyframes = models.siglip(settings.image_model), list(stretches(folder.read("shots.jsonl", Shot)))
+    return Linker(
+        Transcript(folder.read(CUES, Cue) if english else []),
+        keyframes,
+        folder.vectors(KEYFRAME_VECTORS),
+        lambda row: siglip.pictures(tiles(folder.picture(keyframes[row].keyframe.thumbnail))),
+        Sight(siglip),
+        lambda: models.text,
+    )
+
+
 def link(job: Job, out: Staging) -> None:
-    folder, siglip = job.folder, job.models.siglip(job.settings.image_model)
-    keyframes, tracks = list(stretches(folder.read("shots.jsonl", Shot))), folder.read("tracks.jsonl", Track)
-    vectors = folder.vectors(KEYFRAME_VECTORS)
+    folder, settings = job.folder, job.settings
+    english = Transcript(folder.read(CUES, Cue)).is_english
+    if not english:
+        job.warn(f"{job.video}: its subtitles are not English, so they give times of speech but no names or mentions")
+    linker = load_linker(folder, settings, job.models, english)
+    tracks, people = folder.read("tracks.jsonl", Track), folder.read(CAST, Person)
+    names, weights = Names(settings.kind, settings.vocabulary), joint.Weights.shipped()
     with job.reporter.task("Linking words to pictures"):
-        mentions, labels = link_animals(
-            folder.read(CUES, Cue), keyframes, lambda names: Sight(siglip).chances(vectors, names)
-        )
-    labels = sorted(labels + entities.person_labels(keyframes, tracks), key=lambda label: (label.time, label.entity))
-    found = entities.gather(folder.read("people.jsonl", Person), tracks, keyframes, labels, mentions)
+        given = settings.mentions if settings.mentions in FILTERS else read_records(Path(settings.mentions), Mention)
+        try:
+            named, evidence = linker.gather(names, given)
+        except StrayMention as error:
+            raise InputError(f"{settings.mentions}: {error}. Are these mentions in this video's subtitles?") from error
+        mentions, labels = linker.decide(named, evidence, joint.infer(evidence, weights, settings.inference))
+        labels += linker.unprompted(settings.kind, names.own, evidence, weights)
+        if "person" in settings.kind:
+            labels += entities.person_labels(linker.stretches, tracks)
+            if addresses := find_addresses(linker.transcript, linker.encoder):
+                people, spoken_to = _name(job, addresses, people, tracks)
+                mentions += spoken_to
+    mentions.sort(key=lambda mention: (mention.cue, mention.span))
+    labels.sort(key=lambda label: (label.time, label.entity))
+    listed = people if "person" in settings.kind else []
+    found = entities.gather(listed, tracks, linker.stretches, labels, mentions)
+    out.records("people.jsonl", people)
     out.records("mentions.jsonl", mentions)
     out.records("labels.jsonl", labels)
     out.records("entities.jsonl", found)
     out.text("entities.srt", srt(entities.on_screen(found)))
+
+
+def _name(
+    job: Job, addresses: Addresses, people: list[Person], tracks: list[Track]
+) -> tuple[list[Person], list[Mention]]:
+    siglip = job.models.siglip(job.settings.image_model)
+    looks = typical_looks(tracks, job.folder.vectors(TRACK_VECTORS))
+    male = {who: float(maleness(crops[None], siglip)[0]) for who, crops in looks.items()}
+    return name_people(addresses, people, tracks, job.folder.read("shots.jsonl", Shot), male, job.settings.inference)

@@ -4,7 +4,7 @@ from vidid.extract.cast import find_people
 from vidid.extract.scan import KEYFRAMES, PORTRAITS, Scanner
 from vidid.media.video import read_frames
 from vidid.records import Track
-from vidid.stages.job import FACE_TRACKS, KEYFRAME_VECTORS, TRACK_VECTORS, Job
+from vidid.stages.job import CAST, FACE_TRACKS, KEYFRAME_VECTORS, TRACK_VECTORS, Job
 from vidid.store.writing import Staging
 
 
@@ -27,4 +27,5 @@ def people(job: Job, out: Staging) -> None:
     with job.reporter.task("Telling people apart"):
         tracks, cast = find_people(tracks, vectors, job.settings.person_distance, siglip, job.folder.picture)
     out.records("tracks.jsonl", tracks)
-    out.records("people.jsonl", cast)
+    out.records(CAST, cast)
+    out.records("people.jsonl", cast)  # which `link` writes again, with names

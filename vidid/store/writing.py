@@ -77,9 +77,11 @@ class IndexWriter:
         finally:
             shutil.rmtree(path, ignore_errors=True)
 
-    def commit(self, manifest: Manifest, stage: str, run: StageRun, staging: Staging) -> None:
-        """While its files are being swapped, the manifest does not list the stage."""
+    def commit(self, manifest: Manifest, stage: str, run: StageRun, staging: Staging, outdated: Iterable[str]) -> None:
+        """While its files are being swapped, the manifest lists neither the stage nor those whose files it replaces."""
         previous = manifest.stages.pop(stage, None)
+        for later in outdated:
+            manifest.stages.pop(later, None)
         if OFTEN_EDITED in run.files:
             self._keep_edited(run.files[OFTEN_EDITED], previous.files.get(OFTEN_EDITED) if previous else None)
         self.save(manifest)

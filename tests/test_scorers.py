@@ -1,0 +1,52 @@
+import json
+import tarfile
+
+import pytest
+from conftest import shared, vidid
+
+from vidid.errors import InputError
+from vidid.metrics.coref import read_chains, score_coref
+
+
+def test_coreference_scores_equal_the_reference_scorer_s(tmp_path):
+    with tarfile.open(shared("corpora/coref_scorer_cases.tar.xz")) as archive:
+        archive.extractall(tmp_path, filter="data")
+    folder = tmp_path / "coref_scorer_cases"
+    cases = json.loads((folder / "expected.json").read_text())
+    assert len(cases) == 36
+    for case in cases:
+        score = score_coref(read_chains(folder / case["key_file"]), read_chains(folder / case["response_file"]))
+        for name, ours in {"muc": score.muc, "bcub": score.b3, "ceafe": score.ceafe}.items():
+            expected = [100 * value for value in case["scorer_pl"][name]]
+            assert [ours.recall, ours.precision, ours.f1] == pytest.approx(expected, abs=0.001), (case["id"], name)
+
+
+def conll(path, *marks):
+    path.write_text(
+        "#begin document (d);\n" + "".join(f"d 0 {k} w {m}\n" for k, m in enumerate(marks)) + "#end document\n"
+    )
+    return path
+
+
+def test_eval_coref_prints_the_contract_s_fields(tmp_path):
+    key, response = conll(tmp_path / "k", "(1)", "(1)", "(1)"), conll(tmp_path / "r", "(5)", "(5)", "(6)")
+    score = json.loads(vidid("eval", "coref", key, response, "--json").stdout)
+    assert score["muc"] == {"recall": 50, "precision": 100, "f1": 66.667}
+    assert score["b3"]["recall"] == pytest.approx(500 / 9, abs=0.001)
+    assert score["conll"] == pytest.approx((66.667 + 71.429 + 53.333) / 3, abs=0.001)
+
+
+@pytest.mark.parametrize("marks", [("(1", "-"), ("-", "1)")])
+def test_unbalanced_brackets_are_an_error(marks, tmp_path):
+    with pytest.raises(InputError, match="opened"):
+        read_chains(conll(tmp_path / "k", *marks))
+
+
+def test_eval_labels_counts_only_the_kinds_that_the_gold_has(tmp_path):
+    def write(name, *labels):
+        (tmp_path / name).write_text("".join(json.dumps({"shot": s, "entity": e}) + "\n" for s, e in labels))
+
+    write("gold", (1, "animal:cat"), (2, "animal:dog"))
+    write("pred", (1, "animal:cat"), (1, "PERSON1"), (3, "animal:dog"), (4, "animal:dog"), (5, "animal:dog"))
+    score = json.loads(vidid("eval", "labels", "gold", "pred", "--json", cwd=tmp_path).stdout)
+    assert score == {"recall": 50, "precision": 25, "f1": 33.333}

@@ -1,0 +1,73 @@
+"""Asking the masked language model what a phrase stands for."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from scipy.special import logsumexp
+
+from vidid.english import wordnet
+from vidid.link.mentions import GROUPS, OPENERS, POSSESSIVES, ROLES, Phrase
+from vidid.link.names import Name
+from vidid.link.transcript import Transcript
+from vidid.models.text import TextEncoder
+from vidid.vectors import Vectors
+
+SENTENCES_BEFORE, MAX_TOKENS = 2, 60
+STAND_INS = {"animal": ["wolf", "deer", "fox", "monkey", "goat", "lion", "frog", "elephant"]}
+"""Common words that are read in place of a name which the model only knows in pieces ("narwhal")."""
+LIKELIEST = 150
+"""Guesses that are looked up in WordNet."""
+
+
+class Cloze:
+    def __init__(self, transcript: Transcript, phrases: Sequence[Phrase], encoder: TextEncoder) -> None:
+        self._transcript, self._encoder = transcript, encoder
+        named = [phrase for phrase in phrases if phrase.name]
+        self._words: dict[Name, str] = {}
+        used = {each.name.name for each in named if each.name}
+        for name in dict.fromkeys(each.name for each in named if each.name):
+            spare = [word for word in STAND_INS.get(name.kind, []) if word not in used] or [name.name]
+            known = len(encoder.tokens(name.name)) == 1
+            self._words[name] = (
+                name.name if known else spare[sum(n.name != w for n, w in self._words.items()) % len(spare)]
+            )
+        self._read_as = {}
+        for each in named:
+            if each.name and self._words[each.name] != each.name.name:
+                self._read_as[each.last] = _forms(self._words[each.name])[bool(each.plural)]
+                self._read_as |= dict.fromkeys(range(each.last - each.name.name.count(" "), each.last), "")
+
+    def guesses(self, phrase: Phrase) -> Vectors:
+        """Log-probabilities of each word, with "she" read as "the [MASK]" and "her" as "the [MASK]'s"."""
+        transcript, sentence = self._transcript, self._transcript.tokens[phrase.last].sentence
+        around = transcript.sentences(sentence - SENTENCES_BEFORE, sentence)
+        word, following = transcript.word(phrase.last), transcript.word(phrase.last + 1)
+        before = self._text(range(max(around.start, phrase.last - MAX_TOKENS), phrase.last))
+        after = self._text(range(phrase.last + 1, min(around.stop, phrase.last + MAX_TOKENS)))
+        if phrase.form == "pronoun":
+            owns = word in POSSESSIVES and (word != "her" or (following.isalpha() and following not in OPENERS))
+            before, after = f"{before} the", f"'s {after}" if owns else after
+        return self._encoder.log_probs(self._encoder.masked([before, after])[0])[0]
+
+    def _text(self, tokens: Iterable[int]) -> str:
+        return " ".join(self._read_as.get(index, self._transcript.word(index)) for index in tokens)
+
+    def of_name(self, guesses: Vectors, name: Name) -> float:
+        """The log-probability of the name, singular or plural."""
+        forms = map(self._encoder.tokens, _forms(self._words.get(name, name.name.rpartition(" ")[2])))
+        return float(logsumexp([guesses[tokens[0]] for tokens in forms if len(tokens) == 1] or [-12.0]))
+
+    def of_kind(self, guesses: Vectors, kind: str, besides: str = "") -> float:
+        """The share of the likeliest guesses that are of this kind."""
+        tokens = np.argpartition(guesses, -LIKELIEST)[-LIKELIEST:]
+        nouns = [next(iter(wordnet.singulars(self._encoder.word(int(token)))), "") for token in tokens]
+        alive = ROLES | GROUPS | {"species", "breed"} if kind == "animal" else ()
+        shares = np.array([1.0 if noun in alive else wordnet.share_of_uses(noun, kind) for noun in nouns])
+        weights = np.exp(guesses[tokens]) * [noun != besides for noun in nouns]
+        return float(weights @ shares / (weights.sum() + 1e-9))
+
+
+def _forms(word: str) -> tuple[str, str]:
+    from lemminflect import getInflection
+
+    return word, getInflection(word, "NNS")[0]

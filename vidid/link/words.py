@@ -1,0 +1,163 @@
+"""The text's evidence: which phrases are mentions, and of which names they may be."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from vidid.english.grammar import PREPOSITIONS
+from vidid.link.cloze import Cloze
+from vidid.link.mentions import AUXILIARIES, OPENERS, PERSONAL, POSSESSIVES, PRONOUN_FORMS, Phrase
+from vidid.link.names import Name, related
+from vidid.link.transcript import Transcript
+from vidid.vectors import Vectors
+
+REACH_SECONDS = 45.0
+"""How far from a mention its name may be said. The paper's five cues lose the name in a long run of "she"."""
+PLAIN_SHARE = 0.85
+"""A word with this share of its uses in the class is taken for a name without asking the language model."""
+MIN_NAME_FIT, MIN_THING_FIT = 0.12, 0.2
+"""Shares of the language model's guesses that must be of the kind: for a doubtful name, and for "it" or "they"."""
+
+FEATURES = ("sentences", "seconds", "ahead", "number", "subject", "same_clause", "cloze", "wider")
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A mention that names no species, and the features of each name that it may stand for."""
+
+    phrase: Phrase
+    time: float
+    names: list[Name]
+    owners: np.ndarray
+    """For each antecedent, its place in `names`."""
+    features: Vectors
+    """(antecedents, FEATURES)"""
+    continues: bool
+    """Whether it is a pronoun that agrees with the doubt just before it, with no name said in between."""
+
+
+class Reader:
+    def __init__(self, transcript: Transcript, cloze: Cloze) -> None:
+        self._transcript, self._cloze = transcript, cloze
+
+    def true_names(self, phrases: Sequence[Phrase]) -> list[Phrase]:
+        """Less "bear with me" and "seal the deal". A wider name near a narrower one ("the bear") is a noun."""
+        kept = [phrase for phrase in phrases if not phrase.name or self._is_name(phrase)]
+        named = [phrase for phrase in kept if phrase.name]
+        times = [self._transcript.time(phrase.last) for phrase in named]
+
+        def stands_for_another(phrase: Phrase) -> bool:
+            if not phrase.name or self._transcript.word(phrase.first) not in {"the", "this", "these", "that", "those"}:
+                return False
+            near = named[self._near(times, phrase)]
+            return any(other.name and related(other.name, phrase.name) for other in near)
+
+        return [replace(phrase, form="noun") if stands_for_another(phrase) else phrase for phrase in kept]
+
+    def _is_name(self, phrase: Phrase) -> bool:
+        assert phrase.name
+        transcript, kind = self._transcript, phrase.name.kind
+        before, after = transcript.word(phrase.first - 1), transcript.word(phrase.last + 1)
+        determined = transcript.word(phrase.first) in OPENERS or before in POSSESSIVES
+        bare = not determined and " " not in phrase.name.name
+        if bare and (before in AUXILIARIES - {"is", "are"} or before in {"i", "we", "you", "they", "'t", "'ll"}):
+            return False
+        if kind == "thing":
+            return determined and phrase.share >= 0.5
+        as_verb = bare and (before == "to" or after in OPENERS | POSSESSIVES)
+        if phrase.share >= PLAIN_SHARE and not as_verb:
+            return True
+        fit = self._cloze.of_kind(self._cloze.guesses(phrase), kind, besides=phrase.name.name)
+        return fit >= MIN_NAME_FIT or (determined and after != "of" and phrase.share >= 0.4)
+
+    def doubts(self, phrases: Sequence[Phrase], given: bool = False) -> list[Doubt]:
+        """The pronouns and nouns that a name nearby could answer. With `given`, all count as mentions."""
+        transcript = self._transcript
+        named = [phrase for phrase in phrases if phrase.form == "name" and phrase.name and phrase.name.kind != "thing"]
+        times = [transcript.time(phrase.last) for phrase in named]
+        doubts: list[Doubt] = []
+        human, last_name = None, -1
+        for phrase in phrases:
+            human = phrase if phrase.form == "human" else human
+            last_name = phrase.last if phrase.form == "name" else last_name
+            near = named[self._near(times, phrase)]
+            if phrase.form in {"name", "human"} or not near:
+                continue
+            if not given and phrase.form == "pronoun" and human and self._is_the_human(phrase, human, near):
+                continue
+            guesses = self._cloze.guesses(phrase)
+            names = list(dict.fromkeys(each.name for each in near if each.name))
+            word = transcript.word(phrase.last)
+            if word in PERSONAL:
+                names = [name for name in names if name.kind == "animal"]
+            elif phrase.form == "pronoun" and not given:
+                fits = {kind: self._cloze.of_kind(guesses, kind) for kind in {name.kind for name in names}}
+                names = [name for name in names if fits[name.kind] >= MIN_THING_FIT]
+            antecedents = [each for each in near if each.name in names]
+            if antecedents:
+                cloze = {name: self._cloze.of_name(guesses, name) for name in names}
+                features = [self._features(phrase, each, cloze[each.name]) for each in antecedents if each.name]
+                owners = np.array([names.index(each.name) for each in antecedents if each.name])
+                continues = (
+                    bool(doubts) and doubts[-1].phrase.last > last_name and self._continues(phrase, doubts[-1].phrase)
+                )
+                time = transcript.time(phrase.last)
+                doubts.append(Doubt(phrase, time, names, owners, np.array(features, np.float32), continues))
+        return doubts
+
+    def _continues(self, phrase: Phrase, before: Phrase) -> bool:
+        tokens = self._transcript.tokens
+        if phrase.form != "pronoun" or tokens[phrase.last].sentence - tokens[before.last].sentence > 1:
+            return False
+        if before.form == "pronoun":
+            return any({tokens[phrase.last].word, tokens[before.last].word} <= forms for forms in PRONOUN_FORMS)
+        return before.plural in (None, phrase.plural)
+
+    def _near(self, times: Sequence[float], phrase: Phrase) -> slice:
+        time = self._transcript.time(phrase.last)
+        return slice(bisect_left(times, time - REACH_SECONDS), bisect_right(times, time + REACH_SECONDS))
+
+    def _is_the_human(self, pronoun: Phrase, human: Phrase, names: Sequence[Phrase]) -> bool:
+        """Whether a person of the same number is the subject of this sentence or the last, with no name since."""
+        tokens = self._transcript.tokens
+        recent = tokens[pronoun.last].sentence - tokens[human.last].sentence <= 1
+        subject = human.first == self._transcript.sentence_start(human.last)
+        named_since = any(
+            tokens[each.last].sentence > tokens[human.last].sentence and each.last < pronoun.last for each in names
+        )
+        return recent and subject and not named_since and human.plural == pronoun.plural
+
+    def _features(self, phrase: Phrase, antecedent: Phrase, cloze: float) -> list[float]:
+        transcript = self._transcript
+        apart = transcript.tokens[phrase.last].sentence - transcript.tokens[antecedent.last].sentence
+        low, high = sorted((phrase.last, antecedent.last))
+        between = set(map(transcript.word, range(low + 1, high)))
+        one_clause = apart == 0 and not between & {",", "and", "but", "when", "as", "that", ";"}
+        owned = transcript.word(phrase.last) in POSSESSIVES or transcript.word(phrase.first - 1) in POSSESSIVES
+        subject = antecedent.first - transcript.sentence_start(antecedent.last) <= 1
+        values = {
+            "sentences": np.log1p(abs(apart)),
+            "seconds": abs(transcript.time(phrase.last) - transcript.time(antecedent.last)) / REACH_SECONDS,
+            "ahead": antecedent.last > phrase.last,
+            "number": phrase.form == "pronoun"
+            and phrase.plural is not None
+            and bool(antecedent.plural) != phrase.plural,
+            "subject": subject and transcript.word(antecedent.first - 1) not in PREPOSITIONS,
+            "same_clause": one_clause and not owned,  # "targets for the crocodiles" are not crocodiles
+            "cloze": max(cloze, -10.0) / 4,
+            "wider": bool(phrase.name and antecedent.name and related(antecedent.name, phrase.name)),
+        }
+        return [float(values[name]) for name in FEATURES]
+
+
+def text_potentials(doubt: Doubt, weights: Sequence[float]) -> np.ndarray:
+    """Equation 1: each name takes the best probability among the antecedents that have it as their head.
+
+    Antecedents lie on both sides of the mention, which is the paper's mirroring. Normalised over the names.
+    """
+    scores = doubt.features @ np.asarray(weights)
+    best = np.zeros(len(doubt.names))
+    np.maximum.at(best, doubt.owners, np.exp(scores - scores.max()))
+    return best / best.sum()
