@@ -49,7 +49,7 @@ def fit(part: Part) -> joint.Weights:
     picture = LogisticRegression(fit_intercept=False).fit(list(evidence.pictures.values()), shown).coef_[0]
 
     def weights(edge: np.ndarray) -> joint.Weights:
-        rounded = [np.round(each, 3).tolist() for each in (text, picture.astype(float), *edge[:3], np.exp(edge[3]))]
+        rounded = [np.round(each, 3).tolist() for each in (text, picture.astype(float), *edge[:4], np.exp(edge[4]))]
         return joint.Weights(*rounded)
 
     def joint_loss(edge: np.ndarray) -> float:
@@ -59,11 +59,11 @@ def fit(part: Part) -> joint.Weights:
         return (
             mention_loss(beliefs.mentions)
             + frame_loss
-            + RIDGE * edge[:3] @ edge[:3]
-            + 2 * (edge[3] - np.log(USUAL_LAG)) ** 2
+            + RIDGE * edge[:4] @ edge[:4]
+            + 2 * (edge[4] - np.log(USUAL_LAG)) ** 2
         )
 
-    return weights(minimize(joint_loss, [2.5, 1.0, 1.0, 0.3], method="Nelder-Mead", options={"maxfev": 200}).x)
+    return weights(minimize(joint_loss, [2.0, 1.5, 0.7, 1.0, 0.3], method="Nelder-Mead", options={"maxfev": 200}).x)
 
 
 if __name__ == "__main__":

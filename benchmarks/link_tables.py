@@ -1,6 +1,6 @@
 """The tables of docs/linking.md, which are the paper's tables 1 to 7 on a composed documentary.
 
-python benchmarks/link_tables.py SHARED_FOLDER WORK_FOLDER [validation|test] [--errors]
+python benchmarks/link_tables.py SHARED_FOLDER WORK_FOLDER [validation|development|test] [--errors]
 """
 
 import sys
@@ -55,13 +55,13 @@ def tables(part: Part, errors: bool) -> None:
     results = {}
     for source in ("gold", "animacy", "hypernym"):
         named, evidence = linker.gather(animals(), gold if source == "gold" else source)
-        unprompted = linker.unprompted(["animal"], [], evidence, weights)
+        unprompted = linker.unprompted(["animal"], [], evidence)
         for method in INFERENCE:
             mentions, labels = linker.decide(named, evidence, joint.infer(evidence, weights, method))
             results[source, method] = mentions, {(label.time, label.entity) for label in labels + unprompted}
 
     named, evidence = linker.gather(animals(), "animacy")
-    blind = joint.infer(evidence, msgspec.structs.replace(weights, agreement=0.0), "lbp")
+    blind = joint.infer(evidence, msgspec.structs.replace(weights, agreement=0.0, seen=0.0), "lbp")
     print(f"{len(gold)} mentions, {sum(map(is_ambiguous, gold))} ambiguous, {len(linker.stretches)} keyframes\n")
     for source in ("animacy", "hypernym"):
         row(source, *prf(score_sets(map(key, gold), map(key, results[source, "lbp"][0]))))

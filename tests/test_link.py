@@ -85,6 +85,13 @@ def test_an_animal_s_name_in_another_sense_is_no_animal(text, names, models):
 
 
 @pytest.mark.models
+def test_in_a_drama_with_a_dog_people_are_not_taken_for_it(models):
+    text = transcript("Did you feed the dog?", "Your father called.", "He drove to the office and signed the contract.")
+    found = phrases(text)
+    assert Reader(text, Cloze(text, found, models.text)).doubts(found) == []
+
+
+@pytest.mark.models
 @pytest.mark.parametrize("shown", ["mink", "kingfisher"])
 def test_the_picture_decides_who_she_is(shown, models):
     text = transcript("A mink burst from the bank.", "One kingfisher got lucky.", "She spotted me.")
@@ -121,7 +128,8 @@ def conversation(times, mouths, name_is_male=0.0):
 
 def test_a_name_said_once_is_only_a_suggestion_for_the_listener():
     speaker, listener = conversation([5], (1.5, 0.7))
-    assert (listener.name, listener.suggestions[0].name, speaker.suggestions) == (None, "Sam", [])
+    assert (listener.name, listener.suggestions[0].name, speaker.name) == (None, "Sam", None)
+    assert all(each.confidence < listener.suggestions[0].confidence / 2 for each in speaker.suggestions)
 
 
 def test_a_name_said_again_and_again_is_used_from_when_it_was_first_said():

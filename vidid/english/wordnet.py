@@ -61,8 +61,8 @@ def is_a(synset: int, kind: str) -> bool:
 
 
 @cache
-def share_of_uses(noun: str, kind: str) -> float:
-    """How much of the word's use, as any part of speech, means something of this class. Smoothed."""
+def share_of_uses(noun: str, kind: str, as_noun: bool = False) -> float:
+    """How much of the word's use, as any part of speech unless `as_noun`, means something of this class. Smoothed."""
     uses = [(synset, count + 0.5) for synset, count in _table().senses.get(noun, ())]
-    total = sum(count for _, count in uses) + _table().otherwise.get(noun, 0)
+    total = sum(count for _, count in uses) + (0 if as_noun else _table().otherwise.get(noun, 0))
     return sum(count for synset, count in uses if is_a(synset, kind)) / total if uses else 0.0

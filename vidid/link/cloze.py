@@ -57,12 +57,12 @@ class Cloze:
         forms = map(self._encoder.tokens, _forms(self._words.get(name, name.name.rpartition(" ")[2])))
         return float(logsumexp([guesses[tokens[0]] for tokens in forms if len(tokens) == 1] or [-12.0]))
 
-    def of_kind(self, guesses: Vectors, kind: str, besides: str = "") -> float:
-        """The share of the likeliest guesses that are of this kind."""
+    def of_kind(self, guesses: Vectors, kind: str, roles: bool = False, besides: str = "") -> float:
+        """The share of the likeliest guesses that are of this kind. `roles` counts "mother" and "herd" in."""
         tokens = np.argpartition(guesses, -LIKELIEST)[-LIKELIEST:]
         nouns = [next(iter(wordnet.singulars(self._encoder.word(int(token)))), "") for token in tokens]
-        alive = ROLES | GROUPS | {"species", "breed"} if kind == "animal" else ()
-        shares = np.array([1.0 if noun in alive else wordnet.share_of_uses(noun, kind) for noun in nouns])
+        either = ROLES | GROUPS | {"species", "breed"}
+        shares = np.array([float(roles) if noun in either else wordnet.share_of_uses(noun, kind) for noun in nouns])
         weights = np.exp(guesses[tokens]) * [noun != besides for noun in nouns]
         return float(weights @ shares / (weights.sum() + 1e-9))
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import msgspec
 import numpy as np
+from scipy.special import expit
 
 from vidid.extract.keyframes import Stretch
 from vidid.link.field import METHODS, Field
@@ -32,6 +33,8 @@ class Weights(msgspec.Struct):
     """Taken off a keyframe's log-odds for each mention near it, or much talk would outweigh any picture."""
     chain: float
     """How much a pronoun favours the name of the mention that it continues. The paper has no such edge."""
+    seen: float
+    """How much a mention favours a name that some keyframe near it shows, over one that is only talked of."""
     fade_seconds: float
     """Edges weaken by a factor of e over this time. The paper's are all equal."""
 
@@ -89,6 +92,7 @@ def wanted_pictures(said: Sequence[Said], near: Sequence[range]) -> dict[Name, l
 def infer(evidence: Evidence, weights: Weights, method: str) -> Beliefs:
     frames = {key: node for node, key in enumerate(evidence.pictures)}
     bias = [float(features @ weights.picture) for features in evidence.pictures.values()]
+    unary = expit(bias)
     edges: list[tuple[int, int, float]] = []
 
     def add_mention(name: Name, cue: int, time: float, log_odds: float, share: float) -> int:
@@ -99,7 +103,8 @@ def infer(evidence: Evidence, weights: Weights, method: str) -> Beliefs:
             if method != "none" and (row, name) in frames:
                 edges.append((node, frames[row, name], weights.agreement * closeness))
                 bias[frames[row, name]] -= weights.discount * closeness * share
-        bias.append(log_odds)
+        shown = [unary[frames[row, name]] for row in evidence.near[cue] if (row, name) in frames]
+        bias.append(log_odds + (weights.seen * (max(shown, default=0) - 1) if method != "none" else 0))
         return node
 
     for each in evidence.said:

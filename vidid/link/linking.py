@@ -1,5 +1,7 @@
 """Linking animals, and things of other kinds, between the subtitles and the keyframes."""
 
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -23,6 +25,8 @@ from vidid.vectors import Vectors
 
 SHOWN, UNNAMED_SHOWN = 0.5, 0.9
 """Probabilities above which a keyframe shows a name: the paper's, and a stricter one for a name never said."""
+GLIMPSED = 0.15
+"""Above this a keyframe makes a name said far away a candidate for the mentions spoken over it."""
 PLAINLY_SHOWN = 0.8
 """The probability, among all the common names, that one must have to be labelled unprompted."""
 LINKED = 0.35
@@ -43,31 +47,52 @@ class Linker:
     sight: Sight
     encoder: Callable[[], TextEncoder]
     """Loaded only if the subtitles name something."""
+    weights: joint.Weights
 
     def gather(self, names: Names, mentions: str | Sequence[Mention]) -> tuple[list[Phrase], joint.Evidence]:
         """The phrases that are names, and all that the field needs. `mentions` is a filter, or the mentions."""
-        transcript, given = self.transcript, not isinstance(mentions, str)
-        phrases = []
-        doubts = []
-        if namings := list(names.find(transcript)):
-            kinds = [*names.kinds, *{name.kind for name in names.own if wordnet.senses(name.kind)}]
-            phrases = candidates(transcript, namings, kinds, animacy=mentions != "hypernym")
-            reader = Reader(transcript, Cloze(transcript, phrases, self.encoder()))
-            phrases = reader.true_names(phrases)
-            if not isinstance(mentions, str):
-                phrases = _given(mentions, phrases, transcript)
-            doubts = reader.doubts(phrases, given)
+        transcript = self.transcript
+        near = joint.keyframes_near(transcript.cues, self.stretches)
+        namings = list(names.find(transcript))
+        if not namings:
+            return [], joint.Evidence([], [], [], {}, self.stretches, near)
+        kinds = [*names.kinds, *{name.kind for name in names.own if wordnet.senses(name.kind)}]
+        phrases = candidates(transcript, namings, kinds, animacy=mentions != "hypernym")
+        reader = Reader(transcript, Cloze(transcript, phrases, self.encoder()))
+        phrases = reader.true_names(phrases)
+        if not isinstance(mentions, str):
+            phrases = _given(mentions, phrases, transcript)
         named = [phrase for phrase in phrases if phrase.form == "name"]
         said = [
             joint.Said(phrase.name, transcript.tokens[phrase.last].cue, transcript.time(phrase.last))
             for phrase in named
             if phrase.name and phrase.name.kind != "thing"
         ]
-        near = joint.keyframes_near(transcript.cues, self.stretches)
-        wanted = joint.wanted_pictures(said, near)
-        pictures = picture_features(wanted, self.keyframes, cache(self.closer), self.sight)
+        glimpsed = self._shown([each.name for each in said], GLIMPSED)
+        starts = [stretch.start for stretch in self.stretches]
+
+        def row_at(time: float) -> int:
+            return max(0, bisect_right(starts, time) - 1)
+
+        doubts = reader.doubts(phrases, lambda time: glimpsed[row_at(time)], given=not isinstance(mentions, str))
         cues = [transcript.tokens[doubt.phrase.last].cue for doubt in doubts]
+        talked_over = {row_at(doubt.time) for doubt in doubts}
+        wanted = joint.wanted_pictures(said, near)
+        for row, shown in glimpsed.items():
+            for name in (name for name, chance in shown.items() if chance > UNNAMED_SHOWN or row in talked_over):
+                wanted[name] = sorted({row, *wanted.get(name, ())})
+        pictures = picture_features(wanted, self.keyframes, cache(self.closer), self.sight)
         return named, joint.Evidence(said, doubts, cues, pictures, self.stretches, near)
+
+    def _shown(self, names: Sequence[Name], least: float) -> defaultdict[int, dict[Name, float]]:
+        """For each keyframe, those of the names whose probability is above `least`, wherever they are said."""
+        everywhere = dict.fromkeys(names, range(len(self.keyframes)))
+        features = picture_features(everywhere, self.keyframes, lambda row: self.keyframes[row], self.sight)
+        shown: defaultdict[int, dict[Name, float]] = defaultdict(dict)
+        for (row, name), values in features.items():
+            if (chance := float(expit(values @ self.weights.picture))) > least:
+                shown[row][name] = chance
+        return shown
 
     def decide(
         self, named: Sequence[Phrase], evidence: joint.Evidence, beliefs: joint.Beliefs
@@ -78,20 +103,23 @@ class Linker:
             mentions.append(
                 self.transcript.mention(doubt.phrase.first, doubt.phrase.last, entity, float(chances.max()))
             )
-        labels = [self._label(row, name, chance) for (row, name), chance in beliefs.keyframes.items() if chance > SHOWN]
-        return mentions, labels
+        shown = defaultdict(list)
+        for (row, name), chance in beliefs.keyframes.items():
+            if chance > SHOWN:
+                shown[row].append((name, chance))
+        return mentions, [
+            self._label(row, name, chance)
+            for row, here in shown.items()
+            for name, chance in here
+            if not any(related(other, name) for other, _ in here)  # a jaguar is not listed as a cat too
+        ]
 
-    def unprompted(
-        self, kinds: Sequence[str], own: Sequence[Name], evidence: joint.Evidence, weights: joint.Weights
-    ) -> list[Label]:
-        """What is plainly seen where nobody names it: a common name, one said elsewhere, or one of the user's."""
-        said = list(dict.fromkeys([*(each.name for each in evidence.said), *own]))
-        everywhere = {name: range(len(self.keyframes)) for name in said}
-        features = picture_features(everywhere, self.keyframes, lambda row: self.keyframes[row], self.sight)
-        labels, judged = [], set(evidence.pictures)
-        for (row, name), values in features.items():
-            if (row, name) not in judged and (chance := float(expit(values @ weights.picture))) > UNNAMED_SHOWN:
-                labels.append(self._label(row, name, chance))
+    def unprompted(self, kinds: Sequence[str], own: Sequence[Name], evidence: joint.Evidence) -> list[Label]:
+        """What is plainly seen though nobody names it: one of the user's names, or a common one."""
+        said = {each.name for each in evidence.said}
+        plain = self._shown([name for name in own if name not in said], UNNAMED_SHOWN)
+        labels = [self._label(row, name, chance) for row, here in plain.items() for name, chance in here.items()]
+        said.update(own)
         for row, vector in enumerate(self.keyframes):
             word, chance = self.sight.plainly(vector) or ("", 0)
             kind = next((k for k in kinds if k != "person" and (word in COMMON.get(k, ()) or _is_a(word, k))), None)

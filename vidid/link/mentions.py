@@ -25,8 +25,8 @@ ROLES = frozenset(
     survivor figure individual leader member""".split()
 )
 """Nouns that narration uses for animals, whatever WordNet says that they mostly mean."""
-HUMAN_CLASSES = ("worker", "professional", "scientist", "expert", "creator", "communicator", "entertainer", "owner")
-HUMANS = frozenset("people man woman person human tourist local villager settler poacher child guy boy girl".split())
+HUMAN_CLASSES = ("professional", "scientist", "expert", "creator", "communicator", "entertainer", "owner")
+HUMANS = frozenset("people man woman person human tourist local villager settler ranger child guy boy girl".split())
 
 EMPTY_IT = re.compile(
     r"it (?:'s|is|was|will be|has been|had been|seems|gets|got|became)(?: (?:not|still|already|so|too|very|now))*"
@@ -102,8 +102,10 @@ def _noun_form(transcript: Transcript, index: int, kinds: Sequence[str], animacy
         return None
     if noun in GROUPS and not determined:  # "they hunt in packs"
         return None
-    if noun in HUMANS or (noun not in ROLES and sum(wordnet.share_of_uses(noun, c) for c in HUMAN_CLASSES) > 0.5):
-        return "human"
+    classes = HUMAN_CLASSES if determined else ("person",)  # "this veteran" may be a moose, and "farmers" never are
+    ours = transcript.word(first - 1) in {"my", "your", "our"}
+    if noun in HUMANS or (noun not in ROLES and sum(wordnet.share_of_uses(noun, c) for c in classes) > 0.5) or ours:
+        return "human" if noun in HUMANS | ROLES or wordnet.share_of_uses(noun, "person") > 0.5 else None
     if any(wordnet.share_of_uses(noun, kind) >= 0.2 for kind in kinds):
         return "noun"
     alive = noun in GROUPS | ROLES or wordnet.share_of_uses(noun, "person") >= 0.3 or not wordnet.senses(noun)

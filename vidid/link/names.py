@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from vidid.english import wordnet
+from vidid.english.grammar import parts_of_speech
 from vidid.errors import UsageError
 from vidid.link.transcript import Transcript
 from vidid.link.vocabulary import COMMON
@@ -90,7 +91,8 @@ def sense(noun: str, kind: str) -> int | None:
     synset = next((each for each in wordnet.senses(noun) if wordnet.is_a(each, kind)), None)
     if synset is not None and kind == "animal" and any(wordnet.is_a(synset, no) for no in ("hominid", "young")):
         return None
-    return synset
+    is_agent = noun.endswith("er") and "VERB" in parts_of_speech(noun[:-2]) and wordnet.senses(noun)[:1] != [synset]
+    return None if is_agent else synset  # a poacher and a skipper are also a fish and a butterfly
 
 
 def related(first: Name, second: Name) -> bool:

@@ -1,11 +1,12 @@
 """The text's evidence: which phrases are mentions, and of which names they may be."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from vidid.english import wordnet
 from vidid.english.grammar import PREPOSITIONS
 from vidid.link.cloze import Cloze
 from vidid.link.mentions import AUXILIARIES, OPENERS, PERSONAL, POSSESSIVES, PRONOUN_FORMS, Phrase
@@ -15,12 +16,18 @@ from vidid.vectors import Vectors
 
 REACH_SECONDS = 45.0
 """How far from a mention its name may be said. The paper's five cues lose the name in a long run of "she"."""
-PLAIN_SHARE = 0.85
-"""A word with this share of its uses in the class is taken for a name without asking the language model."""
+PLAIN_SHARE, NOUN_SHARE = 0.85, 0.3
+"""A word is a name, without asking the language model, if this share of its uses is in the class; or, after
+a determiner, this share of its uses as a noun."""
 MIN_NAME_FIT, MIN_THING_FIT = 0.12, 0.2
 """Shares of the language model's guesses that must be of the kind: for a doubtful name, and for "it" or "they"."""
 
-FEATURES = ("sentences", "seconds", "ahead", "number", "subject", "same_clause", "cloze", "wider")
+MIN_FIT_AFTER_NAME = 0.04
+"""Less will do when a name of the same number is in this sentence or the last."""
+HUMAN_ODDS = 6.0
+"""A phrase is about a person if the guesses favour people over animals by this much, as in a drama with a dog."""
+
+FEATURES = ("sentences", "seconds", "ahead", "number", "subject", "same_clause", "cloze")
 
 
 @dataclass(frozen=True)
@@ -69,43 +76,68 @@ class Reader:
         as_verb = bare and (before == "to" or after in OPENERS | POSSESSIVES)
         if phrase.share >= PLAIN_SHARE and not as_verb:
             return True
-        fit = self._cloze.of_kind(self._cloze.guesses(phrase), kind, besides=phrase.name.name)
-        return fit >= MIN_NAME_FIT or (determined and after != "of" and phrase.share >= 0.4)
+        if determined and after != "of" and wordnet.share_of_uses(phrase.name.name, kind, as_noun=True) >= NOUN_SHARE:
+            return True
+        guesses = self._cloze.guesses(phrase)
+        return self._cloze.of_kind(guesses, kind, roles=kind == "animal", besides=phrase.name.name) >= MIN_NAME_FIT
 
-    def doubts(self, phrases: Sequence[Phrase], given: bool = False) -> list[Doubt]:
-        """The pronouns and nouns that a name nearby could answer. With `given`, all count as mentions."""
+    def doubts(
+        self,
+        phrases: Sequence[Phrase],
+        shown: Callable[[float], Collection[Name]] = lambda time: (),
+        given: bool = False,
+    ) -> list[Doubt]:
+        """The pronouns and nouns that a name could answer. With `given`, all count as mentions.
+
+        A name is a candidate if it is said nearby or, said anywhere, is among those `shown` at the time.
+        """
         transcript = self._transcript
         named = [phrase for phrase in phrases if phrase.form == "name" and phrase.name and phrase.name.kind != "thing"]
         times = [transcript.time(phrase.last) for phrase in named]
+        first_said = {phrase.name: phrase for phrase in reversed(named)}
         doubts: list[Doubt] = []
         human, last_name = None, -1
         for phrase in phrases:
-            human = phrase if phrase.form == "human" else human
-            last_name = phrase.last if phrase.form == "name" else last_name
-            near = named[self._near(times, phrase)]
-            if phrase.form in {"name", "human"} or not near:
+            if phrase.form in {"name", "human"}:
+                human, last_name = (phrase, last_name) if phrase.form == "human" else (human, phrase.last)
                 continue
-            if not given and phrase.form == "pronoun" and human and self._is_the_human(phrase, human, near):
+            time, near = transcript.time(phrase.last), named[self._near(times, phrase)]
+            near += [first_said[name] for name in shown(time) if all(each.name != name for each in near)]
+            if not near or (
+                not given and phrase.form == "pronoun" and human and self._is_the_human(phrase, human, near)
+            ):
                 continue
             guesses = self._cloze.guesses(phrase)
-            names = list(dict.fromkeys(each.name for each in near if each.name))
-            word = transcript.word(phrase.last)
-            if word in PERSONAL:
-                names = [name for name in names if name.kind == "animal"]
-            elif phrase.form == "pronoun" and not given:
-                fits = {kind: self._cloze.of_kind(guesses, kind) for kind in {name.kind for name in names}}
-                names = [name for name in names if fits[name.kind] >= MIN_THING_FIT]
-            antecedents = [each for each in near if each.name in names]
-            if antecedents:
-                cloze = {name: self._cloze.of_name(guesses, name) for name in names}
-                features = [self._features(phrase, each, cloze[each.name]) for each in antecedents if each.name]
-                owners = np.array([names.index(each.name) for each in antecedents if each.name])
-                continues = (
-                    bool(doubts) and doubts[-1].phrase.last > last_name and self._continues(phrase, doubts[-1].phrase)
-                )
-                time = transcript.time(phrase.last)
-                doubts.append(Doubt(phrase, time, names, owners, np.array(features, np.float32), continues))
+            if names := self._possible(phrase, near, guesses, given):
+                antecedents = [(names.index(each.name), each) for each in near if each.name in names]
+                cloze = [self._cloze.of_name(guesses, name) for name in names]
+                features = np.array([self._features(phrase, each, cloze[k]) for k, each in antecedents], np.float32)
+                before = doubts[-1].phrase if doubts else None
+                continues = before is not None and before.last > last_name and self._continues(phrase, before)
+                doubts.append(Doubt(phrase, time, names, np.array([k for k, _ in antecedents]), features, continues))
         return doubts
+
+    def _possible(self, phrase: Phrase, near: Sequence[Phrase], guesses: Vectors, given: bool) -> list[Name]:
+        tokens, cloze = self._transcript.tokens, self._cloze
+        names = list(dict.fromkeys(each.name for each in near if each.name))
+        if phrase.name:  # "the bird" is one of the birds
+            return [name for name in names if related(name, phrase.name)]
+        if tokens[phrase.last].word in PERSONAL:
+            names = [name for name in names if name.kind == "animal"]
+        nouns = wordnet.singulars(tokens[phrase.last].word) if phrase.form == "noun" else []
+        if given or any(wordnet.share_of_uses(noun, "animal") >= NOUN_SHARE for noun in nouns):
+            return names
+        if cloze.of_kind(guesses, "person") > max(0.3, HUMAN_ODDS * cloze.of_kind(guesses, "animal")):
+            return []
+        if phrase.form != "pronoun" or tokens[phrase.last].word in PERSONAL:
+            return names
+        just_named = any(
+            0 <= tokens[phrase.last].sentence - tokens[each.last].sentence <= 1 and bool(each.plural) == phrase.plural
+            for each in near
+            if each.last < phrase.last
+        )
+        needed = MIN_FIT_AFTER_NAME if just_named else MIN_THING_FIT
+        return [name for name in names if cloze.of_kind(guesses, name.kind, roles=name.kind == "animal") >= needed]
 
     def _continues(self, phrase: Phrase, before: Phrase) -> bool:
         tokens = self._transcript.tokens
@@ -138,8 +170,8 @@ class Reader:
         owned = transcript.word(phrase.last) in POSSESSIVES or transcript.word(phrase.first - 1) in POSSESSIVES
         subject = antecedent.first - transcript.sentence_start(antecedent.last) <= 1
         values = {
-            "sentences": np.log1p(abs(apart)),
-            "seconds": abs(transcript.time(phrase.last) - transcript.time(antecedent.last)) / REACH_SECONDS,
+            "sentences": np.log1p(min(abs(apart), 12)),
+            "seconds": min(1, abs(transcript.time(phrase.last) - transcript.time(antecedent.last)) / REACH_SECONDS),
             "ahead": antecedent.last > phrase.last,
             "number": phrase.form == "pronoun"
             and phrase.plural is not None
@@ -147,7 +179,6 @@ class Reader:
             "subject": subject and transcript.word(antecedent.first - 1) not in PREPOSITIONS,
             "same_clause": one_clause and not owned,  # "targets for the crocodiles" are not crocodiles
             "cloze": max(cloze, -10.0) / 4,
-            "wider": bool(phrase.name and antecedent.name and related(antecedent.name, phrase.name)),
         }
         return [float(values[name]) for name in FEATURES]
 

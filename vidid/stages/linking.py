@@ -33,6 +33,7 @@ def load_linker(folder: IndexFolder, settings: Settings, models: Models, english
         lambda row: siglip.pictures(tiles(folder.picture(keyframes[row].keyframe.thumbnail))),
         Sight(siglip),
         lambda: models.text,
+        joint.Weights.shipped(),
     )
 
 
@@ -43,15 +44,15 @@ def link(job: Job, out: Staging) -> None:
         job.warn(f"{job.video}: its subtitles are not English, so they give times of speech but no names or mentions")
     linker = load_linker(folder, settings, job.models, english)
     tracks, people = folder.read("tracks.jsonl", Track), folder.read(CAST, Person)
-    names, weights = Names(settings.kind, settings.vocabulary), joint.Weights.shipped()
+    names = Names(settings.kind, settings.vocabulary)
     with job.reporter.task("Linking words to pictures"):
         given = settings.mentions if settings.mentions in FILTERS else read_records(Path(settings.mentions), Mention)
         try:
             named, evidence = linker.gather(names, given)
         except StrayMention as error:
             raise InputError(f"{settings.mentions}: {error}. Are these mentions in this video's subtitles?") from error
-        mentions, labels = linker.decide(named, evidence, joint.infer(evidence, weights, settings.inference))
-        labels += linker.unprompted(settings.kind, names.own, evidence, weights)
+        mentions, labels = linker.decide(named, evidence, joint.infer(evidence, linker.weights, settings.inference))
+        labels += linker.unprompted(settings.kind, names.own, evidence)
         if "person" in settings.kind:
             labels += entities.person_labels(linker.stretches, tracks)
             if addresses := find_addresses(linker.transcript, linker.encoder):
