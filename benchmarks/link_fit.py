@@ -15,6 +15,8 @@ from sklearn.linear_model import LogisticRegression
 from vidid.link import joint, words
 
 RIDGE = 0.3
+TEXT_TRUST = 0.5
+"""Weights fitted on 80 mentions are too sure of other narration. Chosen on the development documentary."""
 USUAL_LAG = 2.0
 """Seconds. The fade is drawn to this, since real narration is not cut to its pictures as exactly as ours."""
 SHRINK = 0.02
@@ -45,7 +47,7 @@ def fit(part: Part) -> joint.Weights:
             + RIDGE * weights @ weights
         )
 
-    text = minimize(text_loss, np.zeros(len(words.FEATURES))).x
+    text = TEXT_TRUST * minimize(text_loss, np.zeros(len(words.FEATURES))).x
     picture = LogisticRegression(fit_intercept=False).fit(list(evidence.pictures.values()), shown).coef_[0]
 
     def weights(edge: np.ndarray) -> joint.Weights:

@@ -70,6 +70,11 @@ def prepare(
 ) -> None:
     """Download and export the models now, so that vidid then works offline. Prints their folders."""
     settings, reporter = o.DEFAULT.changed(o.changes(locals())), ConsoleReporter(quiet)
-    for each in PRECISION if all_devices else [Models(device, reporter).device]:
+    from vidid.stages.warming import warm
+
+    models = Models(device, reporter)
+    for each in PRECISION if all_devices else [models.device]:
         for export in needed_exports(settings, each):
             print(export.prepare(reporter), flush=True)
+    with reporter.task("Reading the names of common things"):
+        warm(models.siglip(settings.image_model))

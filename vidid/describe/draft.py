@@ -43,6 +43,8 @@ class Drafter:
         self._read = cache(lambda text: siglip.texts([text])[0])
         self._told: dict[frozenset[str | None], float] = {}
         """When each person, or pair, last had a line."""
+        self._last: tuple[int, frozenset[str | None], str] | None = None
+        """The shot, subject and verb of the last line about a character."""
 
     def draft(self, moment: Moment, vector: Vectors) -> Draft | None:
         picture = self._load(moment.stretch.keyframe.thumbnail)
@@ -63,7 +65,9 @@ class Drafter:
         if others and not ({noun, other} & MALE and {noun, other} & FEMALE):  # the noun would fit either
             picture, other = _alone(picture, subjects[0], others), None
         seen, judge = self._see(picture, vector)
-        verdict = judge.best(self._steering.about(seen, f"the {noun}", plural), other)
+        sentences = self._steering.about(seen, f"the {noun}", plural)
+        news = [each for each in sentences if (moment.stretch.shot, who, each.verb.text) != self._last]
+        verdict = judge.best(news, other)
         if verdict is None:
             if not moment.required and any(who <= told for told in self._told):
                 return None
@@ -71,6 +75,7 @@ class Drafter:
             predicate = ("comes into view", "come into view") if arrive else ("is there", "are there")
             verdict = Verdict([], [predicate[plural]], min(max(f.score for f in s.track.faces) for s in subjects))
         self._told[who] = moment.stretch.start
+        self._last = (moment.stretch.shot, who, verdict.predicates[0].split()[0])
         named = [*subjects, *others] if "{1}" in verdict.predicates[0] else subjects
         return Draft(
             time=moment.stretch.keyframe.time,
