@@ -38,6 +38,8 @@ class Settings(Struct, frozen=True):
     ids: IdMode = "names"
     wpm: Annotated[int, Meta(ge=60, le=400)] = 180
     """Words a minute: a describer's usual pace."""
+    start_timecode: Annotated[str, Meta(pattern=r"^\d\d:[0-5]\d:[0-5]\d[:;]\d\d$")] | None = None
+    """The first frame's timecode, in place of the file's own."""
 
     def changed(self, changes: dict[str, Any]) -> "Settings":
         """These settings with the changes that are not None, checked."""

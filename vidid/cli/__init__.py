@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from vidid.cli import describe, doctor, evaluate, extract, fillin, index, link, models, train
+from vidid.cli import describe, doctor, evaluate, extract, fillin, index, link, models, script, train
 from vidid.cli.console import complain
 from vidid.errors import VididError
 from vidid.version import __version__
@@ -22,6 +22,7 @@ app = typer.Typer(
 )
 for command in (index.index, extract.extract, describe.describe, fillin.fillin, link.link, doctor.doctor):
     app.command()(command)
+app.add_typer(script.app, name="script")
 app.add_typer(models.app, name="models")
 app.add_typer(evaluate.app, name="eval", rich_help_panel=RESEARCH)
 app.add_typer(train.app, name="train", rich_help_panel=RESEARCH)

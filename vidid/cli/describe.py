@@ -1,9 +1,9 @@
 """`vidid describe`"""
 
 from vidid.cli import options as o
-from vidid.cli.scripts import deliver
+from vidid.cli.scripts import deliver, programme
 from vidid.cli.staged import Runner
-from vidid.deliver.formats import WRITERS, chosen_format
+from vidid.deliver.formats import chosen_format, write
 from vidid.records import Description
 
 
@@ -18,6 +18,7 @@ def describe(
     describer: o.Describer = None,
     script_format: o.Format = None,
     output: o.Output = None,
+    start_timecode: o.StartTimecode = None,
     index_dir: o.IndexDir = None,
     device: o.OnDevice = "auto",
     force: o.Force = False,
@@ -29,6 +30,7 @@ def describe(
     video, folder = runner.locate(video)
     runner.run(video, folder)
     if script_format:
-        deliver(WRITERS[script_format](folder.read("descriptions.jsonl", Description)), output, folder)
+        script = folder.read("descriptions.jsonl", Description)
+        deliver(write(script_format, script, programme(folder)), output, folder)
     if output or not script_format:
         print(folder.path)

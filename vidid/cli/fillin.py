@@ -7,9 +7,9 @@ from typer import Argument, Option
 
 from vidid.cli import options as o
 from vidid.cli.console import counted
-from vidid.cli.scripts import deliver
+from vidid.cli.scripts import deliver, programme
 from vidid.cli.staged import Runner
-from vidid.deliver.formats import WRITERS, chosen_format, clock
+from vidid.deliver.formats import FORMATS, chosen_format, clock
 from vidid.errors import InputError, UsageError
 from vidid.progress import Reporter
 from vidid.records import FilledLine, Person
@@ -35,7 +35,7 @@ def fillin(
     pronouns: Annotated[bool, Option("--pronouns", help="Take He and She for blanks too.")] = False,
     model: Annotated[Path | None, Option(metavar="FILE", help="A model from `vidid train fillin`.")] = None,
     script_format: Annotated[
-        str | None, Option("--format", metavar="|".join([*WRITERS, "lsmdc"]), help="lsmdc is a label file.")
+        str | None, Option("--format", metavar="|".join([*FORMATS, "lsmdc"]), help="lsmdc is a label file.")
     ] = None,
     output: o.Output = None,
     index_dir: o.IndexDir = None,
@@ -45,14 +45,14 @@ def fillin(
 ) -> None:
     """Say who each SOMEONE, Someone's or [...] in a script is."""
     from vidid.deliver.wording import callings
-    from vidid.fillin.results import FORMATS, Filled, check_format, worded
+    from vidid.fillin.results import Filled, check_format, worded
     from vidid.fillin.scripts import read_script
     from vidid.stages.filling import load_filler
 
     # The answers are never stored, so --force has nothing to redo, and --ids is not the index's setting.
     runner = Runner("fillin", {"index_dir": index_dir, "device": device, "force": force, "quiet": quiet})
     as_it_came = output and not script_format and output.suffix == script.suffix and output.suffix != ".jsonl"
-    wanted = None if as_it_came else chosen_format(script_format, output, FORMATS)
+    wanted = None if as_it_came else chosen_format(script_format, output, [*FORMATS, "lsmdc"])
     draft = read_script(script, pronouns, runner.reporter.notice)
     check_format(draft, wanted)
     if not any(line.spans for line in draft.lines):
@@ -73,7 +73,7 @@ def fillin(
             answers = filler.fill(film, advance if len(films) == 1 else None)
             lines += worded(film, answers, ids or ("local" if wanted == "lsmdc" else "names"), people)
             advance(len(lines))
-    deliver(Filled(draft, lines).written(wanted), output, folder, keep=script)
+    deliver(Filled(draft, lines).written(wanted, programme(folder)), output, folder, keep=script)
     _review(lines, runner.reporter)
 
 

@@ -34,6 +34,7 @@ def index(
     ids: o.Ids = None,
     extended: o.Extended = None,
     wpm: o.Wpm = None,
+    start_timecode: o.StartTimecode = None,
     face_rate: o.FaceRate = None,
     person_distance: o.PersonDistance = None,
     describer: o.Describer = None,

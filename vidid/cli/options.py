@@ -24,7 +24,9 @@ Quiet = Annotated[bool, Option("--quiet", "-q", help="Show no progress or summar
 OnDevice = Annotated[Device, Option("--device", help="auto uses CUDA where it loads.")]
 Force = Annotated[bool, Option("--force", help="Redo this command's stages even if they are up to date.")]
 Json = Annotated[bool, Option("--json", help="Print JSONL.")]
-Format = Annotated[str | None, Option("--format", metavar="srt|vtt|jsonl|txt", help="Print the script in this format.")]
+Format = Annotated[
+    str | None, Option("--format", metavar="srt|vtt|jsonl|csv|txt|dapt", help="Print the script in this format.")
+]
 Output = Annotated[
     Path | None,
     Option("--output", "-o", metavar="FILE", help="Write the script here. The suffix gives the format."),
@@ -73,6 +75,10 @@ Ids = Annotated[IdMode | None, _setting("Script", "How people are called.", DEFA
 Extended = Annotated[
     bool | None,
     _setting("Script", "Describe every shot, pausing the film where needed.", None, "--extended/--no-extended"),
+]
+StartTimecode = Annotated[
+    str | None,
+    _setting("Script", "The first frame's timecode. For drop-frame, HH:MM:SS;FF.", "the file's", metavar="HH:MM:SS:FF"),
 ]
 Wpm = Annotated[int | None, _setting("Script", "Words a minute, at most.", DEFAULT.wpm)]
 

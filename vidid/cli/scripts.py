@@ -4,8 +4,11 @@ import sys
 from pathlib import Path
 
 from vidid.atomic import write_whole
+from vidid.deliver.formats import Programme
+from vidid.deliver.timecode import Timebase
 from vidid.errors import InputError, UsageError
 from vidid.progress import Reporter
+from vidid.records import Speech
 from vidid.store.folder import IndexFolder
 from vidid.store.writing import digest, writing
 
@@ -21,12 +24,24 @@ def deliver(script: str, output: Path | None, folder: IndexFolder | None, keep: 
             return
         output = output.resolve()
         if keep and output == keep.resolve():
-            raise UsageError(f"{output}: is the script with the blanks, which would be lost. Give -o another name.")
+            raise UsageError(f"{output}: is the script being read, which would be lost. Give -o another name.")
         if folder:
             _claim(output, folder)
         write_whole(output, script.encode())
     except OSError as error:
         raise InputError(f"{output}: cannot be written ({error.strerror})") from error
+
+
+def programme(folder: IndexFolder | None, start: str | None = None, rate: float | None = None) -> Programme:
+    """Timecode is used where a start is known: given now, remembered by the index, or in the file."""
+    speech = []
+    if folder:
+        manifest, speech = folder.require_manifest(), folder.read("speech.jsonl", Speech)
+        start = start or manifest.settings.get("start_timecode") or manifest.source.start_timecode
+        rate = rate or manifest.source.frame_rate
+    if start and not rate:
+        raise UsageError("timecode needs a frame rate. Give --frame-rate.")
+    return Programme(Timebase(rate, start) if rate and start else None, speech)
 
 
 def _claim(output: Path, folder: IndexFolder) -> None:

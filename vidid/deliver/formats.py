@@ -3,14 +3,29 @@
 import html
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
+from vidid.deliver.timecode import Timebase
 from vidid.errors import UsageError
-from vidid.records import Cue, Description
+from vidid.records import Cue, Description, Speech
 
+FORMATS = ("srt", "vtt", "jsonl", "csv", "txt", "dapt")
+SUFFIXES = {"xml": "dapt", "ttml": "dapt"}
 VTT_NOTE = "NOTE Audio description written by vidid"
+
+
+@dataclass(frozen=True)
+class Programme:
+    """What some formats say of the film beside its script."""
+
+    timebase: Timebase | None = None
+    speech: Sequence[Speech] = ()
+
+    def time(self, seconds: float) -> str:
+        return self.timebase.at(seconds) if self.timebase else clock(seconds)
 
 
 def clock(seconds: float, decimal: str = ".") -> str:
@@ -39,21 +54,36 @@ def _vtt(script: Sequence[Description]) -> str:
     return "\n\n".join(["WEBVTT", VTT_NOTE, *blocks]) + "\n"
 
 
-def _txt(script: Sequence[Description]) -> str:
-    return "".join(f"{clock(cue.start)} - {clock(cue.end)}  {cue.text}\n" for cue in _cues(script))
+def _txt(script: Sequence[Description], programme: Programme) -> str:
+    base = programme.timebase
+    header = [f"# Timecode from {base.start} at {base.frame_rate:g} frames a second\n"] if base else []
+    lines = (
+        f"{programme.time(c.start)} - {programme.time(c.end)}  {' '.join(c.text.split())}\n" for c in _cues(script)
+    )
+    return "".join([*header, *lines])
 
 
-WRITERS: dict[str, Callable[[Sequence[Description]], str]] = {
-    "srt": lambda script: srt(_cues(script)),
-    "vtt": _vtt,
-    "jsonl": lambda script: msgspec.json.Encoder().encode_lines(script).decode(),
-    "txt": _txt,
-}
+def write(name: str, script: Sequence[Description], programme: Programme | None = None) -> str:
+    """The script in one of FORMATS."""
+    from vidid.deliver import booth
+
+    known = programme or Programme()
+    times = [(known.time(line.start), known.time(line.end)) for line in script] if name == "csv" else []
+    writers: dict[str, Callable[[], str]] = {
+        "srt": lambda: srt(_cues(script)),
+        "vtt": lambda: _vtt(script),
+        "jsonl": lambda: msgspec.json.Encoder().encode_lines(script).decode(),
+        "csv": lambda: booth.cue_sheet(script, times, known.speech),
+        "txt": lambda: _txt(script, known),
+        "dapt": lambda: booth.dapt(script, known.timebase),
+    }
+    return writers[name]()
 
 
-def chosen_format(given: str | None, output: Path | None, known: Sequence[str] = tuple(WRITERS)) -> str | None:
+def chosen_format(given: str | None, output: Path | None, known: Sequence[str] = FORMATS) -> str | None:
     """The format named, else the one that the output's suffix implies."""
     name = given or (output.suffix[1:].lower() if output else None)
+    name = name and SUFFIXES.get(name, name)
     if name is not None and name not in known:
         raise UsageError(f"{given or output}: not a script format. Give --format as one of {', '.join(known)}.")
     return name

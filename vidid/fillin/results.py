@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from vidid.deliver.formats import WRITERS
+from vidid.deliver.formats import Programme, write
 from vidid.deliver.wording import Calling, Wording
 from vidid.errors import UsageError
 from vidid.fillin.blanks import Line
@@ -13,8 +13,6 @@ from vidid.fillin.filling import Answer
 from vidid.fillin.scripts import Script
 from vidid.records import Description, FilledBlank, FilledLine
 from vidid.settings import IdMode
-
-FORMATS = (*WRITERS, "lsmdc")
 
 
 @dataclass(frozen=True)
@@ -25,7 +23,7 @@ class Filled:
     def _words(self) -> list[list[str]]:
         return [[line.text[slice(*blank.span)] for blank in line.blanks] for line in self.lines]
 
-    def written(self, wanted: str | None) -> str:
+    def written(self, wanted: str | None, programme: Programme | None = None) -> str:
         """In the format that it came in, unless another is wanted."""
         if wanted == "jsonl":
             return msgspec.json.Encoder().encode_lines(self.lines).decode()
@@ -33,16 +31,24 @@ class Filled:
             ids = (",".join(f"[{words}]" for words in each) or "_" for each in self._words())
             rows = enumerate(zip(self.script.clips, ids, strict=True), 1)
             return "".join(f"{clip or number}\t{each}\n" for number, (clip, each) in rows)
-        if wanted is None or wanted == self.script.format:
+        if wanted is None and self.script.format == "csv":  # its cells need quoting, and its word counts have changed
+            wanted = "csv"
+        elif wanted is None or wanted == self.script.format != "csv":
             return self.script.filled(self._words())
-        timed = [(x.start, x.end, x.text) for x in self.lines if x.start is not None and x.end is not None]
+        timed = [
+            (x.start, x.end, x.text, p)
+            for x, p in zip(self.lines, self.script.pauses, strict=True)
+            if x.start is not None and x.end is not None
+        ]
         if len(timed) < len(self.lines):
             return "".join(f"{' '.join(line.text.split())}\n" for line in self.lines)
-        return WRITERS[wanted]([Description(0, a, b, text, text, [], 1.0, "user", 0.0) for a, b, text in timed])
+        return write(
+            wanted, [Description(0, a, b, text, text, [], 1.0, "user", p) for a, b, text, p in timed], programme
+        )
 
 
 def check_format(script: Script, wanted: str | None) -> None:
-    if wanted in {"srt", "vtt"} and any(line.start is None or line.end is None for line in script.lines):
+    if wanted in {"srt", "vtt", "csv", "dapt"} and any(line.start is None or line.end is None for line in script.lines):
         raise UsageError(f"the script has no times, so it cannot be written as {wanted}. Use txt or jsonl.")
 
 

@@ -12,43 +12,32 @@ from dataclasses import dataclass
 from itertools import count, groupby
 from pathlib import Path
 
-from msgspec import Struct
-
 from vidid.deliver.formats import inert
-from vidid.errors import InputError
+from vidid.deliver.reading import Row, parse_script
 from vidid.fillin.blanks import PRONOUNS, UNKNOWN, Line, blank_pattern
-from vidid.media.subtitles import parse_subtitles
-from vidid.media.text import parse_records, read_text
+from vidid.media.text import read_text
 from vidid.records import Span
 
 OPEN, MIDDLE, CLOSE = "\ufdd0", "\ufdd1", "\ufdd2"
 """Unicode keeps these for a program's internal use, so no text has them."""
 MARKED = re.compile(f"{OPEN}(.*?){MIDDLE}([0-9]+){CLOSE}")
-CLOCK = r"(\d+)[:.](\d\d)[:.](\d\d[.,]\d+)"
-TIMED_TEXT = re.compile(rf"{CLOCK} - {CLOCK}\s+(.*)")
 LSMDC_CLIP = re.compile(r"(.*)_(?:\d\d\.){3}\d+-(?:\d\d\.){3}\d+")
 
 ESCAPES: dict[str, Callable[[str], str]] = {
     "srt": inert,
     "vtt": lambda words: html.escape(words, quote=False),
+    "dapt": html.escape,
     "jsonl": lambda words: json.dumps(words, ensure_ascii=False)[1:-1],
 }
-
-
-class _Row(Struct):
-    text: str
-    start: float | None = None
-    end: float | None = None
-    clip: str | None = None
 
 
 @dataclass(frozen=True)
 class Script:
     format: str
-    """srt (which stands for ASS too), vtt, jsonl, txt or lsmdc"""
     lines: list[Line]
     clips: list[str | None]
     """LSMDC's id of each line."""
+    pauses: list[float]
     marked: str
     marks: list[list[int]]
     """For each line, the mark of each blank."""
@@ -74,44 +63,13 @@ def read_script(path: Path, pronouns: bool = False, notice: Callable[[str], None
     marked = blank_pattern(pronouns).sub(
         lambda b: f"{OPEN}{b[0]}{MIDDLE}{next(numbers)}{CLOSE}", read_text(path, notice)
     )
-    script_format, rows = _parse(path, marked)
+    script_format, rows = parse_script(marked, path)
     lines = [_line(row) for row in rows]
     marks = [[int(found[2]) for found in MARKED.finditer(row.text)] for row in rows]
-    return Script(script_format, lines, [row.clip for row in rows], marked, marks)
+    return Script(script_format, lines, [row.clip for row in rows], [row.pause for row in rows], marked, marks)
 
 
-def _parse(path: Path, text: str) -> tuple[str, list[_Row]]:
-    rows = [row for row in re.split(r"\r\n?|\n", text) if row.strip()]
-    if not rows:
-        raise InputError(f"{path}: is empty")
-    if rows[0].lstrip().startswith('{"') or path.suffix.lower() == ".jsonl":
-        return "jsonl", parse_records(text, path, _Row)
-    if rows[0].count("\t") >= 5:
-        return "lsmdc", [_lsmdc(row, path, number) for number, row in enumerate(rows, 1)]
-    if path.suffix.lower() in {".srt", ".vtt", ".ass", ".ssa"} or re.search(r"\d\s*-->\s*\d", text):
-        cues = [_Row(cue.text, cue.start, cue.end) for cue in parse_subtitles(text, path)]
-        return ("vtt" if rows[0].lstrip().startswith("WEBVTT") else "srt"), cues
-    timed = (TIMED_TEXT.fullmatch(row) for row in rows)
-    return "txt", [
-        _Row(found[7], _seconds(*found.groups()[:3]), _seconds(*found.groups()[3:6])) if found else _Row(row.strip())
-        for row, found in zip(rows, timed, strict=True)
-    ]
-
-
-def _lsmdc(row: str, path: Path, number: int) -> _Row:
-    """Clip id, aligned start and end, extracted start and end, sentence."""
-    columns = row.split("\t", 5)
-    if len(columns) < 6:
-        raise InputError(f"{path}, line {number}: LSMDC's format has six columns, and this has {len(columns)}")
-    start, end = (_seconds(*found.groups()) if (found := re.fullmatch(CLOCK, time)) else None for time in columns[1:3])
-    return _Row(columns[5].strip(), start, end, columns[0])
-
-
-def _seconds(hours: str, minutes: str, seconds: str) -> float:
-    return round(3600 * int(hours) + 60 * int(minutes) + float(seconds.replace(",", ".")), 3)
-
-
-def _line(row: _Row) -> Line:
+def _line(row: Row) -> Line:
     text, *parts = MARKED.split(row.text)
     spans: list[Span] = []
     for word, after in zip(parts[::3], parts[2::3], strict=True):

@@ -1,6 +1,6 @@
 """A Markov random field over binary nodes, and three ways to infer them.
 
-It is equation 2 of Venkitasubramanian, Tuytelaars and Moens (2017) in log form:
+It is equation 2 of the entity-linking paper (see docs/linking.md) in log form:
 
     log P(x) = Σ bias[i] x[i] + Σ weight[e] x[first[e]] x[second[e]] + constant
 

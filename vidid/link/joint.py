@@ -1,4 +1,4 @@
-"""Deciding mentions and keyframes together (Venkitasubramanian, Tuytelaars and Moens 2017, section 4)."""
+"""Deciding mentions and keyframes together (section 4 of the entity-linking paper)."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict

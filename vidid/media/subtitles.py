@@ -15,6 +15,9 @@ from vidid.media.sidecars import in_language
 from vidid.media.text import read_text
 from vidid.records import Cue
 
+ENDLESS_SECONDS = 10
+"""The length given to a last TTML cue that has no end."""
+
 
 def read_subtitles(path: Path, notice: Callable[[str], None] = lambda message: None) -> list[Cue]:
     return parse_subtitles(read_text(path, notice), path)
@@ -84,12 +87,21 @@ def _webvtt(text: str) -> Iterable[Cue]:
 def _ttml(text: str) -> Iterable[Cue]:
     from xml.etree import ElementTree
 
+    from ttconv import model
     from ttconv.imsc import reader
-    from ttconv.srt import writer
+    from ttconv.isd import ISD
+
+    def words(element: model.ContentElement) -> str:
+        if isinstance(element, model.Text):
+            return element.get_text()
+        return "".join(map(words, element)) + ("\n" if isinstance(element, model.Br | model.P) else "")
 
     logging.getLogger("ttconv").setLevel(logging.CRITICAL)  # it reports every style that it does not know
-    srt = writer.from_model(reader.to_model(ElementTree.parse(io.StringIO(text))))
-    return _srt_or_ass(srt) if srt.strip() else []
+    # TTML gives what is on screen from each moment at which that changes.
+    screens = ISD.generate_isd_sequence(reader.to_model(ElementTree.parse(io.StringIO(text))), is_multithreaded=False)
+    ends = [begin for begin, _ in screens[1:]] + [begin + ENDLESS_SECONDS for begin, _ in screens[-1:]]
+    for (begin, screen), end in zip(screens, ends, strict=True):
+        yield Cue(float(begin), float(end), "".join(map(words, screen.iter_regions())))
 
 
 def _tidy(cues: Iterable[Cue]) -> list[Cue]:

@@ -1,6 +1,6 @@
 """The stages that write the script."""
 
-from vidid.deliver.formats import WRITERS
+from vidid.deliver.formats import write
 from vidid.deliver.wording import callings
 from vidid.describe import render as rendering
 from vidid.describe.gaps import find_gaps
@@ -35,4 +35,4 @@ def render(job: Job, out: Staging) -> None:
     script, omitted = rendering.render(folder.read(LINES, Draft), people, gaps, duration, job.settings)
     out.records("descriptions.jsonl", script)
     out.records("omitted.jsonl", omitted)
-    out.text("descriptions.srt", WRITERS["srt"](script))
+    out.text("descriptions.srt", write("srt", script))

@@ -1,0 +1,80 @@
+"""Every format that is written can be read back."""
+
+import csv
+import io
+from pathlib import Path
+
+import pytest
+import xmlschema
+from conftest import shared, vidid
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from vidid.deliver.formats import FORMATS, Programme, write
+from vidid.deliver.reading import parse_script
+from vidid.deliver.timecode import Timebase
+from vidid.errors import UsageError
+from vidid.records import Description, Speech
+
+
+def line(start, end, text, pause=0.0):
+    return Description(1, start, end, text, text, [], 1.0, "user", pause)
+
+
+@pytest.mark.parametrize(
+    ("rate", "start", "seconds", "timecode"),
+    [
+        (25, "10:00:00:00", 61.48, "10:01:01:12"),
+        (23.976, "01:00:00:00", 3603.6, "02:00:00:00"),
+        (29.97, "00:00:00;00", 60.06, "00:01:00;02"),
+        (29.97, "10:00:00;00", 599.999, "10:10:00;00"),
+        (29.97, "00:00:00:00", 60.06, "00:01:00:00"),
+        (59.94, "00:00:00;00", 60.06, "00:01:00;04"),
+        (12, "00:00:00:00", 1.5, "00:00:01:06"),
+    ],
+)
+def test_timecode_counts_frames(rate, start, seconds, timecode):
+    assert Timebase(rate, start).at(seconds) == timecode
+    assert Timebase(rate, start).seconds(timecode) == pytest.approx(seconds, abs=0.002)
+
+
+@pytest.mark.parametrize("start", ["10:00", "00:00:00:25", "00:61:00:00", "10:00:00;00"])
+def test_an_impossible_timecode_is_refused(start):
+    with pytest.raises(UsageError):
+        Timebase(25, start)
+
+
+words = st.lists(st.sampled_from(["Zoë", "a&b", '"no",', "=1+1", "'tis", "<b>", "-->", "x;y"]), min_size=1, max_size=5)
+
+
+@settings(max_examples=25)
+@given(st.lists(st.tuples(words, st.sampled_from([0.0, 1.5])), min_size=1, max_size=4), st.booleans())
+@pytest.mark.parametrize("name", FORMATS)
+def test_a_script_comes_back_as_it_was_written(name, lines, with_timecode):
+    script = [line(3 * k + 0.2, 3 * k + 2.04, " ".join(text), pause) for k, (text, pause) in enumerate(lines)]
+    text = write(name, script, Programme(Timebase(25, "10:00:00:00") if with_timecode else None))
+    found, rows = parse_script(text, Path("script"))
+    assert found == name
+    assert [(row.text, row.pause) for row in rows] == [(each.text, each.pause) for each in script]
+    assert [row.end for row in rows] == pytest.approx([each.end for each in script])
+
+
+def test_the_cue_sheet_gives_the_pace_and_the_dialogue_before_and_no_formula():
+    speech = [Speech(0, 1, "- Go\nnow!", 0, "subtitles"), Speech(9, 10, "Later.", 1, "subtitles")]
+    text = write("csv", [line(2, 4, "=SUM(A1) runs far away")], Programme(Timebase(25, "10:00:00:00"), speech))
+    (row,) = csv.reader(io.StringIO(text).readlines()[1:])
+    assert row[:8] == ["1", "10:00:02:00", "10:00:04:00", "2.00", "'=SUM(A1) runs far away", "4", "120", "'- Go now!"]
+
+
+@pytest.mark.parametrize("timebase", [None, Timebase(29.97, "10:00:00;00")])
+def test_dapt_passes_the_w3c_schema(timebase):
+    schema = xmlschema.XMLSchema(shared("subtitles/dapt/xml-schemas/dapt.xsd"), allow="local")
+    assert schema.is_valid(write("dapt", [line(1, 2, "A & B"), line(3, 4, "C", 2.5)], Programme(timebase)))
+
+
+def test_export_converts_a_script_with_timecode(tmp_path):
+    (tmp_path / "a.srt").write_text("1\n00:00:01,000 --> 00:00:02,000\nRain\nfalls.\n")
+    flags = ("--start-timecode", "10:00:00:00", "-o", "a.txt")
+    assert "--frame-rate" in vidid("script", "export", "a.srt", *flags, status=2, cwd=tmp_path).stderr
+    vidid("script", "export", "a.srt", *flags, "--frame-rate", "25", cwd=tmp_path)
+    assert (tmp_path / "a.txt").read_text().splitlines()[1] == "10:00:01:00 - 10:00:02:00  Rain falls."

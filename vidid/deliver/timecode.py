@@ -1,0 +1,51 @@
+"""Broadcast timecode, which labels frames, beside the player's clock."""
+
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+
+from timecode.timecode import Timecode
+
+from vidid.errors import UsageError
+
+TIMECODE = r"\d\d:[0-5]\d:[0-5]\d[:;]\d\d"
+DROP_FRAME_RATES = (30, 60)
+
+
+@dataclass(frozen=True)
+class Timebase:
+    """`start` is the first frame's timecode. A semicolon before its frames means drop-frame counting."""
+
+    frame_rate: float
+    start: str = "00:00:00:00"
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(TIMECODE, self.start) or int(self.start[-2:]) >= self.nominal:
+            raise UsageError(f"{self.start}: not a timecode at {self.frame_rate:g} frames a second. Write HH:MM:SS:FF.")
+        if self.drops and not (self.is_ntsc and self.nominal in DROP_FRAME_RATES):
+            raise UsageError(f"{self.start}: drop-frame timecode needs 29.97 or 59.94 frames a second. Use a colon.")
+
+    @property
+    def nominal(self) -> int:
+        return max(1, round(self.frame_rate))
+
+    @property
+    def is_ntsc(self) -> bool:
+        return abs(self.frame_rate - self.nominal / 1.001) < 0.005
+
+    @property
+    def drops(self) -> bool:
+        return ";" in self.start
+
+    @property
+    def _rate(self) -> Fraction:
+        return Fraction(self.nominal * 1000, 1001 if self.is_ntsc else 1000)
+
+    def _parsed(self, timecode: str) -> Timecode:
+        return Timecode(f"{float(self._rate):.2f}" if self.drops else str(self.nominal), timecode)
+
+    def at(self, seconds: float) -> str:
+        return str(self._parsed(self.start) + round(seconds * self._rate))
+
+    def seconds(self, timecode: str) -> float:
+        return round(float((self._parsed(timecode).frames - self._parsed(self.start).frames) / self._rate), 3)
