@@ -186,3 +186,8 @@ def test_asking_for_a_missing_gpu_names_the_cause(indexed_demo):
     if device == "cuda":
         pytest.skip("this machine has a usable GPU")
     assert obstacle in vidid("index", indexed_demo[0], "--device", "cuda", status=3).stderr
+
+
+def test_our_script_passes_our_check(indexed_demo):
+    video = indexed_demo[0]
+    assert vidid("check", api.open_index(video).path / "descriptions.srt", "--video", video).stdout == ""

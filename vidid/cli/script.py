@@ -30,15 +30,14 @@ def export(
     quiet: o.Quiet = False,
 ) -> None:
     """Write an index's script, or any script, in another format. SRT by default."""
-    from vidid.deliver.reading import descriptions, parse_script
-    from vidid.media.text import read_text
+    from vidid.deliver.reading import read_descriptions
 
     wanted, folder = chosen_format(script_format, output) or "srt", None
     if source.is_dir() or source.suffix.lower() in VIDEO_SUFFIXES:
         _, folder = locate(source, index_dir)
         script = folder.read("descriptions.jsonl", Description)
     elif source.exists():
-        script = descriptions(parse_script(read_text(source, ConsoleReporter(quiet).notice), source)[1], source)
+        script = read_descriptions(source, ConsoleReporter(quiet).notice)
     else:
         raise InputError(f"{source}: no such file")
     deliver(write(wanted, script, programme(folder, start_timecode, frame_rate)), output, folder, keep=source)

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections.abc import Callable
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -12,7 +13,7 @@ from vidid.deliver.booth import DAPT, TTML
 from vidid.deliver.timecode import TIMECODE, Timebase
 from vidid.errors import InputError
 from vidid.media.subtitles import parse_subtitles
-from vidid.media.text import parse_records
+from vidid.media.text import parse_records, read_text
 from vidid.records import Description
 
 CLOCK = r"\d+[:.]\d\d[:.]\d\d[.,]\d+"
@@ -55,8 +56,10 @@ def parse_script(text: str, path: Path) -> tuple[str, list[Row]]:
     return "txt", [_plain(line, timebase, path) for line in lines[bool(base) :]]
 
 
-def descriptions(rows: list[Row], path: Path) -> list[Description]:
-    script = []
+def read_descriptions(path: Path, notice: Callable[[str], None]) -> list[Description]:
+    """An empty file is what vidid writes for a film with no room for a line."""
+    text, script = read_text(path, notice), []
+    rows = parse_script(text, path)[1] if text.strip() else []
     for number, row in enumerate(rows, 1):
         if row.start is None or row.end is None:
             raise InputError(f"{path}: line {number} has no times, and this needs them")

@@ -42,3 +42,11 @@ def simple_present(participle: str, plural: bool) -> str | None:
     if not participle.endswith("ing") or verb == participle:
         return None
     return verb if plural else getInflection(verb, "VBZ")[0]
+
+
+def is_past_tense(word: str) -> bool:
+    """False for "put" and "cut", which may be the present too."""
+    from lemminflect import getAllLemmas, getInflection
+
+    verbs = getAllLemmas(word, "VERB").get("VERB", ())
+    return word not in verbs and any(word in getInflection(verb, "VBD") for verb in verbs)

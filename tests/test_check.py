@@ -1,0 +1,44 @@
+import pytest
+from conftest import jsonl, vidid
+
+from vidid.deliver.checking import RULES, Subject, check
+from vidid.records import Description, Speech
+
+SPEECH = [Speech(10, 12, "Hello, Ann.", 0, "subtitles")]
+
+
+def broken_rules(*lines, duration=None):
+    script = [Description(1, a, b, text, text, [], 1, "user", sum(pause)) for a, b, text, *pause in lines]
+    return [finding.rule for finding in check(Subject(script, SPEECH, 180, duration), list(RULES))]
+
+
+@pytest.mark.parametrize(
+    ("rule", "lines"),
+    [
+        ("over-dialogue", [(9, 11, "Rain falls.")]),
+        ("over-dialogue", [(9.5, 11, "Rain falls on the roof all night.", 1.0)]),
+        ("too-fast", [(1, 2, "Rain falls on the roof.")]),
+        ("overlap", [(1, 3, "Rain falls."), (2.5, 4, "Snow falls.")]),
+        ("past-tense", [(1, 4, "She took the key.")]),
+        ("camera-talk", [(1, 4, "We see a door.")]),
+        ("early-name", [(1, 4, "Ann waves.")]),
+        ("blank", [(1, 4, "SOMEONE waves.")]),
+        ("undescribed", [(50, 52, "Rain falls.")]),
+    ],
+)
+def test_each_rule_finds_its_fault_and_no_other(rule, lines):
+    assert broken_rules(*lines) == [rule]
+
+
+def test_a_sound_script_passes_and_a_pause_is_honoured():
+    lines = [(1, 4, "A man dressed in red holds a camera."), (10.5, 11.5, "Rain falls on the roof.", 1.7)]
+    assert broken_rules(*lines, (13, 15, "Ann waves. They cut bread.")) == []
+
+
+def test_errors_set_the_exit_status_and_skipped_rules_are_named(tmp_path):
+    (tmp_path / "a.srt").write_text("1\n00:00:01,000 --> 00:00:02,000\nSOMEONE runs far, far away.\n")
+    result = vidid("check", tmp_path / "a.srt", "--json", status=1)
+    found = [(each["rule"], each["severity"], each["cue"]) for each in jsonl(result.stdout)]
+    assert found == [("too-fast", "error", 0), ("blank", "warning", 0)]
+    assert "skipped over-dialogue, early-name, undescribed" in result.stderr
+    assert "blank" in vidid("check", tmp_path / "a.srt", "--ignore", "too-fast").stdout

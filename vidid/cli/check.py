@@ -1,0 +1,60 @@
+"""`vidid check`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from vidid.cli import options as o
+from vidid.cli.console import ConsoleReporter, counted, emit
+from vidid.deliver.checking import NEED_SPEECH, RULES, Subject
+from vidid.deliver.checking import check as find_faults
+from vidid.deliver.formats import clock
+from vidid.errors import UsageError
+from vidid.records import Speech
+from vidid.store.location import locate
+
+
+def check(
+    script: Annotated[Path, typer.Argument(help="A script in any format that vidid writes.", readable=False)],
+    subs: Annotated[Path | None, typer.Option(metavar="FILE", help="The film's subtitles.", readable=False)] = None,
+    video: Annotated[
+        Path | None, typer.Option("--video", metavar="VIDEO", help="An indexed video, for its speech.", readable=False)
+    ] = None,
+    wpm: o.Wpm = None,
+    ignore: Annotated[list[str] | None, typer.Option(metavar="RULE", help=f"One of {', '.join(RULES)}.")] = None,
+    index_dir: o.IndexDir = None,
+    json: o.Json = False,
+    quiet: o.Quiet = False,
+) -> None:
+    """Find faults of timing (errors, exit status 1) and of style (warnings) in a script."""
+    from vidid.deliver.reading import read_descriptions
+    from vidid.extract.speech import speech
+    from vidid.media.subtitles import read_subtitles
+
+    ignored = {rule for each in ignore or () for rule in each.split(",")}
+    if unknown := sorted(ignored - RULES.keys()):
+        raise UsageError(f"--ignore {unknown[0]}: no such rule. The rules are {', '.join(RULES)}.")
+    reporter, settings, duration = ConsoleReporter(quiet), o.DEFAULT, None
+    lines = read_descriptions(script, reporter.notice)
+    spoken = speech(read_subtitles(subs, reporter.notice), []) if subs else []
+    if video:
+        _, folder = locate(video, index_dir)
+        manifest = folder.require_manifest()
+        settings, duration = settings.changed(manifest.settings), manifest.source.duration
+        spoken += [each for each in folder.read("speech.jsonl", Speech) if not (subs and each.text)]
+    elif not subs and (skipped := [rule for rule in NEED_SPEECH if rule not in ignored]):
+        reporter.warning(f"skipped {', '.join(skipped)}: give --subs or --video to check them")
+        ignored.update(skipped)
+    subject = Subject(lines, sorted(spoken, key=lambda each: each.start), settings.changed({"wpm": wpm}).wpm, duration)
+    findings = find_faults(subject, [rule for rule in RULES if rule not in ignored])
+    for each in findings:
+        if json:
+            emit(each)
+        else:
+            print(f"{clock(each.start)}  {each.severity}  {each.rule}: {each.message}")
+    errors = sum(each.severity == "error" for each in findings)
+    reporter.notice(
+        f"{counted(len(lines), 'line')}: {counted(errors, 'error')}, {counted(len(findings) - errors, 'warning')}"
+    )
+    raise typer.Exit(1 if errors else 0)
