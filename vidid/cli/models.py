@@ -34,7 +34,7 @@ class ModelState(Struct):
 def model_states(settings: Settings, device: str) -> list[ModelState]:
     files = {job: shipped(name) for job, name in SHIPPED.items()}
     states = [
-        ModelState(job, path.stem, "fp32", path.exists(), str(path), path.exists() and path.stat().st_size // 10**6)
+        ModelState(job, path.stem, "fp32", path.exists(), str(path), path.exists() and round(path.stat().st_size / 1e6))
         for job, path in files.items()
     ]
     for export in needed_exports(settings, device):
