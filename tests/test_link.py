@@ -92,6 +92,14 @@ def test_in_a_drama_with_a_dog_people_are_not_taken_for_it(models):
 
 
 @pytest.mark.models
+def test_he_after_a_person_s_name_is_not_the_animal(models):
+    text = transcript("Look, Emo!", "A wolf howls, and he runs and hides in the trees.")
+    found, people = phrases(text), [each.mention for each in find_addresses(text, lambda: models.text).uses]
+    assert len(Reader(text, Cloze(text, found, models.text)).doubts(found)) == 1
+    assert Reader(text, Cloze(text, found, models.text), people).doubts(found) == []
+
+
+@pytest.mark.models
 @pytest.mark.parametrize("shown", ["mink", "kingfisher"])
 def test_the_picture_decides_who_she_is(shown, models):
     text = transcript("A mink burst from the bank.", "One kingfisher got lucky.", "She spotted me.")

@@ -49,8 +49,13 @@ class Linker:
     """Loaded only if the subtitles name something."""
     weights: joint.Weights
 
-    def gather(self, names: Names, mentions: str | Sequence[Mention]) -> tuple[list[Phrase], joint.Evidence]:
-        """The phrases that are names, and all that the field needs. `mentions` is a filter, or the mentions."""
+    def gather(
+        self, names: Names, mentions: str | Sequence[Mention], people: Sequence[Mention] = ()
+    ) -> tuple[list[Phrase], joint.Evidence]:
+        """The phrases that are names, and all that the field needs. `mentions` is a filter, or the mentions.
+
+        `people` are mentions of people by name, near which "he" and "she" are not taken for animals.
+        """
         transcript = self.transcript
         near = joint.keyframes_near(transcript.cues, self.stretches)
         namings = list(names.find(transcript))
@@ -58,7 +63,7 @@ class Linker:
             return [], joint.Evidence([], [], [], {}, self.stretches, near)
         kinds = [*names.kinds, *{name.kind for name in names.own if wordnet.senses(name.kind)}]
         phrases = candidates(transcript, namings, kinds, animacy=mentions != "hypernym")
-        reader = Reader(transcript, Cloze(transcript, phrases, self.encoder()))
+        reader = Reader(transcript, Cloze(transcript, phrases, self.encoder()), people)
         phrases = reader.true_names(phrases)
         if not isinstance(mentions, str):
             phrases = _given(mentions, phrases, transcript)

@@ -18,7 +18,7 @@ NOT_SPECIES = frozenset(
     mammal vertebrate carnivore herbivore scavenger killer racer world man human humanity hunter migrant
     livestock wildlife bay char chat drum grub layer mutant permit pointer ray rail roller runner sole swift
     toy devil diver emperor monarch monitor knot nag redhead sleeper stayer stunt tom jack jenny molly billy
-    pen cob horse's schoolmaster sergeant feeder biter entire grey gray""".split()
+    pen cob horse's schoolmaster sergeant feeder biter entire grey gray plug""".split()
 )
 """Words that WordNet files under animals and that seldom or never name a kind of one."""
 

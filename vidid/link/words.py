@@ -12,6 +12,7 @@ from vidid.link.cloze import Cloze
 from vidid.link.mentions import AUXILIARIES, OPENERS, PERSONAL, POSSESSIVES, PRONOUN_FORMS, Phrase
 from vidid.link.names import Name, related
 from vidid.link.transcript import Transcript
+from vidid.records import Mention
 from vidid.vectors import Vectors
 
 REACH_SECONDS = 45.0
@@ -46,8 +47,11 @@ class Doubt:
 
 
 class Reader:
-    def __init__(self, transcript: Transcript, cloze: Cloze) -> None:
+    def __init__(self, transcript: Transcript, cloze: Cloze, people: Sequence[Mention] = ()) -> None:
         self._transcript, self._cloze = transcript, cloze
+        ends = {(each.cue, each.span[1]) for each in people}
+        named = (token.sentence for token in transcript.tokens if (token.cue, token.end) in ends)
+        self._about_people = {sentence + later for sentence in named for later in range(3)}
 
     def true_names(self, phrases: Sequence[Phrase]) -> list[Phrase]:
         """Less "bear with me" and "seal the deal". A wider name near a narrower one ("the bear") is a noun."""
@@ -123,6 +127,8 @@ class Reader:
         if phrase.name:  # "the bird" is one of the birds
             return [name for name in names if related(name, phrase.name)]
         if tokens[phrase.last].word in PERSONAL:
+            if not given and tokens[phrase.last].sentence in self._about_people:
+                return []
             names = [name for name in names if name.kind == "animal"]
         nouns = wordnet.singulars(tokens[phrase.last].word) if phrase.form == "noun" else []
         if given or any(wordnet.share_of_uses(noun, "animal") >= NOUN_SHARE for noun in nouns):

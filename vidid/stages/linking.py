@@ -47,15 +47,16 @@ def link(job: Job, out: Staging) -> None:
     names = Names(settings.kind, settings.vocabulary)
     with job.reporter.task("Linking words to pictures"):
         given = settings.mentions if settings.mentions in FILTERS else read_records(Path(settings.mentions), Mention)
+        addresses = find_addresses(linker.transcript, linker.encoder)
         try:
-            named, evidence = linker.gather(names, given)
+            named, evidence = linker.gather(names, given, [each.mention for each in addresses.uses])
         except StrayMention as error:
             raise InputError(f"{settings.mentions}: {error}. Are these mentions in this video's subtitles?") from error
         mentions, labels = linker.decide(named, evidence, joint.infer(evidence, linker.weights, settings.inference))
         labels += linker.unprompted(settings.kind, names.own, evidence)
         if "person" in settings.kind:
             labels += entities.person_labels(linker.stretches, tracks)
-            if addresses := find_addresses(linker.transcript, linker.encoder):
+            if addresses:
                 people, spoken_to = _name(job, addresses, people, tracks)
                 mentions += spoken_to
     mentions.sort(key=lambda mention: (mention.cue, mention.span))
