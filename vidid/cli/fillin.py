@@ -24,7 +24,7 @@ LISTED = 50
 
 def fillin(
     script: Annotated[
-        Path, Option(metavar="FILE", readable=False, help="SRT, WebVTT, JSONL, plain text or LSMDC's format.")
+        Path, Option(metavar="FILE", readable=False, help="In any format that vidid writes, or LSMDC's.")
     ],
     video: Annotated[
         Path | None, Argument(help="A video or its index folder. Without one, the text alone decides.", readable=False)

@@ -20,8 +20,8 @@ def identify(
     """The drafts with each blank's `person` set.
 
     A line that was written about a face is about that face's person. The model decides the other blanks, from
-    the lines around them, the faces nearby and what the describer saw. It may only name someone who is in the
-    line's shot, and may only call two strangers one if the describer saw them alike.
+    the lines around them, the faces nearby and what the describer saw. It may only name someone who is on screen
+    during the line, and may only call two strangers one if the describer saw them alike.
     """
     person_of = {track.id: track.person for track in tracks}
     open_blanks = any(blank.track is None for draft in drafts for blank in draft.blanks)

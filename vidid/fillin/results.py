@@ -31,9 +31,9 @@ class Filled:
             ids = (",".join(f"[{words}]" for words in each) or "_" for each in self._words())
             rows = enumerate(zip(self.script.clips, ids, strict=True), 1)
             return "".join(f"{clip or number}\t{each}\n" for number, (clip, each) in rows)
-        if wanted is None and self.script.format == "csv":  # its cells need quoting, and its word counts have changed
-            wanted = "csv"
-        elif wanted is None or wanted == self.script.format != "csv":
+        wanted = wanted or self.script.format
+        # A cue sheet is written anew: its cells need quoting, and its word counts have changed.
+        if wanted == self.script.format and wanted != "csv":
             return self.script.filled(self._words())
         timed = [
             (x.start, x.end, x.text, p)

@@ -13,7 +13,7 @@ from vidid.extract.keyframes import Stretch
 from vidid.link import joint
 from vidid.link.cloze import Cloze
 from vidid.link.mentions import PLURAL, SINGULAR, Phrase, candidates
-from vidid.link.names import Name, Names, related, sense
+from vidid.link.names import Name, Names, akin, related, sense
 from vidid.link.pictures import picture_features
 from vidid.link.sight import Sight
 from vidid.link.transcript import Transcript
@@ -127,14 +127,11 @@ class Linker:
         said.update(own)
         for row, vector in enumerate(self.keyframes):
             word, chance = self.sight.plainly(vector) or ("", 0)
+            if chance < PLAINLY_SHOWN:
+                continue
             kind = next((k for k in kinds if k != "person" and (word in COMMON.get(k, ()) or _is_a(word, k))), None)
-            name = Name(kind or "", word)
-            if (
-                kind
-                and chance >= PLAINLY_SHOWN
-                and not any(name == each or related(name, each) or related(each, name) for each in said)
-            ):
-                labels.append(self._label(row, name, chance))
+            if kind and not any(akin(Name(kind, word), each) for each in said):
+                labels.append(self._label(row, Name(kind, word), chance))
         return labels
 
     def _label(self, row: int, name: Name, chance: float) -> Label:

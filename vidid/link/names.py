@@ -107,6 +107,11 @@ def related(first: Name, second: Name) -> bool:
     return by_wordnet or second.name in words or first.name.endswith(f" {second.name}")
 
 
+def akin(first: Name, second: Name) -> bool:
+    """Whether one picture could rightly be called by both: they are the same, or one is a kind of the other."""
+    return first == second or related(first, second) or related(second, first)
+
+
 def check_kinds(kinds: Sequence[str]) -> None:
     for kind in kinds:
         if not wordnet.senses(kind):

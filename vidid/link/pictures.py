@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 from PIL import Image
 
-from vidid.link.names import Name, related
+from vidid.link.names import Name, akin
 from vidid.link.sight import NAMES, Sight
 from vidid.link.vocabulary import COMMON
 from vidid.vectors import Vectors
@@ -36,14 +36,10 @@ def picture_features(
     texts = sight.read([name.name for name in names])
     common = [Name("animal" if each in COMMON["animal"] else "thing", each) for each in NAMES]
     for name, text in zip(names, texts, strict=True):
-        like = [
-            row
-            for row, other in enumerate(common)
-            if other.name == name.name or related(name, other) or related(other, name)
-        ]
+        like = [row for row, other in enumerate(common) if other.name == name.name or akin(name, other)]
         elsewhere = np.delete(sight.log_odds(keyframes, text), wanted[name])
         usual = np.median(elsewhere) if len(elsewhere) >= MIN_UNNAMED_KEYFRAMES else USUAL_LOG_ODDS
-        others = [k for k, o in enumerate(names) if o != name and not related(name, o) and not related(o, name)]
+        others = [k for k, other in enumerate(names) if not akin(name, other)]
         for row in wanted[name]:
             views = np.vstack([keyframes[row], closer(row)])
             own = sight.log_odds(views, text)

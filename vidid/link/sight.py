@@ -25,12 +25,13 @@ class Sight:
     def __init__(self, siglip: Siglip) -> None:
         self._siglip = siglip
         self._common = siglip.phrases([caption(name) for name in [*NAMES, *BACKDROPS]])
+        self._read = dict(zip(NAMES, self._common, strict=False))
 
     def read(self, names: Sequence[str]) -> Vectors:
-        known = [self._common[NAMES.index(name)] if name in NAMES else None for name in names]
-        return np.stack(
-            [self._siglip.texts([caption(n)])[0] if k is None else k for n, k in zip(names, known, strict=True)]
-        )
+        for name in names:
+            if name not in self._read:
+                self._read[name] = self._siglip.texts([caption(name)])[0]
+        return np.stack([self._read[name] for name in names])
 
     def log_odds(self, pictures: Vectors, texts: Vectors) -> Vectors:
         return self._siglip.logits(pictures, texts)
