@@ -144,7 +144,7 @@ def test_a_name_said_again_and_again_is_used_from_when_it_was_first_said():
     speaker, listener = conversation([5, 20, 30, 40], (1.5, 0.7))
     assert (speaker.name, listener.name, listener.name_source, listener.named_from) == (None, "Sam", "dialogue", 7)
     wording = Wording("names", {"PERSON2": Calling("the woman", "Sam", 7)})
-    assert [wording.say("[PERSON2] waits.", time) for time in (3, 9)] == ["A woman waits.", "Sam waits."]
+    assert [wording.say("[PERSON2] waits.", time)[0] for time in (3, 9)] == ["A woman waits.", "Sam waits."]
 
 
 def test_someone_talking_on_the_telephone_does_not_take_the_name_they_say():

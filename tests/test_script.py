@@ -16,7 +16,7 @@ from vidid.describe.gaps import find_gaps
 from vidid.describe.judging import Judge
 from vidid.describe.plan import plan
 from vidid.describe.render import render
-from vidid.describe.steering import Sentence, Word
+from vidid.describe.sentences import Sentence, Word
 from vidid.intervals import overlap
 from vidid.records import Blank, Cue, Draft, Keyframe, Shot, Speech
 from vidid.settings import Settings
@@ -35,7 +35,8 @@ def talk(*spans):
 
 
 def script(lines, spoken, duration=60.0, **settings):
-    return render(lines, LABELS, find_gaps(spoken, duration), duration, Settings(**settings))
+    rendered = render(lines, LABELS, find_gaps(spoken, duration), duration, Settings(**settings))
+    return rendered.lines, rendered.omitted
 
 
 @pytest.mark.parametrize(
@@ -49,7 +50,7 @@ def script(lines, spoken, duration=60.0, **settings):
 )
 def test_each_mode_words_people_its_own_way(mode, first, sixth):
     wording = Wording(mode, LABELS)
-    said = [wording.say(each, 0) for each in ["[PERSON2] sees [PERSON1].", *["Rain falls."] * 4, "[PERSON1] goes."]]
+    said = [wording.say(each, 0)[0] for each in ["[PERSON2] sees [PERSON1].", *["Rain falls."] * 4, "[PERSON1] goes."]]
     assert (said[0], said[5]) == (first, sixth)
 
 
@@ -155,3 +156,24 @@ def test_a_second_person_is_a_blank_or_is_left_out():
 def test_markup_in_a_name_stays_text_in_srt():
     (event,) = pysubs2.SSAFile.from_string(srt([Cue(3599.9996, 3601, "<b>Al</b> --> Bo")]))
     assert (event.start, event.plaintext.replace("\u2060", "")) == (3_600_000, "<b>Al</b> --> Bo")
+
+
+def test_a_place_is_established_once_and_an_animal_is_then_known():
+    lines = [
+        line(4 * k, 4 * k + 4, text, shot=k) for k, text in enumerate(["A white rabbit sits.", "A rabbit eats."] * 2)
+    ]
+    for each, place in zip(lines, ["in a meadow", "in a meadow", None, "by a lake"], strict=True):
+        each.place, each.thing = place, each.wordings[0].lower().rpartition(" ")[0]
+    assert [each.text for each in script(lines, [])[0]] == [
+        "In a meadow, a white rabbit sits.",
+        "The rabbit eats.",
+        "The rabbit sits.",
+        "By a lake, the rabbit eats.",
+    ]
+
+
+def test_people_without_a_feature_are_counted_as_the_listener_meets_them():
+    people = {"PERSON3": Calling("the third man"), "PERSON5": Calling("the fifth man")}
+    lines = [line(0, 4, "[PERSON5] waves."), line(4, 8, "[PERSON3] greets [PERSON5].")]
+    said = render(lines, people, [(0, 8)], 8, Settings()).lines
+    assert [each.text for each in said] == ["A man waves.", "A second man greets the first man."]

@@ -44,6 +44,10 @@ class Index:
         return self._folder.read("speech.jsonl", records.Speech)
 
     @property
+    def text(self) -> list[records.ScreenText]:
+        return self._folder.read("text.jsonl", records.ScreenText)
+
+    @property
     def descriptions(self) -> list[records.Description]:
         return self._folder.read("descriptions.jsonl", records.Description)
 

@@ -1,14 +1,17 @@
 """The order of stages, and what is stale.
 
-    picture → people ──────────┬→ link ─────────┐
-    subtitles, sound → speech ─┴→ draft → fill ─┴→ render
+    picture → people ──────────┬→ link → edit ─┬→ entities
+    subtitles, sound → speech ─┼→ text ────────┤
+                               └→ draft → fill ┴→ render
+
+The models' stages never see the user's edits. Those enter at `edit` and `render`, so an edit costs no inference.
 
 A stage is stale when its settings or the content of its inputs differ from those that the manifest records,
 or one of its files is gone. So a stage that runs again and writes the same bytes leaves the later ones alone.
 """
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -25,9 +28,10 @@ from vidid.records import FORMAT, Manifest, Source, StageRun
 from vidid.settings import FILTERS, Settings
 from vidid.stages.job import Job
 from vidid.store.folder import IndexFolder
-from vidid.store.writing import Staging, digest, writing
+from vidid.store.writing import IndexWriter, Staging, digest, writing
 
 VIDEO, SUBTITLE_FILE, MENTION_FILE = "video", "subtitle_file", "mention_file"
+PEOPLE_EDITS, SCRIPT_EDITS = "people_edits", "script_edits"
 
 
 @dataclass(frozen=True)
@@ -39,16 +43,17 @@ class Stage:
     settings: tuple[str, ...] = ()
     models: tuple[str, ...] = ()
     """Fixed networks, or settings that name one."""
-    undoes: tuple[str, ...] = ()
-    """Later stages that write one of its files again, and so must follow it."""
+    optional: tuple[str, ...] = ()
+    """Stages that it reads if they have run, and otherwise does without."""
 
 
 STAGES = (
     Stage("subtitles", "listening", (VIDEO, SUBTITLE_FILE), ("subs_lang",)),
-    Stage("sound", "listening", (VIDEO,), models=("silero_vad",)),
+    Stage("sound", "listening", (VIDEO,), ("audio_track",), ("silero_vad",)),
     Stage("speech", "listening", ("subtitles", "sound")),
-    Stage("picture", "watching", (VIDEO,), ("face_rate", "image_model"), ("retinaface", "image_model")),
-    Stage("people", "watching", ("picture",), ("person_distance",), ("image_model",), undoes=("link",)),
+    Stage("picture", "watching", (VIDEO,), ("face_rate", "image_model"), ("retinaface", "image_model", "pp-ocr")),
+    Stage("text", "reading", ("picture", "speech")),
+    Stage("people", "watching", ("picture",), ("person_distance",), ("image_model",)),
     Stage(
         "link",
         "linking",
@@ -56,19 +61,28 @@ STAGES = (
         ("kind", "vocabulary", "inference", "mentions"),
         ("image_model", "distilbert"),
     ),
+    Stage("edit", "editing", ("picture", "people", PEOPLE_EDITS), optional=("link",)),
+    Stage("entities", "editing", ("picture", "link", "edit", PEOPLE_EDITS), ("kind",)),
     Stage(
         "draft",
         "describing",
         ("speech", "picture", "people"),
-        ("describer", "extended"),
+        ("describer", "describer_model", "extended"),
         ("describer", "image_model"),
     ),
     Stage("fill", "filling", ("picture", "people", "draft"), models=("fillin", "image_model")),
-    Stage("render", "describing", ("speech", "link", "fill"), ("ids", "wpm", "extended")),
+    Stage(
+        "render",
+        "rendering",
+        ("speech", "text", "edit", PEOPLE_EDITS, SCRIPT_EDITS),
+        ("ids", "wpm", "extended"),
+        optional=("fill",),
+    ),
 )
+BY_NAME = {stage.name: stage for stage in STAGES}
 OWN_STAGES = {
-    "extract": ("subtitles", "sound", "speech", "picture", "people"),
-    "link": ("link",),
+    "extract": ("subtitles", "sound", "speech", "picture", "text", "people", "edit"),
+    "link": ("link", "entities"),
     "describe": ("draft", "fill", "render"),
     "fillin": (),
     "index": tuple(stage.name for stage in STAGES),
@@ -101,15 +115,15 @@ def run(
         state = _Run(video, folder, changes, models, reporter)
         wanted = {*OWN_STAGES["extract"], *OWN_STAGES[command]}
         if command != "extract":
-            wanted.add("link")  # which gives people their names
-        if command in {"link", "fillin"} and "fill" not in state.pending(STAGES, ()):
-            wanted.add("render")  # so that a script which exists takes those names
+            wanted.update(OWN_STAGES["link"])  # which gives people their names
         if command == "index" and not state.job.settings.describe:
             wanted -= set(OWN_STAGES["describe"])
         return state, [stage for stage in STAGES if stage.name in wanted]
 
     forced = OWN_STAGES[command] if force else ()
     state, stages = begin()
+    if state.job.edits.other_videos and not (state.job.edits.people or state.job.edits.script):
+        reporter.warning(f"{folder.path}: its edits were made on another video. They are kept, but not applied.")
     pending = state.pending(stages, forced)
     if dry_run or not (pending or state.changed):  # needs no lock, so a read-only index will do
         return state.outcome(pending)
@@ -118,21 +132,43 @@ def run(
         state, stages = begin()  # another run may have finished while this one waited
         for stage in stages:
             if stage.name in forced or state.is_stale(stage):
-                with writer.staging() as staging:
-                    writer.commit(state.manifest, stage.name, state.perform(stage, staging), staging, stage.undoes)
+                state.redo(stage, writer)
                 ran.append(stage.name)
+        ran += state.follow(writer)
         writer.save(state.manifest)
-    if "render" in state.manifest.stages and "render" in state.pending(STAGES, ()):
-        reporter.warning(f"{folder.path}: its script is now out of date. Run `vidid describe` to renew it.")
+    state.warn_of_script()
     return state.outcome(ran)
+
+
+def edit(
+    folder: IndexFolder,
+    change: Callable[[Job, Manifest], None],
+    models: Models,
+    reporter: Reporter,
+    needs_script: bool = False,
+) -> None:
+    """Let `change` alter `job.edits`, store them, and renew what shows them. Needs no video, and starts no indexing."""
+    folder.require_manifest()
+    with writing(folder, reporter) as writer:
+        state = _Run(None, folder, {}, models, reporter)
+        if not all(map(state.is_current, ("people", "text"))):
+            raise InputError(f"{folder.path}: is unfinished. Run `vidid index` on the video first.")
+        state.follow(writer)  # so that `change` reads what the stored edits lead to
+        if needs_script and state.script_is_out_of_date:
+            raise InputError(f"{folder.path}: run `vidid describe` first, so that there is a script to compare with.")
+        change(state.job, state.manifest)
+        writer.save_edits(state.job.edits)
+        state.follow(writer)
+    state.warn_of_script()
 
 
 class _Run:
     def __init__(
-        self, video: Path, folder: IndexFolder, changes: dict[str, Any], models: Models, reporter: Reporter
+        self, video: Path | None, folder: IndexFolder, changes: dict[str, Any], models: Models, reporter: Reporter
     ) -> None:
+        """Without a video, nothing outside the index is looked at."""
         stored = folder.manifest()
-        source = source_of(video, stored)
+        source = source_of(video, stored) if video else folder.require_manifest().source
         same_video = stored is not None and stored.source.fingerprint == source.fingerprint
         remembered = dict(stored.settings) if stored else {}
         if not same_video and isinstance(remembered.get("subs"), str):
@@ -141,13 +177,16 @@ class _Run:
         stages, exports = (stored.stages, stored.exports) if stored else ({}, [])
         self.manifest = Manifest(FORMAT, source, msgspec.to_builtins(settings), stages, exports)
         self.changed = self.manifest != stored
-        subtitles, subtitles_digest = self._subtitles(video, settings, isinstance(changes.get("subs"), str))
-        self._outside = {
-            VIDEO: source.fingerprint,
-            SUBTITLE_FILE: subtitles_digest,
-            MENTION_FILE: self._mentions(settings),
-        }
-        self.job = Job(video, source, subtitles, folder, settings, models, reporter)
+        subtitles, self._outside = None, {}
+        if video:
+            subtitles, subtitles_digest = self._subtitles(video, settings, isinstance(changes.get("subs"), str))
+            self._outside = {
+                VIDEO: source.fingerprint,
+                SUBTITLE_FILE: subtitles_digest,
+                MENTION_FILE: self._mentions(settings),
+            }
+        edits = folder.edits(source.fingerprint)
+        self.job = Job(video or Path(source.path), source, subtitles, folder, settings, models, reporter, edits)
 
     def _subtitles(self, video: Path, settings: Settings, just_named: bool) -> tuple[Path | None, str]:
         """The subtitle file, if there is one, and a digest that changes when the subtitles may have."""
@@ -175,9 +214,20 @@ class _Run:
             return last.inputs[MENTION_FILE]
         return _file_digest(Path(settings.mentions))
 
+    def _input(self, name: str) -> str:
+        if name in BY_NAME:
+            return digest(msgspec.json.encode(self.manifest.stages[name].files)) if self.is_current(name) else ""
+        edits = {PEOPLE_EDITS: self.job.edits.people, SCRIPT_EDITS: self.job.edits.script[-1:]}
+        return digest(msgspec.json.encode(edits[name])) if name in edits else self._outside[name]
+
     def _inputs(self, stage: Stage) -> dict[str, str]:
-        written = {name: digest(msgspec.json.encode(run.files)) for name, run in self.manifest.stages.items()}
-        return {name: (self._outside | written).get(name, "") for name in stage.inputs}
+        return {name: self._input(name) for name in (*stage.inputs, *stage.optional)}
+
+    def is_current(self, name: str) -> bool:
+        """Whether the stage has run on what the earlier stages now hold, so that their ids agree."""
+        last = self.manifest.stages.get(name)
+        earlier = (each for each in BY_NAME[name].inputs if each in BY_NAME)
+        return last is not None and all(last.inputs.get(each) in (None, self._input(each)) for each in earlier)
 
     def _settings(self, stage: Stage) -> dict[str, Any]:
         return {name: self.manifest.settings[name] for name in stage.settings}
@@ -197,15 +247,45 @@ class _Run:
     def pending(self, stages: Sequence[Stage], forced: Collection[str]) -> list[str]:
         names: list[str] = []
         for stage in stages:
-            if stage.name in forced or self.is_stale(stage) or any(name in names for name in stage.inputs):
+            if (
+                stage.name in forced
+                or self.is_stale(stage)
+                or any(name in names for name in (*stage.inputs, *stage.optional))
+            ):
                 names.append(stage.name)
         return names
 
-    def perform(self, stage: Stage, staging: Staging) -> StageRun:
+    def follow(self, writer: IndexWriter) -> list[str]:
+        """Renew the stages that use no model and show the names and edits, as far as their inputs are there."""
+        ran, stages = [], self.manifest.stages
+        for stage in map(BY_NAME.__getitem__, ("edit", "entities", "render")):
+            ready = all(self.is_current(name) for name in stage.inputs if name in BY_NAME)
+            if stage.name == "render" and self.script_is_out_of_date:
+                continue
+            if stage.name == "render" and "render" not in stages and not self.job.edits.script:
+                continue
+            if ready and self.is_stale(stage):
+                self.redo(stage, writer)
+                ran.append(stage.name)
+        return ran
+
+    @property
+    def script_is_out_of_date(self) -> bool:
+        return "draft" in self.manifest.stages and (not self.is_current("fill") or self.is_stale(BY_NAME["draft"]))
+
+    def warn_of_script(self) -> None:
+        if self.script_is_out_of_date:
+            self.job.reporter.warning(f"{self.job.folder.path}: its script is out of date. Run `vidid describe`.")
+
+    def redo(self, stage: Stage, writer: IndexWriter) -> None:
+        with writer.staging() as staging:
+            writer.commit(self.manifest, stage.name, self._perform(stage, staging), staging)
+
+    def _perform(self, stage: Stage, staging: Staging) -> StageRun:
         job, began = self.job, time.perf_counter()
         if VIDEO in stage.inputs and not job.video.exists() and not (stage.name == "subtitles" and job.subtitles):
             raise InputError(f"{job.video}: no such file, and the {stage.name} stage needs it")
-        job.warnings = []
+        job.warnings, job.available = [], frozenset(filter(self.is_current, stage.optional))
         getattr(import_module(f"vidid.stages.{stage.module}"), stage.name)(job, staging)
         return StageRun(
             settings=self._settings(stage),

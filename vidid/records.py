@@ -14,6 +14,9 @@ SET_LINES = 5
 
 Box = tuple[float, float, float, float]
 Span = tuple[int, int]
+Spot = tuple[float, float, float]
+"""A time, and a point (x, y) inside a face."""
+LineKind = Literal["picture", "text"]
 
 
 class Source(Struct):
@@ -124,6 +127,17 @@ class Speech(Struct):
     source: Literal["subtitles", "sound"]
 
 
+class ScreenText(Struct):
+    """A block of writing, with a line break between its lines."""
+
+    start: float
+    end: float
+    text: str
+    box: Box
+    confidence: float
+    kind: Literal["title", "credits", "subtitle", "logo", "incidental"] = "incidental"
+
+
 class Description(Struct):
     id: int
     start: float
@@ -209,3 +223,103 @@ class Draft(Struct):
     wordings: list[str]
     blanks: list[Blank]
     confidence: float
+    kind: LineKind = "picture"
+    place: str | None = None
+    """Such as "in a meadow": said when it is new."""
+    thing: str | None = None
+    """The subject as it is worded, if it is no person: "a white rabbit"."""
+
+
+class Occasion(Struct, frozen=True):
+    """What a drafted line is about. It outlasts the line's words and times, which another run may change."""
+
+    start: float
+    end: float
+    kind: LineKind
+
+    def holds(self, draft: Draft) -> bool:
+        return draft.kind == self.kind and self.start <= draft.time < self.end
+
+
+class Telling(Struct):
+    """How a line of the script came about: the words said for each of its people, and a model's occasion."""
+
+    words: list[str]
+    occasion: Occasion | None
+
+
+class Who(Struct):
+    """A person as the user saw them. The spots find them again when ids and tracks have changed."""
+
+    id: str
+    spots: list[Spot]
+
+
+class _PersonEdit(Struct, tag_field="verb"):
+    pass
+
+
+class Naming(_PersonEdit, tag="name"):
+    who: Who
+    name: str | None
+    named_from: float
+
+
+class Labelling(_PersonEdit, tag="label"):
+    who: Who
+    label: str
+
+
+class Merging(_PersonEdit, tag="merge"):
+    who: Who
+    others: list[Who]
+
+
+class Splitting(_PersonEdit, tag="split"):
+    who: Who
+    """The new person."""
+
+
+class Ignoring(_PersonEdit, tag="ignore"):
+    who: Who
+
+
+PersonEdit = Naming | Labelling | Merging | Splitting | Ignoring
+
+
+class OwnLine(Struct):
+    """A line by the user, with the words that they wrote for each blank."""
+
+    start: float
+    end: float
+    pause: float
+    template: str
+    words: list[str]
+
+
+class Called(Struct):
+    who: Who
+    name: str | None
+    label: str
+
+
+class ScriptEdit(Struct):
+    """All that the user had changed in the script, and what its people were then called."""
+
+    ids: str
+    lines: list[OwnLine]
+    removed: list[Occasion]
+    people: list[Called]
+
+
+class Edits(Struct):
+    """`edits.json`. The edits to people apply in order. Of those to the script, the last one holds."""
+
+    format: int
+    fingerprint: str
+    people: list[PersonEdit] = []
+    script: list[ScriptEdit] = []
+    last_id: int = 0
+    """The highest number that a split has given out."""
+    other_videos: "list[Edits]" = []
+    """Made when another video had this name."""

@@ -11,6 +11,7 @@ from vidid.errors import UsageError
 IdMode = Literal["names", "film", "local", "none"]
 Device = Literal["auto", "cpu", "cuda"]
 Inference = Literal["lbp", "viterbi", "gibbs", "none"]
+VOICE = "en_US-ljspeech-medium"
 FILTERS = ("animacy", "hypernym")
 
 
@@ -18,6 +19,8 @@ class Settings(Struct, frozen=True):
     subs: str | bool = True
     """A subtitle file; True to look for subtitles, False to use none."""
     subs_lang: str = "en"
+    audio_track: Annotated[int, Meta(ge=1)] | None = None
+    """From 1. None for the default track that is neither a commentary nor a description."""
 
     image_model: str = "google/siglip-base-patch16-224"
     face_rate: Annotated[float, Meta(ge=0.5, le=30)] = 3.0
@@ -34,6 +37,8 @@ class Settings(Struct, frozen=True):
 
     describe: bool = True
     describer: str = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
+    describer_model: str | None = None
+    """Which of a server's models to ask, when `describer` is a URL."""
     extended: bool = False
     ids: IdMode = "names"
     wpm: Annotated[int, Meta(ge=60, le=400)] = 180
@@ -50,10 +55,16 @@ class Settings(Struct, frozen=True):
             raise UsageError(f"bad setting: {error}") from error
 
 
+def is_server(describer: str) -> bool:
+    return describer.lower().startswith(("http://", "https://"))
+
+
 def model_name(given: str | Path | None) -> str | None:
     """A hub id as it is, and a folder by its absolute path, so that it is found again from anywhere."""
     if given is None:
         return None
+    if is_server(str(given)) and "@" in str(given).split("/")[2]:
+        raise UsageError("the index would store the password in this URL. Put a key in VIDID_API_KEY instead.")
     folder = Path(given).expanduser()
     return str(folder.resolve()) if folder.is_dir() else str(given)
 

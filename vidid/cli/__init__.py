@@ -6,7 +6,21 @@ from typing import Annotated
 
 import typer
 
-from vidid.cli import check, describe, doctor, evaluate, extract, fillin, index, link, models, script, train
+from vidid.cli import (
+    check,
+    describe,
+    doctor,
+    evaluate,
+    extract,
+    fillin,
+    index,
+    link,
+    models,
+    narrate,
+    people,
+    script,
+    train,
+)
 from vidid.cli.console import complain
 from vidid.errors import VididError
 from vidid.version import __version__
@@ -20,8 +34,10 @@ app = typer.Typer(
     rich_markup_mode="markdown",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (index.index, extract.extract, describe.describe, fillin.fillin, link.link, check.check, doctor.doctor):
+STAGE_COMMANDS = (index.index, extract.extract, describe.describe, fillin.fillin, link.link)
+for command in (*STAGE_COMMANDS, check.check, narrate.narrate, doctor.doctor):
     app.command()(command)
+app.add_typer(people.app, name="people")
 app.add_typer(script.app, name="script")
 app.add_typer(models.app, name="models")
 app.add_typer(evaluate.app, name="eval", rich_help_panel=RESEARCH)

@@ -16,6 +16,7 @@ def describe(
     extended: o.Extended = None,
     wpm: o.Wpm = None,
     describer: o.Describer = None,
+    describer_model: o.DescriberModel = None,
     script_format: o.Format = None,
     output: o.Output = None,
     start_timecode: o.StartTimecode = None,
@@ -31,6 +32,6 @@ def describe(
     runner.run(video, folder)
     if script_format:
         script = folder.read("descriptions.jsonl", Description)
-        deliver(write(script_format, script, programme(folder)), output, folder)
+        deliver(write(script_format, script, programme(script_format, folder)), output, folder)
     if output or not script_format:
         print(folder.path)

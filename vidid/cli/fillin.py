@@ -73,7 +73,9 @@ def fillin(
             answers = filler.fill(film, advance if len(films) == 1 else None)
             lines += worded(film, answers, ids or ("local" if wanted == "lsmdc" else "names"), people)
             advance(len(lines))
-    deliver(Filled(draft, lines).written(wanted, programme(folder)), output, folder, keep=script)
+    deliver(
+        Filled(draft, lines).written(wanted, programme(wanted or draft.format, folder)), output, folder, keep=script
+    )
     _review(lines, runner.reporter)
 
 

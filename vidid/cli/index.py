@@ -38,6 +38,7 @@ def index(
     face_rate: o.FaceRate = None,
     person_distance: o.PersonDistance = None,
     describer: o.Describer = None,
+    describer_model: o.DescriberModel = None,
     image_model: o.ImageModel = None,
     kind: o.Kind = None,
     vocabulary: o.Vocabulary = None,

@@ -1,5 +1,6 @@
 """Flags that several commands share. A setting's default is None, which keeps the index's last value."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -52,7 +53,16 @@ ImageModel = Annotated[
     str | None, _setting("Models", "A SigLIP hub id or folder.", DEFAULT.image_model, metavar="MODEL")
 ]
 Describer = Annotated[
-    str | None, _setting("Models", "A SmolVLM2 hub id or folder.", DEFAULT.describer, metavar="MODEL")
+    str | None,
+    _setting(
+        "Models",
+        "A SmolVLM2 hub id or folder, or the URL of an OpenAI-compatible server.",
+        DEFAULT.describer,
+        metavar="MODEL",
+    ),
+]
+DescriberModel = Annotated[
+    str | None, _setting("Models", "Which of the server's models to ask.", "its only one", metavar="NAME")
 ]
 
 Kind = Annotated[
@@ -113,3 +123,10 @@ def _link_settings(kind: str | None, vocabulary: Path | None, mentions: str | No
     if mentions and mentions not in FILTERS:
         settings["mentions"] = str(Path(mentions).absolute())
     return settings
+
+
+def seconds(time: str) -> float:
+    """From 90, 1:30 or 00:01:30,000."""
+    if not re.fullmatch(r"(?:\d+:){0,2}\d+(?:[.,]\d+)?", time, re.ASCII):
+        raise UsageError(f"{time}: not a time. Write seconds, or [HH:]MM:SS.")
+    return sum(float(part) * 60**k for k, part in enumerate(reversed(time.replace(",", ".").split(":"))))

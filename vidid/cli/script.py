@@ -5,16 +5,67 @@ from typing import Annotated
 
 import typer
 
+from vidid import pipeline
 from vidid.cli import options as o
-from vidid.cli.console import ConsoleReporter
+from vidid.cli.console import ConsoleReporter, counted
 from vidid.cli.scripts import deliver, programme
 from vidid.deliver.formats import chosen_format, write
 from vidid.errors import InputError
 from vidid.media.files import VIDEO_SUFFIXES
-from vidid.records import Description
+from vidid.models.loader import Models
+from vidid.records import Description, Manifest, Person, Telling, Track
+from vidid.stages.job import TELLINGS, Job
 from vidid.store.location import locate
+from vidid.store.writing import OFTEN_EDITED, digest
 
-app = typer.Typer(no_args_is_help=True, help="Convert scripts.")
+app = typer.Typer(no_args_is_help=True, help="Take in your edits to a script, or convert one.")
+
+
+@app.command("import")
+def import_script(
+    video: o.Video,
+    file: Annotated[Path, typer.Argument(help="The whole script as you want it, in any format.", readable=False)],
+    index_dir: o.IndexDir = None,
+    quiet: o.Quiet = False,
+) -> None:
+    """Store the lines that you changed, added, retimed or deleted. Later runs keep them."""
+    from vidid.deliver.reading import read_descriptions
+    from vidid.editing.script import check_lines, compare
+
+    reporter, (_, folder) = ConsoleReporter(quiet), locate(video, index_dir)
+    edited = read_descriptions(file, reporter.notice)
+
+    def change(job: Job, manifest: Manifest) -> None:
+        people, earlier, script = folder.read("people.jsonl", Person), job.edits.script[-1:], []
+        if rendered := manifest.stages.get("render"):
+            script = list(
+                zip(folder.read("descriptions.jsonl", Description), folder.read(TELLINGS, Telling), strict=True)
+            )
+        check_lines(edited, file, job.source.duration, {each.id for each in people})
+        removed = earlier[0].removed if earlier else []
+        found = compare(edited, script, people, folder.read("tracks.jsonl", Track), job.settings.ids, removed)
+        if found.changed or found.added or found.deleted:
+            job.edits.script.append(found.edit)
+        if rendered and file.is_file():  # if it was edited in place, it now needs no copy
+            in_place = folder.path / OFTEN_EDITED
+            if in_place.exists() and (content := in_place.read_bytes()) == file.read_bytes():
+                rendered.files[OFTEN_EDITED] = digest(content)
+        reporter.notice(f"{counted(found.changed, 'line')} changed, {found.added} added, {found.deleted} deleted")
+
+    pipeline.edit(folder, change, Models("cpu"), reporter, needs_script=True)
+
+
+@app.command()
+def undo(video: o.Video, index_dir: o.IndexDir = None, quiet: o.Quiet = False) -> None:
+    """Take back the last import."""
+    _, folder = locate(video, index_dir)
+
+    def change(job: Job, manifest: Manifest) -> None:
+        if not job.edits.script:
+            raise InputError(f"{folder.path}: no script has been imported")
+        job.edits.script.pop()
+
+    pipeline.edit(folder, change, Models("cpu"), ConsoleReporter(quiet))
 
 
 @app.command()
@@ -40,4 +91,4 @@ def export(
         script = read_descriptions(source, ConsoleReporter(quiet).notice)
     else:
         raise InputError(f"{source}: no such file")
-    deliver(write(wanted, script, programme(folder, start_timecode, frame_rate)), output, folder, keep=source)
+    deliver(write(wanted, script, programme(wanted, folder, start_timecode, frame_rate)), output, folder, keep=source)

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from vidid.atomic import write_whole
-from vidid.deliver.formats import Programme
+from vidid.deliver.formats import TIMECODED, Programme
 from vidid.deliver.timecode import Timebase
 from vidid.errors import InputError, UsageError
 from vidid.progress import Reporter
@@ -32,8 +32,12 @@ def deliver(script: str, output: Path | None, folder: IndexFolder | None, keep: 
         raise InputError(f"{output}: cannot be written ({error.strerror})") from error
 
 
-def programme(folder: IndexFolder | None, start: str | None = None, rate: float | None = None) -> Programme:
+def programme(
+    name: str | None, folder: IndexFolder | None, start: str | None = None, rate: float | None = None
+) -> Programme:
     """Timecode is used where a start is known: given now, remembered by the index, or in the file."""
+    if name not in TIMECODED:
+        return Programme()
     speech = []
     if folder:
         manifest, speech = folder.require_manifest(), folder.read("speech.jsonl", Speech)

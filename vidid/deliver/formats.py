@@ -13,6 +13,7 @@ from vidid.errors import UsageError
 from vidid.records import Cue, Description, Speech
 
 FORMATS = ("srt", "vtt", "jsonl", "csv", "txt", "dapt")
+TIMECODED = ("csv", "txt", "dapt")
 SUFFIXES = {"xml": "dapt", "ttml": "dapt"}
 VTT_NOTE = "NOTE Audio description written by vidid"
 

@@ -1,7 +1,7 @@
 """Saying who someone is, in each `--ids` mode."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from vidid.english.grammar import article_for, capitalised
@@ -29,6 +29,12 @@ def people_in(template: str) -> list[str]:
     return BLANK.findall(template)
 
 
+def introduction(label: str) -> str:
+    """ "a man in red" for "the man in red"."""
+    plain = label.removeprefix("the ").removeprefix("first ")
+    return f"{article_for(plain)} {plain}" if label.startswith("the ") else label
+
+
 class Wording:
     """Is given a script's lines in order, since what a person is called depends on what was said before."""
 
@@ -38,16 +44,18 @@ class Wording:
         self._local: dict[str, int] = {}
         self._lines = 0
 
-    def preview(self, template: str, time: float) -> str:
-        """The line as it would be said next."""
-        trial = Wording(self._mode, self._people)
-        trial._introduced, trial._local = self._introduced & set(people_in(template)), dict(self._local)
-        return trial.say(template, time)
+    def say(self, template: str, time: float, fixed: Sequence[str | None] = ()) -> tuple[str, list[str]]:
+        """The line, and the words used for each blank. `fixed` words take the place of ours."""
+        said: list[str] = []
 
-    def say(self, template: str, time: float) -> str:
-        text = BLANK.sub(lambda blank: self.call(blank[1], template[: blank.start()], time), template)
+        def words(blank: re.Match[str]) -> str:
+            ours = self.call(blank[1], template[: blank.start()], time)
+            said.append((fixed[len(said)] if len(said) < len(fixed) else None) or ours)
+            return said[-1]
+
+        text = BLANK.sub(words, template)
         self.end_line()
-        return text
+        return text, said
 
     def call(self, person: str, before: str, time: float) -> str:
         """The words for a person who comes after the text `before`. One who has no label keeps their id."""
@@ -61,9 +69,7 @@ class Wording:
         self._introduced.add(person)
         if calling.name and time >= calling.named_from:
             return calling.name
-        if is_new and words.startswith("the "):
-            plain = words.removeprefix("the ").removeprefix("first ")
-            words = f"{article_for(plain)} {plain}"
+        words = introduction(words) if is_new else words
         return capitalised(words) if SENTENCE_START.search(before) else words
 
     def end_line(self) -> None:

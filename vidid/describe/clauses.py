@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from vidid.describe.steering import Sentence, Word
+from vidid.describe.sentences import Sentence, Word
 from vidid.english import wordnet
 from vidid.english.grammar import DETERMINERS, FUNCTION_WORDS, PREPOSITIONS, article_for, parts_of_speech
 

@@ -1,145 +1,186 @@
 """Writing a line with blanks for each planned moment."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import cache
 
+from msgspec.structs import replace
 from PIL import Image
 
 from vidid.describe.clauses import CROWDS, HUMAN_NOUNS, head, is_animal, is_person
-from vidid.describe.judging import SURE_WORD, Judge, Verdict, spoken
+from vidid.describe.judging import SURE_WORD, Judge, Verdict
 from vidid.describe.plan import Figure, Moment
-from vidid.describe.safe_lines import safe_line, shows_a_person
-from vidid.describe.steering import Steering, Word
-from vidid.english.grammar import article_for, capitalised
+from vidid.describe.scenery import ANIMAL, Scenery, place_line
+from vidid.describe.sentences import Witness, Word, spoken
+from vidid.describe.telling import WRITING
+from vidid.english.grammar import FEMALE_NOUNS, MALE_NOUNS, article_for, capitalised
 from vidid.extract.looks import CLOTHES
 from vidid.link.sight import CLEAR_LEAD, Sight
-from vidid.models.describer import Context, Describer
 from vidid.models.siglip import Siglip
 from vidid.records import Blank, Draft, Person
 from vidid.vectors import Vectors
 
 COMPANION_HEIGHT = 0.6
 """Two faces share a line if the smaller is this share of the larger."""
-MALE, FEMALE = {"man", "boy"}, {"woman", "girl"}
 COLOURS = {*CLOTHES, "gray"}
+PERSON_CHANCE, NOBODY_CHANCE = 0.4, 0.02
+"""SigLIP's probability above which someone may be in a picture without a face, and below which nobody is."""
+SILENCE_SECONDS = 6.0
+"""After this long with neither speech nor a line, a general line is better than none."""
+SURE_SIGHT = 0.5
+GONE = "{0} is no longer in view."
+VAGUE_SUBJECTS = frozenset("character figure creature object thing".split())
 
 
 class Drafter:
     def __init__(
         self,
-        describer: Describer,
+        look: Callable[[Image.Image], Witness],
         siglip: Siglip,
         people: Sequence[Person],
         load: Callable[[str], Image.Image],
     ) -> None:
-        self._describer, self._steering, self._siglip, self._load = (
-            describer,
-            Steering(describer),
-            siglip,
-            load,
-        )
+        self._look, self._siglip, self._load = look, siglip, load
         self._nouns: dict[str | None, str] = {person.id: _noun(person.label) for person in people}
-        self._sight = Sight(siglip)
+        self._sight, self._scenery = Sight(siglip), Scenery(siglip)
         self._read = cache(lambda text: siglip.texts([text])[0])
-        self._told: dict[frozenset[str | None], float] = {}
-        """When each person, or pair, last had a line."""
-        self._last: tuple[int, frozenset[str | None], str] | None = None
-        """The shot, subject and verb of the last line about a character."""
 
-    def draft(self, moment: Moment, vector: Vectors) -> Draft | None:
-        picture = self._load(moment.stretch.keyframe.thumbnail)
-        return (self._of_characters if moment.characters else self._of_scenery)(moment, picture, vector)
+    def draft(self, moment: Moment, vectors: Vectors, earlier: Sequence[Draft]) -> Draft | None:
+        """It depends on the earlier drafts and on nothing else that came before, so a run can resume."""
+        stretch, vector = moment.stretch, vectors[moment.stretch.row]
+        place, place_chance = self._scenery.place(vector) or (None, 0.0)
+        silent_since = max(moment.gap_start, earlier[-1].end if earlier else 0.0)
+        is_due = moment.required or stretch.end - silent_since >= SILENCE_SECONDS
+        base = Draft(stretch.keyframe.time, stretch.start, stretch.end, stretch.shot, [], [], 0.0, place=place)
+        if moment.characters:
+            return self._of_characters(base, moment, vector, earlier, is_due)
+        if draft := self._departure(base, vector, earlier) or self._of_scenery(base, moment, vector, earlier):
+            return draft
+        if moment.spare and (draft := self.draft(moment.spare, vectors, earlier)):
+            return draft
+        stale = [each.wordings[0] for each in earlier[-2:]] + [ANIMAL for each in earlier[-4:] if each.thing]
+        line, chance = self._scenery.sight(vector, unless=stale)
+        if place and (chance < SURE_SIGHT or line == WRITING) and all(each.place != place for each in earlier[-1:]):
+            line, chance = place_line(place), place_chance
+        is_new_place = bool(place) and place != next((each.place for each in reversed(earlier) if each.place), None)
+        wanted = moment.required or ((is_due or is_new_place) and chance >= SURE_SIGHT)
+        return replace(base, wordings=[line], confidence=round(0.4 + 0.5 * chance, 3)) if wanted else None
 
-    def _see(self, picture: Image.Image, vector: Vectors) -> tuple[Context, Judge]:
-        seen = self._describer.see(picture)
-        assent = partial(self._steering.assent, seen)
-        return seen, Judge(assent, lambda text: float(self._siglip.logits(vector, self._read(text))))
+    def _see(self, picture: Image.Image, vector: Vectors, last: Draft | None) -> tuple[Witness, Judge]:
+        def fit(text: str) -> float:
+            return float(self._siglip.logits(vector, self._read(text)))
 
-    def _of_characters(self, moment: Moment, picture: Image.Image, vector: Vectors) -> Draft | None:
+        witness = self._look(picture)
+        return witness, Judge(witness.assent, fit, " ".join(last.wordings) if last else "")
+
+    def _of_characters(
+        self, base: Draft, moment: Moment, vector: Vectors, earlier: Sequence[Draft], is_due: bool
+    ) -> Draft | None:
         """The line is begun for the describer, so that it is about a known face."""
-        subjects = self._subjects(moment)
+        told = {_subjects_of(each): each for each in earlier}
+        subjects = _choose_subjects(moment, told)
         who, plural = frozenset(each.track.person for each in subjects), len(subjects) == 2
         noun = "two people" if plural else self._nouns[subjects[0].track.person]
         others = [figure for figure in moment.figures if figure not in subjects]
         other = self._nouns.get(others[0].track.person) if len(others) == 1 else None
-        if others and not ({noun, other} & MALE and {noun, other} & FEMALE):  # the noun would fit either
+        picture = self._load(moment.stretch.keyframe.thumbnail)
+        if others and not ({noun, other} & MALE_NOUNS and {noun, other} & FEMALE_NOUNS):  # the noun would fit either
             picture, other = _alone(picture, subjects[0], others), None
-        seen, judge = self._see(picture, vector)
-        sentences = self._steering.about(seen, f"the {noun}", plural)
-        news = [each for each in sentences if (moment.stretch.shot, who, each.verb.text) != self._last]
+        witness, judge = self._see(picture, vector, told[who] if who in told and told[who] is earlier[-1] else None)
+        just_said = told[who].wordings[0] if who in told and told[who].shot == base.shot else ""
+        news = [each for each in witness.about(f"the {noun}", plural) if f"}} {each.verb.text}" not in just_said]
         verdict = judge.best(news, other)
         if verdict is None:
-            if not moment.required and any(who <= told for told in self._told):
+            if not is_due and any(who <= each for each in told):
                 return None
-            arrive = all(each.track.start >= moment.stretch.start for each in subjects)
-            predicate = ("comes into view", "come into view") if arrive else ("is there", "are there")
-            verdict = Verdict([], [predicate[plural]], min(max(f.score for f in s.track.faces) for s in subjects))
-        self._told[who] = moment.stretch.start
-        self._last = (moment.stretch.shot, who, verdict.predicates[0].split()[0])
+            arrive = all(each.track.start >= base.start for each in subjects)
+            predicate = ("comes into view", "come into view") if arrive else ("is in view", "are in view")
+            verdict = Verdict([], [predicate[plural]], 0.9 * min(max(f.score for f in s.track.faces) for s in subjects))
         named = [*subjects, *others] if "{1}" in verdict.predicates[0] else subjects
-        return Draft(
-            time=moment.stretch.keyframe.time,
-            start=max(moment.stretch.start, *(each.track.start for each in named)),
-            end=min(moment.stretch.end, *(each.track.end for each in named)),
-            shot=moment.stretch.shot,
+        return replace(
+            base,
+            start=max(base.start, *(each.track.start for each in named)),
+            end=min(base.end, *(each.track.end for each in named)),
             wordings=_wordings("{0} and {1}" if plural else "{0}", verdict),
-            blanks=[Blank(each.track.id, self._nouns[each.track.person]) for each in named],
-            confidence=verdict.confidence,
+            blanks=[Blank(each.track.id, self._nouns[each.track.person], each.track.person) for each in named],
+            confidence=round(verdict.confidence, 3),
         )
 
-    def _subjects(self, moment: Moment) -> list[Figure]:
-        """Of the nearest characters: two together at first, and then whoever has waited longest."""
-        least = COMPANION_HEIGHT * moment.characters[0].height
-        near = [each for each in moment.characters if each.height >= least]
-        pair = [sorted(near, key=lambda each: each.box[0])] if len(near) == len(moment.figures) == 2 else []
-        options = pair + [[each] for each in near]
-        return min(options, key=lambda option: self._told.get(frozenset(f.track.person for f in option), -1.0))
-
-    def _of_scenery(self, moment: Moment, picture: Image.Image, vector: Vectors) -> Draft | None:
-        """No character's face is in view, so anyone whom the describer sees stays unidentified."""
-        seen, judge = self._see(picture, vector)
-        verdict = self._tell(seen, judge, vector)
-        blanks = []
-        if verdict and is_person(noun := head(verdict.subject).text) and noun not in CROWDS:
-            blanks = [Blank(None, self._stranger(seen, noun if noun in MALE | FEMALE else "person"))]
-        if verdict:
-            wordings, confidence = (
-                _wordings("{0}" if blanks else spoken(verdict.subject), verdict),
-                verdict.confidence,
-            )
-        elif moment.required:
-            line, confidence = safe_line(vector, self._siglip)
-            wordings = [line]
-        else:
+    def _departure(self, base: Draft, vector: Vectors, earlier: Sequence[Draft]) -> Draft | None:
+        """The one person of the last line, in this same shot, is gone."""
+        if not earlier or earlier[-1].shot != base.shot or len(earlier[-1].blanks) != 1:
             return None
-        stretch = moment.stretch
-        return Draft(stretch.keyframe.time, stretch.start, stretch.end, stretch.shot, wordings, blanks, confidence)
+        last = earlier[-1]
+        if last.wordings == [GONE] or last.blanks[0].track or self._scenery.person_chance(vector) > NOBODY_CHANCE:
+            return None
+        return replace(base, wordings=[GONE], blanks=last.blanks, confidence=last.confidence)
 
-    def _tell(self, seen: Context, judge: Judge, vector: Vectors) -> Verdict | None:
-        """The describer's own subject if SigLIP allows it, else what SigLIP plainly sees."""
-        subject, sentences = self._steering.freely(seen)
-        plain, _ = self._sight.plainly(vector) or (None, 0)
-        if subject and self._allowed(subject, vector):
-            noun = head(subject).text
-            agreed = is_person(noun) or noun == plain or (is_animal(noun) and self._sight.lead(vector, noun) > 0.5)
+    def _of_scenery(self, base: Draft, moment: Moment, vector: Vectors, earlier: Sequence[Draft]) -> Draft | None:
+        """No character's face is in view, so anyone whom the describer sees stays unidentified."""
+        last = earlier[-1] if earlier else None
+        witness, judge = self._see(
+            self._load(moment.stretch.keyframe.thumbnail), vector, last if last and last.thing else None
+        )
+        known = next((each.thing.split()[-1] for each in reversed(earlier[-4:]) if each.thing), None)
+        if (verdict := self._tell(witness, judge, vector, known)) is None:
+            return None
+        base = replace(base, confidence=verdict.confidence)
+        if is_person(noun := head(verdict.subject).text) and noun not in CROWDS:
+            seen = _stranger(witness, noun if noun in MALE_NOUNS | FEMALE_NOUNS else "person")
+            was_empty = last and last.shot == base.shot and (not last.blanks or last.wordings == [GONE])
+            verdict = Verdict([], verdict.predicates or ["comes into view" if was_empty else "is in view"], 0.0)
+            return replace(base, wordings=_wordings("{0}", verdict), blanks=[Blank(None, seen)])
+        if not verdict.predicates and last and last.thing and last.wordings[0].endswith(f"{noun}."):
+            return None
+        return replace(base, wordings=_wordings(spoken(verdict.subject), verdict), thing=spoken(verdict.subject))
+
+    def _tell(self, witness: Witness, judge: Judge, vector: Vectors, known: str | None) -> Verdict | None:
+        """The describer's own subject if SigLIP allows it, else one that SigLIP sees or that was just there."""
+        subject, sentences = witness.freely()
+        likely = self._sight.likely(vector)
+        if known and is_animal(known) and not likely and self._sight.may_be(vector, known):
+            likely = known
+        noun = head(subject).text if subject else None
+        if noun and self._allowed(subject, vector, likely):
+            agreed = is_person(noun) or noun == likely or (is_animal(noun) and self._sight.lead(vector, noun) > 0.5)
             if verdict := judge.best(sentences) or (judge.presence(subject) if agreed else None):
                 return verdict
-        if plain is None or (subject and head(subject).text == plain):
+        if likely is None or noun == likely:
             return None
-        words = [Word(word, 1.0) for word in (article_for(plain), *plain.split())]
-        return judge.best(self._steering.about(seen, spoken(words))) or judge.presence(words)
+        words = [Word(word, 1.0) for word in (article_for(likely), *likely.split())]
+        if is_animal(likely) and likely != known and self._sight.plainly(vector) is None:
+            return None  # SigLIP's second thoughts about animals are often wrong, and the describer agrees to any
+        return judge.best(witness.about(spoken(words))) or judge.presence(words)
 
-    def _allowed(self, subject: Sequence[Word], vector: Vectors) -> bool:
+    def _allowed(self, subject: Sequence[Word], vector: Vectors, likely: str | None) -> bool:
         noun = head(subject).text
+        if noun in VAGUE_SUBJECTS:
+            return False
         if any(is_person(word.text) for word in subject):
-            return is_person(noun) and shows_a_person(vector, self._siglip)
-        return not is_animal(noun) or self._sight.lead(vector, noun) > -CLEAR_LEAD
+            return is_person(noun) and self._scenery.person_chance(vector) >= PERSON_CHANCE
+        if not is_animal(noun):
+            return self._sight.may_be(vector, noun)
+        rival_is_told = likely is not None and is_animal(likely) and self._sight.plainly(vector) is None
+        return noun == likely or self._sight.lead(vector, noun) > (0 if rival_is_told else -CLEAR_LEAD)
 
-    def _stranger(self, seen: Context, noun: str) -> str:
-        """Someone without a face is known by their clothes, where the describer is sure of the colour."""
-        words = self._steering.phrase(seen, f"What is the {noun} wearing?", f" The {noun} is wearing")
-        colour = next((word.text for word in words if word.text in COLOURS and word.chance >= SURE_WORD), None)
-        return f"{noun} in {colour.replace('gray', 'grey')}" if colour else noun
+
+def _subjects_of(draft: Draft) -> frozenset[str | None]:
+    return frozenset(blank.person for blank in draft.blanks[: 1 + draft.wordings[0].startswith("{0} and {1}")])
+
+
+def _choose_subjects(moment: Moment, told: dict[frozenset[str | None], Draft]) -> list[Figure]:
+    """Of the nearest characters: two together at first, and then whoever has waited longest."""
+    least = COMPANION_HEIGHT * moment.characters[0].height
+    near = [each for each in moment.characters if each.height >= least]
+    pair = [sorted(near, key=lambda each: each.box[0])] if len(near) == len(moment.figures) == 2 else []
+    last_told = {who: draft.start for who, draft in told.items()}
+    options = pair + [[each] for each in near]
+    return min(options, key=lambda option: last_told.get(frozenset(each.track.person for each in option), -1.0))
+
+
+def _stranger(witness: Witness, noun: str) -> str:
+    """Someone without a face is known by their clothes, where the describer is sure of the colour."""
+    colours = (word.text for word in witness.clothes(noun) if word.text in COLOURS and word.chance >= SURE_WORD)
+    return next((f"{noun} in {colour.replace('gray', 'grey')}" for colour in colours), noun)
 
 
 def _wordings(subject: str, verdict: Verdict) -> list[str]:

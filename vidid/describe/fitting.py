@@ -52,13 +52,24 @@ def place(
     return None
 
 
-def place_with_pause(
-    span: Interval, seconds: float, gaps: Sequence[Interval], free_from: float, limit: float
-) -> Placement:
+def place_with_pause(span: Interval, seconds: float, gaps: Sequence[Interval]) -> Placement:
     """The film stops at the start for `pause`; the rest of the line is spoken over the gap that follows."""
-    first = max(span[0], min(free_from, limit))
-    rooms = [(max(gap[0], first), min(gap[1], limit)) for gap in gaps_during(gaps, span)]
-    start, end = max((room for room in rooms if room[0] < room[1]), key=lambda r: r[1] - r[0], default=(first, first))
+    rooms = [(max(gap[0], span[0]), min(gap[1], span[1])) for gap in gaps_during(gaps, span)]
+    start, end = max((room for room in rooms if room[0] < room[1]), key=lambda r: r[1] - r[0], default=span[:1] * 2)
     end = min(end, start + seconds)
     pause = math.ceil(round((seconds - (end - start)) * 10, 3)) / 10
-    return Placement(0, round(start, 3), round(end if end > start else min(start + SHOWN_SECONDS, limit), 3), pause)
+    return Placement(0, round(start, 3), round(end if end > start else min(start + SHOWN_SECONDS, span[1]), 3), pause)
+
+
+def turns(spans: Sequence[Interval]) -> list[Interval]:
+    """Spans in order of start, cut so that none overlaps the next and each keeps some time."""
+    starts: list[float] = []
+    reach = 0.0
+    for start, end in spans:
+        earliest = min(starts[-1] + SHOWN_SECONDS, (starts[-1] + end) / 2) if starts and start < reach else start
+        starts.append(round(max(start, earliest, starts[-1] + 0.001 if starts else 0), 3))
+        reach = end
+    return [
+        (start, min(max(span[1], round(start + 0.001, 3)), following))
+        for start, span, following in zip(starts, spans, [*starts[1:], math.inf], strict=False)
+    ]

@@ -1,7 +1,7 @@
 """Deciding how much of a sentence to believe.
 
 The describer is a better judge than writer: asked whether its own line is true, it often says no. That
-answer, SigLIP's opinion and the describer's doubt about the subject make up a line's confidence.
+answer, SigLIP's opinion and the describer's doubt about each word make up a line's confidence.
 """
 
 import math
@@ -9,21 +9,39 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from vidid.describe.clauses import MIN_ADJECTIVE_CHANCE, clauses, is_person, plain, stands_alone
-from vidid.describe.steering import Sentence, Word
+from vidid.describe.sentences import Sentence, Word, spoken
 from vidid.english.grammar import FUNCTION_WORDS, PREPOSITIONS
 
-MIN_CONFIDENCE = 0.45
+MIN_CONFIDENCE = 0.5
 """Below this, silence."""
 SURE_WORD, DOUBTFUL_WORD = 0.35, 0.12
 """The describer's probabilities. A first clause may have no doubtful word, and a second only sure ones."""
 MAX_LOSS = 0.05
 """Confidence that a second clause may cost. A third is too often invented, and makes the line long."""
+STILL_VERBS = frozenset("stand stands look looks stare stares is".split())
+MOTION_VERBS = frozenset("walk run dance jump hop climb swim".split())
+MOTION_CONFIDENCE = 0.7
+"""One still frame is weak evidence of motion, so these need more."""
+ACTION_BONUS = 0.2
+"""Of two lines that can be believed, one that tells of an action is worth this much less confidence."""
 
 MIN_PRESENCE_ASSENT = 1.2
 """The describer leans to yes: its log-odds for an animal that is not there are about 0.5."""
 
-ASSENT_WEIGHT, FIT_WEIGHT, SUBJECT_WEIGHT, BIAS = 1.5, 0.08, 0.7, -3.05
-"""A logistic regression on 100 model-labelled candidate lines."""
+WEIGHTS = {
+    "assent": 0.77, "fit": 0.22, "verb": 0.71, "words": 0.89, "is_still": 2.22, "has_face": 1.2, "second_clause": -1.56,
+}  # fmt: skip
+BIAS = -0.39
+"""A logistic regression, from benchmarks/describe_fit.py. `verb` and `words` are log-probabilities."""
+
+
+@dataclass(frozen=True)
+class _Cut:
+    """A predicate as the describer said it, and with its blank."""
+
+    said: str
+    worded: str
+    least_chance: float
 
 
 @dataclass(frozen=True)
@@ -42,19 +60,23 @@ class Judge:
     """The describer's log-odds that a statement is true."""
     fit: Callable[[str], float]
     """SigLIP's log-odds that it is the picture's caption."""
+    last_line: str = ""
+    """What it says is not said again."""
 
     def best(self, sentences: Sequence[Sentence], other: str | None = None) -> Verdict | None:
         """`other` is the noun of the one other character in view, whom a clause may name."""
         cuts = [(sentence, cut) for sentence in sentences if (cut := _cuts(sentence, other))]
-        scored = [(self._confidence(each.subject, cut[0][0]), each, cut) for each, cut in cuts]
-        if not scored:
+        cuts = [(each, cut) for each, cut in cuts if f" {cut[0].worded}." not in self.last_line]
+        scored = [(self._confidence(each, cut[0], False), each, cut) for each, cut in cuts]
+        believed = [
+            entry for entry in scored if entry[0] >= (MOTION_CONFIDENCE if _moves(entry[1]) else MIN_CONFIDENCE)
+        ]
+        if not believed:
             return None
-        confidence, sentence, cut = max(scored, key=lambda entry: entry[0])
-        if confidence < MIN_CONFIDENCE:
-            return None
-        predicates = [cut[0][1]]
-        if cut[1:] and (longer := self._confidence(sentence.subject, cut[1][0])) >= confidence - MAX_LOSS:
-            predicates, confidence = [cut[1][1], *predicates], longer
+        confidence, sentence, cut = max(believed, key=lambda entry: entry[0] + ACTION_BONUS * _acts(entry[1]))
+        predicates = [cut[0].worded]
+        if cut[1:] and (longer := self._confidence(sentence, cut[1], True)) >= confidence - MAX_LOSS:
+            predicates, confidence = [cut[1].worded, *predicates], longer
         if stands_alone(sentence.verb.text) and sentence.verb.text not in predicates:
             predicates.append(sentence.verb.text)
         return Verdict(plain(sentence.subject), predicates, confidence)
@@ -67,29 +89,40 @@ class Judge:
             return None
         return Verdict(words, [], round(1 / (1 + math.exp(1 - assent)), 3))
 
-    def _confidence(self, subject: Sequence[Word], predicate: str) -> float:
-        words = plain(subject)
-        statement = f"{spoken(words)} {predicate}"
-        doubt = math.log(min(word.chance for word in words))
-        log_odds = ASSENT_WEIGHT * self.assent(statement) + FIT_WEIGHT * self.fit(statement)
-        return round(1 / (1 + math.exp(-(log_odds + SUBJECT_WEIGHT * doubt + BIAS))), 3)
+    def _confidence(self, sentence: Sentence, cut: _Cut, second_clause: bool) -> float:
+        statement = f"{spoken(plain(sentence.subject))} {cut.said}"
+        signs = {
+            "assent": self.assent(statement),
+            "fit": self.fit(statement),
+            "verb": math.log(sentence.verb.chance),
+            "words": math.log(cut.least_chance),
+            "is_still": sentence.verb.text in STILL_VERBS,
+            "has_face": sentence.subject[0].text == "the",
+            "second_clause": second_clause,
+        }
+        return round(1 / (1 + math.exp(-BIAS - sum(WEIGHTS[name] * sign for name, sign in signs.items()))), 3)
 
 
-def spoken(words: Sequence[Word]) -> str:
-    return " ".join(word.text for word in words)
+def _moves(sentence: Sentence) -> bool:
+    return sentence.verb.text.removesuffix("s") in MOTION_VERBS
 
 
-def _cuts(sentence: Sentence, other: str | None) -> list[tuple[str, str]]:
-    """The predicate with one clause and with two: each as the describer said it, and with its blank."""
-    said = worded = sentence.verb.text
+def _acts(sentence: Sentence) -> bool:
+    return sentence.verb.text not in STILL_VERBS and not _moves(sentence)
+
+
+def _cuts(sentence: Sentence, other: str | None) -> list[_Cut]:
+    """The predicate with one clause and with two."""
+    cut = bare = _Cut(sentence.verb.text, sentence.verb.text, 1.0)
     cuts = []
     for clause, needed in zip(clauses(sentence), (DOUBTFUL_WORD, SURE_WORD), strict=False):
-        blanked = _with_blank(clause, None if "{1}" in worded else other)
-        if blanked is None or any(word.chance < needed for word in clause if word.text not in FUNCTION_WORDS):
+        blanked = _with_blank(clause, None if "{1}" in cut.worded else other)
+        least = min((word.chance for word in clause if word.text not in FUNCTION_WORDS), default=1.0)
+        if blanked is None or least < needed:
             break
-        said, worded = f"{said} {spoken(clause)}", f"{worded} {blanked}"
-        cuts.append((said, worded))
-    return cuts or ([(said, worded)] if stands_alone(said) else [])
+        cut = _Cut(f"{cut.said} {spoken(clause)}", f"{cut.worded} {blanked}", min(least, cut.least_chance))
+        cuts.append(cut)
+    return cuts or ([bare] if stands_alone(bare.said) else [])
 
 
 def _with_blank(clause: Sequence[Word], other: str | None) -> str | None:

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from vidid.describe.gaps import gaps_during
 from vidid.extract.keyframes import Stretch, stretches
@@ -38,6 +38,10 @@ class Moment:
     stretch: Stretch
     figures: list[Figure]
     required: bool = False
+    gap_start: float = math.inf
+    """When the silence began in which it is to be told."""
+    spare: "Moment | None" = None
+    """The shot's next keyframe, to try if nothing can be said of this one."""
 
     @property
     def span(self) -> Interval:
@@ -62,13 +66,14 @@ def plan(
         for moment in moments:
             by_shot[moment.stretch.shot].append(moment)
         for first, *_ in by_shot.values():
-            chosen[first.stretch.row] = Moment(first.stretch, first.figures, required=True)
+            chosen[first.stretch.row] = replace(first, required=True)
 
     by_gap = defaultdict(list)
     for moment in moments:
         gap = max(gaps_during(gaps, moment.span), key=lambda gap: overlap(gap, moment.span), default=None)
         if gap and overlap(gap, moment.span) >= MIN_OVERLAP_SECONDS:
             by_gap[gap].append(moment)
+    met: set[str | None] = set()
     for gap, during in sorted(by_gap.items()):
         # A long gap is shared out in equal slots, so that its lines do not bunch.
         slots = math.ceil((gap[1] - gap[0]) / SECONDS_PER_LINE)
@@ -80,8 +85,14 @@ def plan(
             last = max((row for row in chosen if row < rivals[0].stretch.row), default=None)
             fresh = [m for m in rivals if last is None or not _same(m, moments[last], vectors)]
             if fresh and not any(each.stretch.row in chosen for each in rivals):
-                best = max(fresh, key=lambda moment: _importance(moment, gap))
-                chosen[best.stretch.row] = best
+                before = None if last is None else vectors[last]
+                best = max(fresh, key=lambda moment: _importance(moment, gap, met, vectors[moment.stretch.row], before))
+                chosen[best.stretch.row] = replace(best, gap_start=gap[0])
+                met |= best.people
+    for row, moment in chosen.items():
+        if moment.required and row + 1 not in chosen and moments[row + 1 : row + 2]:
+            following = moments[row + 1]
+            chosen[row] = replace(moment, spare=following if following.stretch.shot == moment.stretch.shot else None)
     return [chosen[row] for row in sorted(chosen)]
 
 
@@ -101,6 +112,8 @@ def _same(first: Moment, second: Moment, vectors: Vectors) -> bool:
     return bool(alike) and first.people == second.people
 
 
-def _importance(moment: Moment, gap: Interval) -> float:
-    """Seconds on screen, with a character in view worth two more."""
-    return min(overlap(gap, moment.span), SECONDS_PER_LINE) + 2.0 * bool(moment.characters)
+def _importance(moment: Moment, gap: Interval, met: set[str | None], picture: Vectors, before: Vectors | None) -> float:
+    """Seconds on screen. A character is worth two more, one not yet met another two, and a new scene about two."""
+    change = 0.0 if before is None else 5 * (1 - float(picture @ before))
+    people = 2.0 * bool(moment.characters) + 2.0 * bool(moment.people - met)
+    return min(overlap(gap, moment.span), SECONDS_PER_LINE) + people + change

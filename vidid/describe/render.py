@@ -1,88 +1,87 @@
 """From drafts to the script. No model is used, so a new name or pace costs nothing."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from vidid.deliver.wording import Calling, Wording, people_in
-from vidid.describe.fitting import BREATH_SECONDS, LEAD_SECONDS, place, place_with_pause, seconds_for
-from vidid.english.grammar import count_words
+from vidid.describe.lines import Line
+from vidid.describe.timing import Timing
+from vidid.english.grammar import FEMALE_NOUNS, MALE_NOUNS, ORDINALS
 from vidid.intervals import Interval
-from vidid.records import Description, Draft, Omitted
+from vidid.records import Description, Draft, Occasion, Omitted, Telling
 from vidid.settings import Settings
 
-REPEAT_SECONDS = 20.0
-"""The same thing is not said again this soon."""
-POSTURES = {"stand", "sit", "lie", "walk"}
 PRONOUN_SECONDS = 10.0
 """After longer than this, a listener has forgotten who "she" would be."""
-PRONOUNS = {"man": "He", "boy": "He", "woman": "She", "girl": "She"}
+PRONOUNS = dict.fromkeys(MALE_NOUNS, "He") | dict.fromkeys(FEMALE_NOUNS, "She")
+
+
+@dataclass
+class Script:
+    lines: list[Description]
+    omitted: list[Omitted]
+    tellings: list[Telling]
 
 
 def render(
-    drafts: Sequence[Draft], people: dict[str, Calling], gaps: Sequence[Interval], duration: float, settings: Settings
-) -> tuple[list[Description], list[Omitted]]:
-    """Lines are timed as `--ids names` words them, its being the longest, so that the mode changes no time."""
+    drafts: Sequence[Draft],
+    people: dict[str, Calling],
+    gaps: Sequence[Interval],
+    duration: float,
+    settings: Settings,
+    own: Sequence[Line] = (),
+    removed: Sequence[Occasion] = (),
+) -> Script:
+    """`own` are the user's lines, and `removed` the occasions on which they want none of the model's."""
     people = {b.person: Calling(f"the {b.seen}") for draft in drafts for b in draft.blanks if b.person} | people
-    longest, wording = Wording("names", people), Wording(settings.ids, people)
-    script: list[Description] = []
-    omitted: list[Omitted] = []
-    said: Draft | None = None
-    for index, draft in enumerate(drafts):
-        if said and _repeats(draft, said, settings.extended):
-            continue
-        templates, span = _templates(draft), (draft.start, draft.end)
-        known_at = max(0.0, draft.start - LEAD_SECONDS)  # a name is used only if given before the line can start
-        lengths = [seconds_for(count_words(longest.preview(each, known_at)), settings.wpm) for each in templates]
-        next_start = drafts[index + 1].start if index + 1 < len(drafts) else duration
-        if settings.extended:  # the whole line, within its own stretch, however long the film must wait
-            placed = place_with_pause(span, lengths[0], gaps, script[-1].end if script else 0.0, draft.end)
-        elif found := place(span, lengths, gaps, script[-1].end + BREATH_SECONDS if script else 0.0, next_start):
-            placed = found
-        else:
-            omitted.append(Omitted(draft.time, wording.preview(templates[0], known_at)))
-            continue
-        template = spoken = templates[placed.wording]
-        longest.say(template, known_at)
-        if settings.ids == "names" and said and (pronoun := _pronoun(draft, said, people)):
-            spoken = pronoun + template[template.index("]") + 1 :]
-        said = draft
-        script.append(
+    timing = Timing(people, gaps, duration, settings)
+    drafted = timing.lines(drafts)
+    lines = timing.around(drafted, own, removed)
+    people = _counted_as_met(people, [who for line in drafted for who in people_in(line.template)])
+    wording, script = Wording(settings.ids, people), Script([], [], [])
+    for number, (before, line) in enumerate(zip([None, *lines], lines, strict=False), 1):
+        pronoun = _pronoun(line, before, people) if settings.ids == "names" else None
+        text, words = wording.say(line.template, line.known_at, line.fixed or [pronoun])
+        script.tellings.append(Telling(words, line.occasion))
+        script.lines.append(
             Description(
-                id=len(script) + 1,
-                start=placed.start,
-                end=placed.end,
-                text=wording.say(spoken, known_at),
-                template=template,
-                people=people_in(template),
-                confidence=draft.confidence,
-                origin="model",
-                pause=placed.pause,
+                id=number,
+                start=line.start,
+                end=line.end,
+                text=text,
+                template=line.template,
+                people=people_in(line.template),
+                confidence=line.draft.confidence if line.draft else 1.0,
+                origin="model" if line.draft else "user",
+                pause=line.pause,
             )
         )
-    return script, omitted
+    for line in sorted(timing.left_out, key=lambda line: line.start):
+        script.omitted.append(Omitted(line.start, Wording(settings.ids, people).say(line.template, line.known_at)[0]))
+    return script
 
 
-def _templates(draft: Draft) -> list[str]:
-    return [wording.format(*(f"[{blank.person}]" for blank in draft.blanks)) for wording in draft.wordings]
+def _counted_as_met(people: dict[str, Calling], mentioned: Sequence[str]) -> dict[str, Calling]:
+    """ "The third man" is the third that the listener has heard of, who need not be the third that was seen."""
+    people = dict(people)
+    met: list[str] = []
+    for who in dict.fromkeys(mentioned):
+        label = people[who].label
+        article, ordinal, rest = [*label.split(" ", 2), "", ""][:3]
+        if article == "the" and ordinal in ORDINALS and {*PRONOUNS, "person", "child"} & set(rest.split()):
+            earlier = sum(f" {rest} " in f"{each} " for each in met)
+            if earlier < len(ORDINALS):
+                people[who] = replace(people[who], label=f"the {ORDINALS[earlier]} {rest}")
+        met.append(label)
+    return people
 
 
-def _pronoun(draft: Draft, said: Draft, people: dict[str, Calling]) -> str | None:
+def _pronoun(line: Line, before: Line | None, people: dict[str, Calling]) -> str | None:
     """Only for the one person of the line before, in the same shot, whom the label already calls a man or woman."""
-    if len(draft.blanks) != 1 or [blank.person for blank in said.blanks] != [draft.blanks[0].person]:
+    who = people_in(line.template)
+    if not (line.draft and before and before.draft) or len(who) != 1 or people_in(before.template) != who:
         return None
-    if not draft.wordings[0].startswith("{0} ") or draft.shot != said.shot or draft.start - said.end > PRONOUN_SECONDS:
+    is_soon = line.draft.shot == before.draft.shot and line.draft.start - before.draft.end <= PRONOUN_SECONDS
+    if not is_soon or not line.template.startswith(f"[{who[0]}] "):
         return None
-    label = people[draft.blanks[0].person or ""].label
-    return next((PRONOUNS[word] for word in label.split() if word in PRONOUNS), None)
-
-
-def _repeats(draft: Draft, said: Draft, extended: bool) -> bool:
-    if extended and draft.shot != said.shot:
-        return False
-    return _gist(draft) == _gist(said) and draft.time - said.time < REPEAT_SECONDS
-
-
-def _gist(draft: Draft) -> list[str]:
-    """Who, and the verb. Standing in a room is no news after standing by a wall, but holding a new thing is."""
-    words = _templates(draft)[-1].rstrip(".").split()
-    posture = next((k for k, word in enumerate(words) if word.removesuffix("s") in POSTURES), len(words))
-    return words[: posture + 1]
+    return next((PRONOUNS[word] for word in people[who[0]].label.split() if word in PRONOUNS), None)

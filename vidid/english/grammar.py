@@ -11,6 +11,12 @@ PREPOSITIONS = frozenset(
     towards under underneath up upon with within without""".split()
 )
 FUNCTION_WORDS = DETERMINERS | PREPOSITIONS | {"and", "or", "for"}
+MALE_NOUNS, FEMALE_NOUNS = frozenset({"man", "boy"}), frozenset({"woman", "girl"})
+ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
+OTHER_SMALL_WORDS = frozenset(
+    """i you he she it we they me him us them my your our that those who what when where why how not no but if as
+    so than then there here after until since all any every""".split()
+)
 
 
 def count_words(text: str) -> int:
@@ -50,3 +56,15 @@ def is_past_tense(word: str) -> bool:
 
     verbs = getAllLemmas(word, "VERB").get("VERB", ())
     return word not in verbs and any(word in getInflection(verb, "VBD") for verb in verbs)
+
+
+def is_word(word: str) -> bool:
+    """Whether it is everyday English, and not a name or a misreading."""
+    return word in FUNCTION_WORDS or word in OTHER_SMALL_WORDS or bool(parts_of_speech(word))
+
+
+def participle(word: str) -> str | None:
+    """ "standing" for "stands"; None if the word is no verb."""
+    from lemminflect import getAllLemmas, getInflection
+
+    return next((getInflection(verb, "VBG")[0] for verb in getAllLemmas(word, "VERB").get("VERB", ())), None)

@@ -6,6 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 from PIL import Image
 
+from vidid.english.grammar import ORDINALS
 from vidid.extract import looks, people
 from vidid.extract.scan import portrait_name
 from vidid.models.siglip import Siglip
@@ -43,3 +44,18 @@ def find_people(
 
 def _in_colour(portrait: Image.Image) -> bool:
     return bool(np.asarray(portrait.convert("YCbCr"))[..., 1:].std(axis=(0, 1)).max() >= MIN_COLOUR)
+
+
+def label_newcomers(
+    cast: Sequence[Person],
+    tracks: Sequence[Track],
+    vectors: Vectors,
+    siglip: Siglip,
+    load: Callable[[str], Image.Image],
+) -> None:
+    """Give those who have no label one that nobody has, and leave the others' as they are."""
+    crops = people.typical_looks(tracks, vectors)
+    seen = looks.looks(np.stack([crops[p.id] for p in cast]), [_in_colour(load(p.thumbnail)) for p in cast], siglip)
+    for person, label, look in zip(cast, looks.labels(seen), seen, strict=True):
+        options = [label, *(f"the {each} {look.noun}" for each in ORDINALS[1:]), f"the {look.noun} {person.id}"]
+        person.label = person.label or next(each for each in options if all(each != p.label for p in cast))

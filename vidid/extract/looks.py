@@ -8,6 +8,7 @@ from itertools import combinations
 import numpy as np
 from scipy.special import expit, softmax
 
+from vidid.english.grammar import ORDINALS
 from vidid.models.siglip import Siglip
 from vidid.vectors import Vectors
 
@@ -50,8 +51,6 @@ NO_MARK = ["wearing a helmet", "wearing a headscarf", "with long hair", "with sh
 HAIR = ["dark", "blond", "red", "grey"]
 CLOTHES = ["black", "white", "grey", "red", "blue", "green", "yellow", "brown", "pink", "purple", "orange"]
 TRUE_IN_MONOCHROME = {"dark-haired {}", "{} in black", "{} in white", *MARKS}
-
-ORDINALS = ["second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
 
 
 @dataclass(frozen=True)
@@ -112,7 +111,7 @@ def labels(people: Sequence[Look]) -> list[str]:
         if others and label == look.noun and not earlier:
             label = f"first {label}"
         elif earlier:
-            label = f"{ORDINALS[earlier - 1]} {label}" if earlier <= len(ORDINALS) else f"{label} number {earlier + 1}"
+            label = f"{ORDINALS[earlier]} {label}" if earlier < len(ORDINALS) else f"{label} number {earlier + 1}"
         numbered.append(f"the {label}")
     return numbered
 

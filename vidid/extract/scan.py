@@ -1,4 +1,4 @@
-"""The one pass over the picture: shots, keyframes, face tracks and their vectors."""
+"""The one pass over the picture: shots, keyframes, face tracks, their vectors, and writing."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -9,10 +9,12 @@ from PIL import Image
 from vidid.extract.keyframes import THUMBNAIL_SIDE, KeyframePicker, Sample
 from vidid.extract.shots import mark_cuts
 from vidid.extract.tracks import SURE_SCORE, Tracker, Trail
+from vidid.extract.writing import WritingTracker
 from vidid.media.video import Frame
 from vidid.models.faces import Detection
+from vidid.models.ocr import TextReader
 from vidid.models.siglip import Siglip
-from vidid.records import Keyframe, Shot, Track
+from vidid.records import Keyframe, ScreenText, Shot, Track
 from vidid.vectors import Vectors, unit
 
 KEYFRAMES, PORTRAITS = "keyframes", "portraits"
@@ -32,6 +34,7 @@ class Scan:
     """(keyframes, width)"""
     track_vectors: Vectors
     """(tracks, 2, width): the face, then the head and shoulders."""
+    writing: list[ScreenText]
 
 
 class Scanner:
@@ -41,6 +44,7 @@ class Scanner:
         self,
         find_faces: Callable[[Image.Image], list[Detection]],
         siglip: Siglip,
+        reader: TextReader,
         save: Callable[[str, Image.Image], None],
         face_rate: float,
     ) -> None:
@@ -51,6 +55,7 @@ class Scanner:
         self._keyframe_vectors: list[Vectors] = []
         self._track_vectors: list[Vectors] = []
         self._tracker, self._picker = Tracker(), KeyframePicker()
+        self._writing = WritingTracker(reader)
 
     def scan(self, frames: Iterable[Frame], advance: Callable[[float], None]) -> Scan:
         previous, due, sampled = None, 0.0, False
@@ -70,10 +75,11 @@ class Scanner:
             self._end_shot(previous.end, None if sampled else previous)
         keyframes = np.stack(self._keyframe_vectors)
         tracks = np.array(self._track_vectors, np.float32).reshape(-1, 2, keyframes.shape[1])
-        return Scan(self._shots, self._tracks, keyframes, tracks)
+        return Scan(self._shots, self._tracks, keyframes, tracks, self._writing.finish(self._shots[-1].end))
 
     def _sample(self, frame: Frame) -> None:
         picture = frame.picture()
+        self._writing.add(frame.time, picture, self._shots[-1].start)
         detections = self._find_faces(picture)
         for trail in self._tracker.add(frame.time, picture, detections):
             self._keep_track(trail)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from vidid.english.grammar import FEMALE_NOUNS, MALE_NOUNS
 from vidid.records import Span
 
 MALE, FEMALE, UNKNOWN = 1, -1, 0
@@ -12,7 +13,7 @@ WORD_START = r"(?:\b|(?<=\\[nN]))"
 SOMEONE = rf"{WORD_START}(?:SOMEONE|Someone)\b|\[(?:\.\.\.|…)\]"
 """A lower-case "someone" is the describer's own word for a person who does not matter, and is left."""
 PRONOUNS = {"he": MALE, "she": FEMALE}
-NOUN_GENDERS = {"man": MALE, "boy": MALE, "woman": FEMALE, "girl": FEMALE}
+NOUN_GENDERS = dict.fromkeys(MALE_NOUNS, MALE) | dict.fromkeys(FEMALE_NOUNS, FEMALE)
 
 
 @dataclass(frozen=True)

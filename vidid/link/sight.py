@@ -47,6 +47,16 @@ class Sight:
         clear = log_odds[best] >= max(PLAIN_LOG_ODDS, log_odds[second] + CLEAR_LEAD)
         return (NAMES[best], float(softmax(log_odds)[best])) if clear and best < len(NAMES) else None
 
+    def likely(self, picture: Vectors) -> str | None:
+        """A common name that fits well, and that nothing else clearly beats."""
+        log_odds = self.common(picture)
+        best = int(log_odds[: len(NAMES)].argmax())
+        return NAMES[best] if log_odds[best] >= max(PLAIN_LOG_ODDS, log_odds.max() - CLEAR_LEAD) else None
+
+    def may_be(self, picture: Vectors, name: str) -> bool:
+        """Whether the name is not far behind the best of the common ones."""
+        return bool(self.log_odds(picture, self.read([name]))[0] > self.common(picture).max() - 2 * CLEAR_LEAD)
+
     def lead(self, picture: Vectors, animal: str) -> float:
         """By how much this animal's log-odds beat those of the best other common one."""
         others = [row for row, name in enumerate(COMMON["animal"]) if name != animal]

@@ -5,9 +5,12 @@ from pathlib import Path
 
 import numpy as np
 from av.audio.resampler import AudioResampler
+from av.audio.stream import AudioStream
+from av.container import InputContainer
 from av.stream import Disposition
 from numpy.typing import NDArray
 
+from vidid.errors import InputError
 from vidid.media.container import clock_start, decode, open_container
 
 BLOCK_SECONDS = 10
@@ -15,11 +18,23 @@ SLIP_SECONDS = 0.05
 """Timestamps further than this from the count of samples mean a hole or an overlap, not rounding."""
 
 
-def read_sound(path: Path, rate: int) -> Iterator[NDArray[np.float32]]:
+def sound_stream(container: InputContainer, path: Path, track: int | None) -> AudioStream | None:
+    """The track asked for, from 1. Otherwise the default one, unless that is a commentary or a description."""
+    streams = container.streams.audio
+    if track and track > len(streams):
+        raise InputError(f"{path}: has no sound track {track}, only {len(streams)}. Give another --audio-track.")
+    aside = Disposition.visual_impaired | Disposition.comment
+    usable = [stream for stream in (streams[track - 1 : track] if track else streams) if stream.codec_context]
+    return min(
+        usable, key=lambda s: (bool(s.disposition & aside), not s.disposition & Disposition.default), default=None
+    )
+
+
+def read_sound(path: Path, rate: int, track: int | None = None) -> Iterator[NDArray[np.float32]]:
     """Silence stands in for a late start or a hole. A video without sound gives nothing."""
     block: list[NDArray[np.float32]] = []
     filled = position = 0
-    for time, samples in _timed_samples(path, rate):
+    for time, samples in _timed_samples(path, rate, track):
         slip = 0 if time is None else round(time * rate) - position
         if slip > SLIP_SECONDS * rate:
             yield from block
@@ -38,13 +53,10 @@ def read_sound(path: Path, rate: int) -> Iterator[NDArray[np.float32]]:
     yield from block
 
 
-def _timed_samples(path: Path, rate: int) -> Iterator[tuple[float | None, NDArray[np.float32]]]:
+def _timed_samples(path: Path, rate: int, track: int | None) -> Iterator[tuple[float | None, NDArray[np.float32]]]:
     with open_container(path) as container:
-        streams = [stream for stream in container.streams.audio if stream.codec_context is not None]
-        if not streams:
+        if (stream := sound_stream(container, path, track)) is None:
             return
-        aside = Disposition.visual_impaired | Disposition.comment
-        stream = min(streams, key=lambda s: (bool(s.disposition & aside), not s.disposition & Disposition.default))
         zero = clock_start(container)
         resamplers: dict[tuple[str, str, int], AudioResampler] = {}  # a broadcast may change layout midway
         for frame in decode(container, stream, lambda: None):

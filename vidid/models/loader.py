@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from vidid.models.cache import PRECISION, Export
 from vidid.progress import Reporter
-from vidid.settings import Device, Settings
+from vidid.settings import Device, Settings, is_server
 from vidid.shipped import shipped
 
 if TYPE_CHECKING:
     from vidid.models.describer import Describer
     from vidid.models.faces import FaceDetector
     from vidid.models.fillin import FillinNetwork
+    from vidid.models.ocr import TextReader
     from vidid.models.siglip import Siglip
     from vidid.models.text import TextEncoder
     from vidid.models.voice_activity import VoiceDetector
@@ -28,7 +29,7 @@ Network = TypeVar("Network")
 
 def needed_exports(settings: Settings, device: str) -> list[Export]:
     models = {"siglip": settings.image_model, "smolvlm": settings.describer, "distilbert": TEXT_MODEL}
-    return [Export(family, model, PRECISION[device]) for family, model in models.items()]
+    return [Export(family, model, PRECISION[device]) for family, model in models.items() if not is_server(model)]
 
 
 class Models:
@@ -52,6 +53,12 @@ class Models:
         from vidid.models.faces import FaceDetector
 
         return FaceDetector(self.device)
+
+    @cached_property
+    def reader(self) -> TextReader:
+        from vidid.models.ocr import TextReader
+
+        return TextReader(self.device)
 
     @cached_property
     def voice(self) -> VoiceDetector:

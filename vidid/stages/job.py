@@ -5,13 +5,19 @@ from pathlib import Path
 
 from vidid.models.loader import Models
 from vidid.progress import Reporter
-from vidid.records import Shot, Source
+from vidid.records import Edits, Shot, Source
 from vidid.settings import Settings
 from vidid.store.folder import IndexFolder
 
 CUES = "work/cues.jsonl"
 VOICED = "work/voiced.jsonl"
 CAST = "work/cast.jsonl"
+CAST_TRACKS = "work/cast_tracks.jsonl"
+NAMED_CAST = "work/named_cast.jsonl"
+MENTIONS = "work/mentions.jsonl"
+THING_LABELS = "work/thing_labels.jsonl"
+WRITING = "work/writing.jsonl"
+TELLINGS = "work/tellings.jsonl"
 FACE_TRACKS = "work/face_tracks.jsonl"
 KEYFRAME_VECTORS = "work/keyframe_vectors.npy"
 TRACK_VECTORS = "work/track_vectors.npy"
@@ -28,6 +34,9 @@ class Job:
     settings: Settings
     models: Models
     reporter: Reporter
+    edits: Edits
+    available: frozenset[str] = frozenset()
+    """Those of the stage's optional inputs that may be read."""
     warnings: list[str] = field(default_factory=list)
 
     def warn(self, message: str) -> None:

@@ -1,13 +1,12 @@
-"""The stage that lists who and what is seen and spoken of."""
+"""The stage that links words to what is seen, and gives people their names."""
 
 from pathlib import Path
 
-from vidid.deliver.formats import srt
 from vidid.errors import InputError
 from vidid.extract.keyframes import stretches
 from vidid.extract.looks import maleness
 from vidid.extract.people import typical_looks
-from vidid.link import entities, joint
+from vidid.link import joint
 from vidid.link.addressing import Addresses, find_addresses
 from vidid.link.linking import Linker, StrayMention
 from vidid.link.names import Names
@@ -19,7 +18,17 @@ from vidid.media.text import read_records
 from vidid.models.loader import Models
 from vidid.records import Cue, Mention, Person, Shot, Track
 from vidid.settings import FILTERS, Settings
-from vidid.stages.job import CAST, CUES, KEYFRAME_VECTORS, TRACK_VECTORS, Job
+from vidid.stages.job import (
+    CAST,
+    CAST_TRACKS,
+    CUES,
+    KEYFRAME_VECTORS,
+    MENTIONS,
+    NAMED_CAST,
+    THING_LABELS,
+    TRACK_VECTORS,
+    Job,
+)
 from vidid.store.folder import IndexFolder
 from vidid.store.writing import Staging
 
@@ -43,7 +52,7 @@ def link(job: Job, out: Staging) -> None:
     if not english:
         job.warn(f"{job.video}: its subtitles are not English, so they give times of speech but no names or mentions")
     linker = load_linker(folder, settings, job.models, english)
-    tracks, people = folder.read("tracks.jsonl", Track), folder.read(CAST, Person)
+    tracks, people = folder.read(CAST_TRACKS, Track), folder.read(CAST, Person)
     names = Names(settings.kind, settings.vocabulary)
     with job.reporter.task("Linking words to pictures"):
         given = settings.mentions if settings.mentions in FILTERS else read_records(Path(settings.mentions), Mention)
@@ -54,20 +63,12 @@ def link(job: Job, out: Staging) -> None:
             raise InputError(f"{settings.mentions}: {error}. Are these mentions in this video's subtitles?") from error
         mentions, labels = linker.decide(named, evidence, joint.infer(evidence, linker.weights, settings.inference))
         labels += linker.unprompted(settings.kind, names.own, evidence)
-        if "person" in settings.kind:
-            labels += entities.person_labels(linker.stretches, tracks)
-            if addresses:
-                people, spoken_to = _name(job, addresses, people, tracks)
-                mentions += spoken_to
-    mentions.sort(key=lambda mention: (mention.cue, mention.span))
-    labels.sort(key=lambda label: (label.time, label.entity))
-    listed = people if "person" in settings.kind else []
-    found = entities.gather(listed, tracks, linker.stretches, labels, mentions)
-    out.records("people.jsonl", people)
-    out.records("mentions.jsonl", mentions)
-    out.records("labels.jsonl", labels)
-    out.records("entities.jsonl", found)
-    out.text("entities.srt", srt(entities.on_screen(found)))
+        if "person" in settings.kind and addresses:
+            people, spoken_to = _name(job, addresses, people, tracks)
+            mentions += spoken_to
+    out.records(NAMED_CAST, people)
+    out.records(MENTIONS, sorted(mentions, key=lambda mention: (mention.cue, mention.span)))
+    out.records(THING_LABELS, labels)
 
 
 def _name(

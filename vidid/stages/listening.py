@@ -1,6 +1,10 @@
 """The stages that find speech."""
 
+from pathlib import Path
+
 from vidid.extract import speech as rules
+from vidid.intervals import Interval
+from vidid.models.loader import Models
 from vidid.records import Cue, Speech
 from vidid.stages.job import CUES, VOICED, Job
 from vidid.store.writing import Staging
@@ -21,12 +25,16 @@ def subtitles(job: Job, out: Staging) -> None:
     out.records(CUES, cues)
 
 
-def sound(job: Job, out: Staging) -> None:
+def listen(video: Path, models: Models, track: int | None = None) -> list[Interval]:
     from vidid.media.audio import read_sound
     from vidid.models.voice_activity import SAMPLE_RATE, WINDOW
 
+    return rules.voiced(models.voice(read_sound(video, SAMPLE_RATE, track)), WINDOW / SAMPLE_RATE)
+
+
+def sound(job: Job, out: Staging) -> None:
     with job.reporter.task("Listening for speech"):
-        heard = rules.voiced(job.models.voice(read_sound(job.video, SAMPLE_RATE)), WINDOW / SAMPLE_RATE)
+        heard = listen(job.video, job.models, job.settings.audio_track)
     out.records(VOICED, [Speech(start, end, None, None, "sound") for start, end in heard])
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vidid.describe.safe_lines import safe_line
+from vidid.describe.scenery import Scenery
 from vidid.extract.looks import is_human, looks
 from vidid.link.sight import Sight
 from vidid.models.siglip import Siglip
@@ -14,4 +14,5 @@ def warm(siglip: Siglip) -> None:
     crops = np.stack([anything, anything])
     is_human(crops, 0, siglip)
     looks(crops[None], [True], siglip)
-    safe_line(anything, siglip)
+    Scenery(siglip).sight(anything)
+    Scenery(siglip).place(anything)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, TypeVar
 import msgspec
 
 from vidid.errors import InputError
-from vidid.records import FORMAT, Manifest
+from vidid.records import FORMAT, Edits, Manifest
 
 if TYPE_CHECKING:
     from numpy import float32
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 Record = TypeVar("Record")
 
-MANIFEST = "manifest.json"
+MANIFEST, EDITS = "manifest.json", "edits.json"
 
 
 class _Version(msgspec.Struct):
@@ -28,19 +28,30 @@ class IndexFolder:
 
     def manifest(self) -> Manifest | None:
         """None if nothing has been indexed here."""
-        file = self.path / MANIFEST
+        return self._document(MANIFEST, Manifest, "Delete it and run `vidid index` again.")
+
+    def edits(self, fingerprint: str) -> Edits:
+        """Those made on this video. Any made on another are carried along in `other_videos`."""
+        stored = self._document(EDITS, Edits, "It holds your edits: mend it, or move it away to do without them.")
+        videos = [msgspec.structs.replace(stored, other_videos=[]), *stored.other_videos] if stored else []
+        own = next((each for each in videos if each.fingerprint == fingerprint), Edits(FORMAT, fingerprint))
+        own.other_videos = [each for each in videos if each is not own]
+        return own
+
+    def _document(self, name: str, record: type[Record], advice: str) -> Record | None:
+        file = self.path / name
         try:
-            content = file.read_bytes()
+            content = file.read_bytes().decode("utf-8-sig")
             version = msgspec.json.decode(content, type=_Version).format
             if version > FORMAT:
                 raise InputError(f"{self.path}: is in format {version}, newer than this vidid's. Upgrade vidid.")
-            return msgspec.json.decode(content, type=Manifest)
+            return msgspec.json.decode(content, type=record)
         except (FileNotFoundError, NotADirectoryError):
             return None
         except OSError as error:
             raise InputError(f"{file}: cannot be read ({error.strerror})") from error
-        except msgspec.DecodeError as error:
-            raise InputError(f"{file}: is damaged ({error}). Delete it and run `vidid index` again.") from error
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise InputError(f"{file}: is damaged ({error}). {advice}") from error
 
     def require_manifest(self) -> Manifest:
         manifest = self.manifest()

@@ -14,8 +14,8 @@ import msgspec
 from vidid.atomic import write_whole
 from vidid.errors import InputError
 from vidid.progress import Reporter
-from vidid.records import Manifest, StageRun
-from vidid.store.folder import MANIFEST, IndexFolder
+from vidid.records import Edits, Manifest, StageRun
+from vidid.store.folder import EDITS, MANIFEST, IndexFolder
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -77,11 +77,9 @@ class IndexWriter:
         finally:
             shutil.rmtree(path, ignore_errors=True)
 
-    def commit(self, manifest: Manifest, stage: str, run: StageRun, staging: Staging, outdated: Iterable[str]) -> None:
-        """While its files are being swapped, the manifest lists neither the stage nor those whose files it replaces."""
+    def commit(self, manifest: Manifest, stage: str, run: StageRun, staging: Staging) -> None:
+        """While its files are being swapped, the manifest does not list the stage."""
         previous = manifest.stages.pop(stage, None)
-        for later in outdated:
-            manifest.stages.pop(later, None)
         if OFTEN_EDITED in run.files:
             self._keep_edited(run.files[OFTEN_EDITED], previous.files.get(OFTEN_EDITED) if previous else None)
         self.save(manifest)
@@ -97,12 +95,16 @@ class IndexWriter:
     def save(self, manifest: Manifest) -> None:
         write_whole(self._path / MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
 
+    def save_edits(self, edits: Edits) -> None:
+        write_whole(self._path / EDITS, msgspec.json.format(msgspec.json.encode(edits), indent=1) + b"\n")
+
     def _keep_edited(self, *ours: str | None) -> None:
         script = self._path / OFTEN_EDITED
         if script.exists() and digest(content := script.read_bytes()) not in ours:
             copy = next(p for n in count(1) if not (p := script.with_suffix(f".edited-{n}.srt")).exists())
             write_whole(copy, content)
-            self._reporter.warning(f"{script}: had been edited. Your version is kept as {copy.name}.")
+            advice = "`vidid script import` takes it in."
+            self._reporter.warning(f"{script}: had been edited. Your version is kept as {copy.name}; {advice}")
 
 
 @contextmanager

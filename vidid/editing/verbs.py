@@ -1,0 +1,91 @@
+"""Recording what the user says of the people, once it has been checked against who is there."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from vidid.editing.anchors import anchor, spots
+from vidid.editing.people import number
+from vidid.english.grammar import FUNCTION_WORDS
+from vidid.errors import UsageError
+from vidid.records import Edits, Ignoring, Labelling, Merging, Naming, Person, Speech, Splitting, Track, Who
+
+
+def find_person(given: str, people: Sequence[Person]) -> str:
+    """By id in any case, by number, or by name."""
+    wanted = f"person{given}" if given.isdigit() else given.casefold()
+    found = [each.id for each in people if each.id.casefold() == wanted]
+    found = found or [each.id for each in people if each.name and each.name.casefold() == wanted]
+    if len(found) != 1:
+        known = ", ".join(each.id for each in people) or "nobody"
+        raise UsageError(f"{given}: {'is more than one person' if found else 'no such person'}. The video has {known}.")
+    return found[0]
+
+
+@dataclass
+class Editor:
+    """Each verb adds to `edits`, and returns what it did."""
+
+    edits: Edits
+    people: Sequence[Person]
+    tracks: Sequence[Track]
+    speech: Sequence[Speech]
+    found: int
+    """How many people there were before any edit."""
+
+    def name(self, person: str, name: str, since: float | None) -> str:
+        who = self._who(person)
+        if since is None:
+            words = "|".join(
+                re.escape(word) for word in name.split() if word.lower() not in FUNCTION_WORDS
+            ) or re.escape(name)
+            since = next(
+                (s.end for s in self.speech if s.text and re.search(rf"(?<!\w)(?:{words})(?!\w)", s.text)), 0.0
+            )
+        self.edits.people.append(Naming(who, name or None, since))
+        if not name:
+            return f"{who.id} has no name"
+        twin = next((each.id for each in self.people if each.name == name and each.id != who.id), None)
+        done = f"{who.id} is {name}" + (f" from {since:.1f} s" if since else "")
+        return f"{done}. So is {twin}: `vidid people merge` makes them one" if twin else done
+
+    def label(self, person: str, text: str) -> str:
+        """Stored with "the", which the script makes "a" when it introduces the person."""
+        who, label = self._who(person), re.sub(r"(?i)^(?:the|an?) ", "", text)
+        if not label:
+            raise UsageError('a label cannot be empty. Give one such as "the pilot".')
+        label = label if label == text and re.match(r"[A-Z]|(?:his|her|their) ", text) else f"the {label}"
+        if twin := next((each.id for each in self.people if each.label == label and each.id != who.id), None):
+            raise UsageError(f'"{label}" is what {twin} is called, and a listener could not tell them apart.')
+        self.edits.people.append(Labelling(who, label))
+        return f"{who.id} is {label}"
+
+    def merge(self, people: Sequence[str]) -> str:
+        kept, *others = {who.id: who for who in map(self._who, people)}.values()
+        if not others:
+            raise UsageError("merge needs two different people.")
+        self.edits.people.append(Merging(kept, others))
+        return f"{', '.join(each.id for each in others)} merged into {kept.id}"
+
+    def split(self, track_ids: Sequence[int]) -> str:
+        by_id = {track.id: track for track in self.tracks}
+        if unknown := [each for each in track_ids if each not in by_id]:
+            raise UsageError(f"{unknown[0]}: no such track. `vidid people tracks` lists a person's.")
+        self.edits.last_id = 1 + max(self.edits.last_id, self.found, *(number(each.id) for each in self.people))
+        who = Who(f"PERSON{self.edits.last_id}", spots([by_id[each] for each in sorted(set(track_ids))]))
+        self.edits.people.append(Splitting(who))
+        return f"They are now {who.id}"
+
+    def ignore(self, person: str) -> str:
+        who = self._who(person)
+        self.edits.people.append(Ignoring(who))
+        return f"{who.id} is ignored"
+
+    def undo(self) -> str:
+        if not self.edits.people:
+            raise UsageError("there is no edit to undo.")
+        edit = self.edits.people.pop()
+        return f"Undid {edit.__struct_config__.tag} {edit.who.id}"
+
+    def _who(self, person: str) -> Who:
+        return anchor(find_person(person, self.people), self.tracks)

@@ -1,0 +1,73 @@
+"""PP-OCR's detector and reader, from the files in the `rapidocr` package. Level text only."""
+
+from functools import cached_property
+from importlib import resources
+from itertools import groupby
+from pathlib import Path
+from unicodedata import east_asian_width
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+from scipy import ndimage
+
+from vidid.models.runtime import Session
+from vidid.records import Box
+
+AREA = 448 * 224
+"""Pixels searched. Letters a thirtieth of a wide picture's height are still found."""
+STRIDE = 32
+INK, SURE_INK = 0.3, 0.7
+"""The probability above which a pixel is text, and the mean that a whole line needs."""
+GROWTH = 1.6
+"""The detector marks the core of a line. Its box grows by this times its area over its perimeter."""
+LINE_HEIGHT, MAX_LINE_WIDTH = 48, 1600
+
+
+class TextReader:
+    def __init__(self, device: str) -> None:
+        self._device = device
+        self._finder = self._open("det")
+
+    def _open(self, part: str) -> Session:
+        """`rapidocr` would open sessions of its own, outside our choice of device and threads."""
+        folder = Path(str(resources.files("rapidocr"))) / "models"
+        return Session(max(folder.glob(f"*_{part}_*.onnx")), self._device)
+
+    @cached_property
+    def _reader(self) -> tuple[Session, list[str]]:
+        session = self._open("rec")
+        return session, ["", *session.metadata["character"].removesuffix("\n").split("\n"), " "]
+
+    def find(self, picture: Image.Image) -> list[Box]:
+        scale = (AREA / (picture.width * picture.height)) ** 0.5
+        width, height = (max(1, round(side * scale / STRIDE)) * STRIDE for side in picture.size)
+        ink = self._finder.run({"x": _tensor(picture, width, height)})[0][0, 0]
+        regions, _ = ndimage.label(ink > INK)
+        boxes = []
+        for number, (rows, columns) in enumerate(ndimage.find_objects(regions), 1):
+            wide, high = columns.stop - columns.start, rows.stop - rows.start
+            if wide > 1.5 * high >= 3 and ink[rows, columns][regions[rows, columns] == number].mean() >= SURE_INK:
+                grown = GROWTH * wide * high / (2 * (wide + high)) + 0.5
+                edges = np.array([columns.start - grown, rows.start - grown, columns.stop + grown, rows.stop + grown])
+                x0, y0, x1, y1 = (edges / (width, height, width, height)).clip(0, 1).round(4).tolist()
+                boxes.append((x0, y0, x1, y1))
+        return boxes
+
+    def read(self, line: Image.Image) -> tuple[str, float]:
+        """The words in a picture of one line, and the mean probability of their letters."""
+        session, alphabet = self._reader
+        width = int(np.clip(LINE_HEIGHT * line.width / line.height, LINE_HEIGHT, MAX_LINE_WIDTH))
+        steps = session.run({"x": _tensor(line, width, LINE_HEIGHT)})[0][0]
+        runs = groupby(steps, key=lambda step: int(step.argmax()))
+        letters = [(alphabet[k], max(step[k] for step in run)) for k, run in runs if k]
+        if sum(letter.isascii() for letter, _ in letters) > 2 * len(letters) / 3:
+            letters = [each for each in letters if east_asian_width(each[0]) != "W"]  # the backdrop, read as Chinese
+        text = " ".join("".join(letter for letter, _ in letters).split())
+        return text, round(float(np.mean([chance for _, chance in letters])), 3) if text else 0.0
+
+
+def _tensor(picture: Image.Image, width: int, height: int) -> NDArray[np.float32]:
+    """Blue first, in -1..1."""
+    pixels = np.asarray(picture.resize((width, height), Image.Resampling.BILINEAR), np.float32)
+    return np.ascontiguousarray(pixels.transpose(2, 0, 1)[None, ::-1] / np.float32(127.5) - 1)

@@ -1,0 +1,1 @@
+"""Speaking a script over its film."""
