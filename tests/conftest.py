@@ -46,7 +46,8 @@ def jsonl(text):
 
 
 @pytest.fixture(autouse=True)
-def _no_index_dir(monkeypatch):
+def _own_places(monkeypatch, tmp_path):
+    monkeypatch.setenv("VIDID_CATALOGUE", str(tmp_path / "catalogue"))
     monkeypatch.delenv("VIDID_INDEX_DIR", raising=False)
 
 

@@ -92,7 +92,7 @@ def test_narration_is_understood_and_keeps_off_the_dialogue(models, tmp_path):
     assert not any(overlap((t, t), each) >= 0 for t in spoken[::80] for each in dialogue)
     a, b = (round(edge * 16_000) for edge in max(dialogue, key=lambda each: each[1] - each[0]))
     assert np.corrcoef(original[a:b], mix[a:b])[0, 1] > 0.98
-    a, b = round(16 * 16_000), round(17 * 16_000)
+    a, b = 16 * 16_000, 17 * 16_000
     share, _ = np.linalg.lstsq(np.stack([original[a:b], voice[a:b]], axis=1), mix[a:b])[0]
     assert share == pytest.approx(0.25, abs=0.05)
 

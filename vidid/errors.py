@@ -19,3 +19,12 @@ class UsageError(VididError):
     """The arguments contradict each other or are out of range."""
 
     exit_status = 2
+
+
+def unexpected(error: BaseException) -> str:
+    """One line for a failure that has no message of ours."""
+    if isinstance(error, MemoryError):
+        return "out of memory"
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return f"unexpected {type(error).__name__} ({error}). Run it with --debug to see where."

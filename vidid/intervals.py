@@ -1,6 +1,7 @@
 """Arithmetic on stretches of time."""
 
-from collections.abc import Iterable
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
 
 Interval = tuple[float, float]
 
@@ -26,3 +27,14 @@ def complement(intervals: Iterable[Interval], within: Interval) -> list[Interval
     edges = [within[0], *(edge for interval in union(intervals) for edge in interval), within[1]]
     left = ((max(a, within[0]), min(b, within[1])) for a, b in zip(edges[::2], edges[1::2], strict=True))
     return [(start, end) for start, end in left if end > start]
+
+
+def intersection(first: Sequence[Interval], second: Sequence[Interval]) -> list[Interval]:
+    """Of two lists that are each in order and without overlaps."""
+    shared = []
+    for start, end in first:
+        for k in range(bisect_right(second, start, key=lambda each: each[1]), len(second)):
+            if second[k][0] >= end:
+                break
+            shared.append((max(start, second[k][0]), min(end, second[k][1])))
+    return shared

@@ -21,6 +21,7 @@ import msgspec
 
 from vidid.errors import InputError
 from vidid.media.files import fingerprint
+from vidid.media.photographs import cast_photographs
 from vidid.media.sidecars import sidecars
 from vidid.models.loader import Models
 from vidid.progress import Reporter
@@ -31,7 +32,7 @@ from vidid.store.folder import IndexFolder
 from vidid.store.writing import IndexWriter, Staging, digest, writing
 
 VIDEO, SUBTITLE_FILE, MENTION_FILE = "video", "subtitle_file", "mention_file"
-PEOPLE_EDITS, SCRIPT_EDITS = "people_edits", "script_edits"
+PHOTOGRAPHS, PEOPLE_EDITS, SCRIPT_EDITS = "photographs", "people_edits", "script_edits"
 
 
 @dataclass(frozen=True)
@@ -51,9 +52,16 @@ STAGES = (
     Stage("subtitles", "listening", (VIDEO, SUBTITLE_FILE), ("subs_lang",)),
     Stage("sound", "listening", (VIDEO,), ("audio_track",), ("silero_vad",)),
     Stage("speech", "listening", ("subtitles", "sound")),
-    Stage("picture", "watching", (VIDEO,), ("face_rate", "image_model"), ("retinaface", "image_model", "pp-ocr")),
+    Stage(
+        "picture",
+        "watching",
+        (VIDEO,),
+        ("face_rate", "image_model", "face_model"),
+        ("retinaface", "image_model", "pp-ocr"),
+    ),
     Stage("text", "reading", ("picture", "speech")),
     Stage("people", "watching", ("picture",), ("person_distance",), ("image_model",)),
+    Stage("cast", "watching", ("picture", "people", PHOTOGRAPHS), ("cast",)),
     Stage(
         "link",
         "linking",
@@ -61,7 +69,7 @@ STAGES = (
         ("kind", "vocabulary", "inference", "mentions"),
         ("image_model", "distilbert"),
     ),
-    Stage("edit", "editing", ("picture", "people", PEOPLE_EDITS), optional=("link",)),
+    Stage("edit", "editing", ("speech", "picture", "people", "cast", PEOPLE_EDITS), optional=("link",)),
     Stage("entities", "editing", ("picture", "link", "edit", PEOPLE_EDITS), ("kind",)),
     Stage(
         "draft",
@@ -81,7 +89,7 @@ STAGES = (
 )
 BY_NAME = {stage.name: stage for stage in STAGES}
 OWN_STAGES = {
-    "extract": ("subtitles", "sound", "speech", "picture", "text", "people", "edit"),
+    "extract": ("subtitles", "sound", "speech", "picture", "text", "people", "cast", "edit"),
     "link": ("link", "entities"),
     "describe": ("draft", "fill", "render"),
     "fillin": (),
@@ -151,7 +159,7 @@ def edit(
     folder.require_manifest()
     with writing(folder, reporter) as writer:
         state = _Run(None, folder, {}, models, reporter)
-        if not all(map(state.is_current, ("people", "text"))):
+        if not all(map(state.is_current, ("cast", "text"))):
             raise InputError(f"{folder.path}: is unfinished. Run `vidid index` on the video first.")
         state.follow(writer)  # so that `change` reads what the stored edits lead to
         if needs_script and state.script_is_out_of_date:
@@ -184,6 +192,7 @@ class _Run:
                 VIDEO: source.fingerprint,
                 SUBTITLE_FILE: subtitles_digest,
                 MENTION_FILE: self._mentions(settings),
+                PHOTOGRAPHS: self._photographs(settings),
             }
         edits = folder.edits(source.fingerprint)
         self.job = Job(video or Path(source.path), source, subtitles, folder, settings, models, reporter, edits)
@@ -213,6 +222,16 @@ class _Run:
         if last and last.settings.get("mentions") == settings.mentions and not Path(settings.mentions).exists():
             return last.inputs[MENTION_FILE]
         return _file_digest(Path(settings.mentions))
+
+    def _photographs(self, settings: Settings) -> str:
+        last = self.manifest.stages.get("cast")
+        if not settings.cast:
+            return ""
+        if last and last.settings["cast"] == settings.cast and not Path(settings.cast).exists():
+            return last.inputs[PHOTOGRAPHS]
+        return digest(
+            repr([(name, _file_digest(path)) for name, path in cast_photographs(Path(settings.cast))]).encode()
+        )
 
     def _input(self, name: str) -> str:
         if name in BY_NAME:

@@ -205,6 +205,29 @@ class Entity(Struct):
     mentions: list[Spoken]
 
 
+class Why(Struct):
+    source: str
+    text: str
+
+
+class Hit(Struct):
+    video: str
+    index: str
+    start: float
+    end: float
+    score: float
+    why: list[Why]
+
+
+class Recognised(Struct):
+    """A name from a photograph of the cast."""
+
+    person: str
+    name: str
+    confidence: float
+    is_sure: bool
+
+
 class Blank(Struct):
     """A person in a drafted line: the track that the line is about, if any, and what the describer saw."""
 

@@ -12,6 +12,8 @@ IdMode = Literal["names", "film", "local", "none"]
 Device = Literal["auto", "cpu", "cuda"]
 Inference = Literal["lbp", "viterbi", "gibbs", "none"]
 VOICE = "en_US-ljspeech-medium"
+CLEARED_BY_EMPTY = ("face_model", "cast", "describer_model", "start_timecode", "subs_encoding")
+"""An empty string takes these settings away again."""
 FILTERS = ("animacy", "hypernym")
 
 
@@ -23,10 +25,15 @@ class Settings(Struct, frozen=True):
     """From 1. None for the default track that is neither a commentary nor a description."""
 
     image_model: str = "google/siglip-base-patch16-224"
+    face_model: str | None = None
+    """A face recogniser: an ONNX file or a hub id."""
     face_rate: Annotated[float, Meta(ge=0.5, le=30)] = 3.0
     """Frames a second searched for faces. At 3 a walking person's face still overlaps its last place."""
     person_distance: Annotated[float, Meta(gt=0, le=2)] = 0.175
     """Tracks nearer than this cosine distance are one person. Low, as a split is easier to mend than a merge."""
+
+    cast: str | None = None
+    """A folder of photographs, each named after its person."""
 
     kind: list[str] = field(default_factory=lambda: ["animal", "person", "thing"])
     vocabulary: dict[str, list[str]] = {}
@@ -49,6 +56,7 @@ class Settings(Struct, frozen=True):
     def changed(self, changes: dict[str, Any]) -> "Settings":
         """These settings with the changes that are not None, checked."""
         given = {name: value for name, value in changes.items() if value is not None}
+        given |= {name: None for name in CLEARED_BY_EMPTY if given.get(name) == ""}
         try:
             return msgspec.convert(msgspec.to_builtins(self) | given, Settings)
         except msgspec.ValidationError as error:
@@ -60,13 +68,13 @@ def is_server(describer: str) -> bool:
 
 
 def model_name(given: str | Path | None) -> str | None:
-    """A hub id as it is, and a folder by its absolute path, so that it is found again from anywhere."""
+    """A hub id as it is, and a file or folder by its absolute path, so that it is found again from anywhere."""
     if given is None:
         return None
     if is_server(str(given)) and "@" in str(given).split("/")[2]:
         raise UsageError("the index would store the password in this URL. Put a key in VIDID_API_KEY instead.")
     folder = Path(given).expanduser()
-    return str(folder.resolve()) if folder.is_dir() else str(given)
+    return str(folder.resolve()) if str(given) and folder.exists() else str(given)
 
 
 def subtitle_choice(given: str | Path | bool | None) -> str | bool | None:

@@ -8,6 +8,7 @@ import typer
 
 from vidid.cli import (
     check,
+    console,
     describe,
     doctor,
     evaluate,
@@ -18,11 +19,12 @@ from vidid.cli import (
     models,
     narrate,
     people,
+    report,
     script,
+    search,
     train,
 )
-from vidid.cli.console import complain
-from vidid.errors import VididError
+from vidid.errors import VididError, unexpected
 from vidid.version import __version__
 
 RESEARCH = "For research"
@@ -35,7 +37,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 STAGE_COMMANDS = (index.index, extract.extract, describe.describe, fillin.fillin, link.link)
-for command in (*STAGE_COMMANDS, check.check, narrate.narrate, doctor.doctor):
+for command in (*STAGE_COMMANDS, search.search, report.report, check.check, narrate.narrate, doctor.doctor):
     app.command()(command)
 app.add_typer(people.app, name="people")
 app.add_typer(script.app, name="script")
@@ -53,6 +55,7 @@ def _version(wanted: bool) -> None:
 @app.callback()
 def _about(
     version: Annotated[bool, typer.Option("--version", callback=_version, help="Print the version.")] = False,
+    debug: Annotated[bool, typer.Option("--debug", help="With any command: show a failure's traceback.")] = False,
 ) -> None:
     """Write audio description that says who does what, and index who and what is in a video."""
 
@@ -60,8 +63,13 @@ def _about(
 def main() -> None:
     sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape", newline="")  # type: ignore[union-attr]
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    # --debug is taken anywhere before "--", and so belongs to no one command.
+    flags = sys.argv[1 : sys.argv.index("--") if "--" in sys.argv else None]
+    console.debug = "--debug" in flags
     try:
-        app(prog_name="vidid")
-    except VididError as error:
-        complain("error", str(error))
-        sys.exit(error.exit_status)
+        app([each for each in flags if each != "--debug"] + sys.argv[1 + len(flags) :], prog_name="vidid")
+    except Exception as error:
+        if console.debug:
+            raise
+        console.complain("error", str(error) if isinstance(error, VididError) else unexpected(error))
+        sys.exit(getattr(error, "exit_status", VididError.exit_status))

@@ -1,6 +1,7 @@
 """Results go to standard output. Progress, warnings and errors go to standard error."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,13 +11,21 @@ import msgspec
 
 from vidid.progress import Reporter
 
+debug = False
+"""Whether a failure shows its traceback."""
+
 
 def emit(record: Any) -> None:
-    print(msgspec.json.encode(record).decode(), flush=True)
+    print(f"{msgspec.json.encode(record).decode()}\n", end="", flush=True)  # one write, for `xargs -P`
+
+
+def printable(text: str) -> str:
+    """On one line, and with nothing that a terminal would obey."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]", " ", text)
 
 
 def complain(severity: str, message: str) -> None:
-    print(f"vidid: {severity}: {' '.join(message.splitlines())}", file=sys.stderr)
+    print(f"vidid: {severity}: {printable(message)}", file=sys.stderr)
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:

@@ -12,6 +12,8 @@ def extract(
     face_rate: o.FaceRate = None,
     person_distance: o.PersonDistance = None,
     image_model: o.ImageModel = None,
+    face_model: o.FaceModel = None,
+    cast: o.Cast = None,
     index_dir: o.IndexDir = None,
     device: o.OnDevice = "auto",
     force: o.Force = False,

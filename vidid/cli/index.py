@@ -1,25 +1,24 @@
 """`vidid index`"""
 
+import os
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
-from msgspec import Struct
 
+from vidid.batch.work import Done, Indexer, Order
+from vidid.cli import console
 from vidid.cli import options as o
-from vidid.cli.console import complain, counted, emit
+from vidid.cli.console import complain, counted, emit, printable
 from vidid.cli.staged import Runner
 from vidid.errors import InputError, UsageError
 from vidid.media.files import videos_under
-from vidid.store.location import is_index
+from vidid.store.location import index_directory, is_index
 
-
-class Result(Struct):
-    video: str
-    index: str | None
-    status: Literal["indexed", "unchanged", "partial", "failed", "pending"]
-    error: str | None
-    warnings: list[str]
+MANY = "Many videos"
 
 
 def index(
@@ -40,6 +39,8 @@ def index(
     describer: o.Describer = None,
     describer_model: o.DescriberModel = None,
     image_model: o.ImageModel = None,
+    face_model: o.FaceModel = None,
+    cast: o.Cast = None,
     kind: o.Kind = None,
     vocabulary: o.Vocabulary = None,
     inference: o.Infer = None,
@@ -48,47 +49,70 @@ def index(
     device: o.OnDevice = "auto",
     force: o.Force = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="List the work to do, and do none.")] = False,
+    jobs: Annotated[
+        int | None, typer.Option("--jobs", "-j", min=1, max=4096, help="Videos at a time.", rich_help_panel=MANY)
+    ] = None,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="A Ray cluster to work on, or local.", rich_help_panel=MANY)
+    ] = None,
     json: o.Json = False,
     quiet: o.Quiet = False,
 ) -> None:
     """Run every stage that is missing or stale, and print each index folder's path."""
     runner = Runner("index", locals())
-    videos = [video for path in paths for video in _videos(path, runner)]
+    order = Order(runner.changes, index_directory(index_dir), device, force, dry_run, console.debug)
+    videos, unlisted = _videos(paths, runner)
     if subs and len(videos) > 1:
         raise UsageError(f"--subs names one video's subtitles, and there are {len(videos)} videos. Leave it out.")
-    failed = []
-    for video in videos:
-        result = _index(video, runner, dry_run)
-        if json:
-            emit(result)
-        elif result.status != "failed":
-            print(result.index, flush=True)
+    results = []
+    for done in chain(unlisted, _work(videos, order, runner, jobs, cluster)):
+        results.append(result := done.result)
+        for warning in done.unsaid:
+            runner.reporter.warning(warning)
         if result.error:
             complain("error", result.error)
-            failed.append(video)
-    if len(videos) > 1:
-        names = "".join(f"\n  {video}" for video in failed)
-        runner.reporter.notice(f"{counted(len(videos), 'video')}, {len(failed)} failed{names}")
+        else:
+            runner.summarise(Path(result.video), Path(result.index or ""), done.stages, done.seconds)
+        if json:
+            emit(result)
+        elif result.index and (result.status == "pending" or not dry_run):
+            print(f"{result.index}\n", end="", flush=True)
+    failed = "".join(f"\n  {printable(each.video)}" for each in results if each.error)
+    if len(results) > 1:
+        counts = Counter(each.status for each in sorted(results, key=lambda each: each.status == "failed"))
+        summary = f"{counted(len(results), 'video')}: {', '.join(f'{n} {status}' for status, n in counts.items())}"
+        console.ConsoleReporter(quiet and not failed).notice(summary + failed)
     if failed:
         raise typer.Exit(InputError.exit_status)
 
 
-def _videos(path: Path, runner: Runner) -> list[Path]:
-    if not path.is_dir() or is_index(path):
-        return [path]
-    videos = list(videos_under(path))
-    if not videos:
-        runner.reporter.warning(f"{path}: no videos in this folder")
-    return videos
+def _videos(paths: list[Path], runner: Runner) -> tuple[list[Path], list[Done]]:
+    """Each video once, and a failure for each folder that cannot be listed."""
+    videos: dict[str, Path] = {}
+    unlisted = []
+
+    def unreadable(error: OSError) -> None:
+        unlisted.append(Done.failed(Path(error.filename), f"{error.filename}: cannot be listed ({error.strerror})"))
+
+    for path in paths:
+        is_folder = os.path.isdir(path) and not is_index(path)  # noqa: PTH112, which does not mind a long name
+        found = list(videos_under(path, unreadable)) if is_folder else [path]
+        if not found:
+            runner.reporter.warning(f"{path}: no videos in this folder")
+        for video in found:
+            videos.setdefault(os.path.realpath(video), video.absolute())
+    return list(videos.values()), unlisted
 
 
-def _index(video: Path, runner: Runner, dry_run: bool) -> Result:
-    try:
-        video, folder = runner.locate(video)
-        outcome = runner.run(video, folder)
-    except InputError as error:
-        return Result(str(video.absolute()), None, "failed", str(error), [])
-    result = Result(str(video), str(folder.path), "unchanged", None, outcome.warnings)
-    if outcome.ran:
-        result.status = "pending" if dry_run else "partial" if outcome.partial else "indexed"
-    return result
+def _work(videos: list[Path], order: Order, runner: Runner, jobs: int | None, cluster: str | None) -> Iterator[Done]:
+    jobs = jobs and min(jobs, len(videos))
+    if order.dry_run or not videos or not (cluster or (jobs and jobs > 1)):
+        yield from map(Indexer(order, runner.reporter, runner.models).index, videos)
+        return
+    from vidid.batch.cluster import cluster_workers
+    from vidid.batch.processes import local_workers
+    from vidid.batch.sharing import share_out
+
+    with cluster_workers(order, cluster, jobs) if cluster else local_workers(order, jobs or 1) as workers:
+        runner.reporter.notice(f"Indexing with {counted(len(workers), 'worker')}")
+        yield from share_out(videos, workers)

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from vidid.errors import UsageError
+from vidid.media.photographs import cast_photographs
 from vidid.settings import FILTERS, Device, IdMode, Inference, Settings, model_name, subtitle_choice
 
 DEFAULT = Settings()
@@ -48,6 +49,12 @@ FaceRate = Annotated[float | None, _setting("People", "Frames a second to search
 PersonDistance = Annotated[
     float | None,
     _setting("People", "Lower it if two people become one, raise it if one is split.", DEFAULT.person_distance),
+]
+Cast = Annotated[
+    str | None, _setting("People", "A folder of photographs, each named after its person.", None, metavar="DIR")
+]
+FaceModel = Annotated[
+    str | None, _setting("Models", "A 112×112 face recogniser: an ONNX file or a hub id.", None, metavar="MODEL")
 ]
 ImageModel = Annotated[
     str | None, _setting("Models", "A SigLIP hub id or folder.", DEFAULT.image_model, metavar="MODEL")
@@ -103,10 +110,16 @@ def changes(arguments: dict[str, Any]) -> dict[str, Any]:
     elif given.get("subs") is None and given.get("subs_lang"):
         given["subs"] = True  # naming a language asks for a new search
     given["subs"] = subtitle_choice(given.get("subs"))
-    given |= {name: model_name(given.get(name)) for name in ("image_model", "describer")}
+    given |= {name: model_name(given.get(name)) for name in ("image_model", "face_model", "describer")}
+    given["cast"] = given.get("cast") and _cast_folder(given["cast"])
     given |= _link_settings(given.get("kind"), given.get("vocabulary"), given.get("mentions"))
     DEFAULT.changed(given)
     return given
+
+
+def _cast_folder(given: str) -> str:
+    cast_photographs(folder := Path(given).expanduser().absolute())
+    return str(folder)
 
 
 def _link_settings(kind: str | None, vocabulary: Path | None, mentions: str | None) -> dict[str, Any]:

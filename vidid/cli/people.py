@@ -13,8 +13,8 @@ from vidid.cli.console import ConsoleReporter, emit
 from vidid.deliver.formats import clock
 from vidid.errors import UsageError
 from vidid.models.loader import Models
-from vidid.records import Manifest, Person, Track
-from vidid.stages.job import Job
+from vidid.records import Manifest, Person, Speech, Track
+from vidid.stages.job import CAST, Job
 from vidid.store.folder import IndexFolder
 from vidid.store.location import locate
 
@@ -122,8 +122,7 @@ def undo(video: o.Video, index_dir: o.IndexDir = None, json: o.Json = False, qui
 
 def _edit(video: Path, index_dir: Path | None, json: bool, quiet: bool, verb: "Callable[[Editor], str]") -> None:
     from vidid.editing.verbs import Editor
-    from vidid.records import Speech
-    from vidid.stages.job import CAST
+    from vidid.search.acquaintances import remember
 
     reporter, (_, folder) = ConsoleReporter(quiet), locate(video, index_dir)
 
@@ -134,13 +133,16 @@ def _edit(video: Path, index_dir: Path | None, json: bool, quiet: bool, verb: "C
         )
         reporter.notice(verb(editor))
 
-    pipeline.edit(folder, change, Models("cpu"), reporter)
+    pipeline.edit(folder, change, models := Models("cpu"), reporter)
+    remember(folder, models, reporter)
     if json:
         _show(folder, json)
 
 
 def _show(folder: IndexFolder, json: bool) -> None:
-    for person in folder.read("people.jsonl", Person):
+    from vidid.search.acquaintances import with_suggestions
+
+    for person in with_suggestions(folder):
         if json:
             emit(person)
             continue

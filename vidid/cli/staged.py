@@ -6,7 +6,7 @@ from typing import Any
 
 from vidid import pipeline
 from vidid.cli import options
-from vidid.cli.console import ConsoleReporter, counted
+from vidid.cli.console import ConsoleReporter, counted, printable
 from vidid.models.loader import Models
 from vidid.store.folder import IndexFolder
 from vidid.store.location import locate
@@ -25,10 +25,10 @@ class Runner:
 
     def __init__(self, command: str, arguments: dict[str, Any]) -> None:
         self._command, self._arguments = command, arguments
-        self._changes = options.changes(arguments)
+        self.changes = options.changes(arguments)
         self.reporter = ConsoleReporter(arguments["quiet"])
         self.models = Models(arguments["device"], self.reporter)
-        if arguments["device"] == "cuda":
+        if arguments["device"] == "cuda" and not arguments.get("cluster"):
             _ = self.models.device  # fails now, even if there turns out to be nothing to do
 
     def locate(self, path: Path) -> tuple[Path, IndexFolder]:
@@ -37,21 +37,19 @@ class Runner:
     def duration(self, video: Path, folder: IndexFolder) -> float:
         return pipeline.source_of(video, folder.manifest()).duration
 
-    def run(self, video: Path, folder: IndexFolder) -> pipeline.Outcome:
-        began, force, dry_run = (
-            time.perf_counter(),
-            self._arguments["force"],
-            self._arguments.get("dry_run", False),
-        )
-        outcome = pipeline.run(self._command, video, folder, self._changes, self.models, self.reporter, force, dry_run)
-        if not outcome.ran:
+    def run(self, video: Path, folder: IndexFolder) -> None:
+        began, force = time.perf_counter(), self._arguments["force"]
+        outcome = pipeline.run(self._command, video, folder, self.changes, self.models, self.reporter, force)
+        self.summarise(video, folder.path, outcome.ran, time.perf_counter() - began)
+
+    def summarise(self, video: Path, folder: Path, stages: list[str], seconds: float) -> None:
+        if not stages:
             summary = "up to date"
-        elif dry_run:
-            summary = f"would run {', '.join(outcome.ran)}"
+        elif self._arguments.get("dry_run"):
+            summary = f"would run {', '.join(stages)}"
         else:
-            summary = f"{_contents(folder)} in {time.perf_counter() - began:.1f} s"
-        self.reporter.notice(f"{video.name}: {summary}")
-        return outcome
+            summary = f"{_contents(folder)} in {seconds:.1f} s"
+        self.reporter.notice(f"{printable(video.name)}: {summary}")
 
 
 def run_one(command: str, arguments: dict[str, Any]) -> None:
@@ -61,7 +59,7 @@ def run_one(command: str, arguments: dict[str, Any]) -> None:
     print(folder.path)
 
 
-def _contents(folder: IndexFolder) -> str:
-    files = ((name, folder.path / name) for name in COUNTED)
+def _contents(folder: Path) -> str:
+    files = ((name, folder / name) for name in COUNTED)
     counts = {name: path.read_bytes().count(b"\n") for name, path in files if path.exists()}
     return ", ".join(counted(n, *COUNTED[name]) for name, n in counts.items() if n or name != "omitted.jsonl")

@@ -50,9 +50,9 @@ def _cues(script: Sequence[Description]) -> list[Cue]:
     return [Cue(x.start, x.end, f"[pause {x.pause:.1f} s] {x.text}" if x.pause else x.text) for x in script]
 
 
-def _vtt(script: Sequence[Description]) -> str:
-    blocks = (f"{clock(c.start)} --> {clock(c.end)}\n{html.escape(c.text, quote=False)}" for c in _cues(script))
-    return "\n\n".join(["WEBVTT", VTT_NOTE, *blocks]) + "\n"
+def vtt(cues: Sequence[Cue], *notes: str) -> str:
+    blocks = (f"{clock(c.start)} --> {clock(c.end)}\n{html.escape(c.text, quote=False)}" for c in cues)
+    return "\n\n".join(["WEBVTT", *notes, *blocks]) + "\n"
 
 
 def _txt(script: Sequence[Description], programme: Programme) -> str:
@@ -72,7 +72,7 @@ def write(name: str, script: Sequence[Description], programme: Programme | None 
     times = [(known.time(line.start), known.time(line.end)) for line in script] if name == "csv" else []
     writers: dict[str, Callable[[], str]] = {
         "srt": lambda: srt(_cues(script)),
-        "vtt": lambda: _vtt(script),
+        "vtt": lambda: vtt(_cues(script), VTT_NOTE),
         "jsonl": lambda: msgspec.json.Encoder().encode_lines(script).decode(),
         "csv": lambda: booth.cue_sheet(script, times, known.speech),
         "txt": lambda: _txt(script, known),

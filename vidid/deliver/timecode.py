@@ -38,14 +38,19 @@ class Timebase:
         return ";" in self.start
 
     @property
-    def _rate(self) -> Fraction:
+    def rate(self) -> Fraction:
         return Fraction(self.nominal * 1000, 1001 if self.is_ntsc else 1000)
 
+    @property
+    def first_frame(self) -> int:
+        """Frames from midnight."""
+        return self._parsed(self.start).frame_number
+
     def _parsed(self, timecode: str) -> Timecode:
-        return Timecode(f"{float(self._rate):.2f}" if self.drops else str(self.nominal), timecode)
+        return Timecode(f"{float(self.rate):.2f}" if self.drops else str(self.nominal), timecode)
 
     def at(self, seconds: float) -> str:
-        return str(self._parsed(self.start) + round(seconds * self._rate))
+        return str(self._parsed(self.start) + round(seconds * self.rate))
 
     def seconds(self, timecode: str) -> float:
-        return round(float((self._parsed(timecode).frames - self._parsed(self.start).frames) / self._rate), 3)
+        return round(float((self._parsed(timecode).frames - self._parsed(self.start).frames) / self.rate), 3)

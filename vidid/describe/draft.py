@@ -9,7 +9,7 @@ from PIL import Image
 from vidid.describe.clauses import CROWDS, HUMAN_NOUNS, head, is_animal, is_person
 from vidid.describe.judging import SURE_WORD, Judge, Verdict
 from vidid.describe.plan import Figure, Moment
-from vidid.describe.scenery import ANIMAL, Scenery, place_line
+from vidid.describe.scenery import ANIMAL, SURE_PLACE, Scenery, place_line
 from vidid.describe.sentences import Witness, Word, spoken
 from vidid.describe.telling import WRITING
 from vidid.english.grammar import FEMALE_NOUNS, MALE_NOUNS, article_for, capitalised
@@ -27,7 +27,9 @@ PERSON_CHANCE, NOBODY_CHANCE = 0.4, 0.02
 SILENCE_SECONDS = 6.0
 """After this long with neither speech nor a line, a general line is better than none."""
 SURE_SIGHT = 0.5
-GONE = "{0} is no longer in view."
+SEEN, GONE = "{0} is in view.", "{0} is no longer in view."
+UNTOLD = ("The view changes.", "The view changes again.")
+"""For a shot that must have a line, and of which nothing can be believed. Their confidence is 0."""
 VAGUE_SUBJECTS = frozenset("character figure creature object thing".split())
 
 
@@ -47,30 +49,51 @@ class Drafter:
     def draft(self, moment: Moment, vectors: Vectors, earlier: Sequence[Draft]) -> Draft | None:
         """It depends on the earlier drafts and on nothing else that came before, so a run can resume."""
         stretch, vector = moment.stretch, vectors[moment.stretch.row]
-        place, place_chance = self._scenery.place(vector) or (None, 0.0)
         silent_since = max(moment.gap_start, earlier[-1].end if earlier else 0.0)
         is_due = moment.required or stretch.end - silent_since >= SILENCE_SECONDS
-        base = Draft(stretch.keyframe.time, stretch.start, stretch.end, stretch.shot, [], [], 0.0, place=place)
+        base = Draft(stretch.keyframe.time, stretch.start, stretch.end, stretch.shot, [], [], 0.0)
         if moment.characters:
             return self._of_characters(base, moment, vector, earlier, is_due)
-        if draft := self._departure(base, vector, earlier) or self._of_scenery(base, moment, vector, earlier):
+        if draft := self._departure(base, vector, earlier):
             return draft
-        if moment.spare and (draft := self.draft(moment.spare, vectors, earlier)):
-            return draft
+        last = earlier[-1] if earlier and earlier[-1].thing else None
+        witness, judge = self._see(self._load(stretch.keyframe.thumbnail), vector, last)
+        base.place = self._scenery.place(vector, witness.assent)
+        draft = self._of_scenery(base, witness, judge, vector, earlier)
+        if not draft and moment.spare:
+            draft = self.draft(moment.spare, vectors, earlier)
+        if draft is None or (
+            moment.near_characters and draft.wordings == [SEEN]
+        ):  # most likely one of them, from behind
+            draft = self._in_general(base, witness, vector, earlier, is_due) or (draft if moment.required else None)
+        if draft is None and moment.required:
+            return replace(base, wordings=[UNTOLD[bool(earlier) and earlier[-1].wordings[0] == UNTOLD[0]]])
+        return draft
+
+    def _in_general(
+        self, base: Draft, witness: Witness, vector: Vectors, earlier: Sequence[Draft], is_due: bool
+    ) -> Draft | None:
+        """Only to establish a place or to end a silence."""
+        last_place = next((each.place for each in reversed(earlier) if each.place), None)
+        new_place = base.place if base.place != last_place else None
+        if not (is_due or new_place):
+            return None
         stale = [each.wordings[0] for each in earlier[-2:]] + [ANIMAL for each in earlier[-4:] if each.thing]
-        line, chance = self._scenery.sight(vector, unless=stale)
-        if place and (chance < SURE_SIGHT or line == WRITING) and all(each.place != place for each in earlier[-1:]):
-            line, chance = place_line(place), place_chance
-        is_new_place = bool(place) and place != next((each.place for each in reversed(earlier) if each.place), None)
-        wanted = moment.required or ((is_due or is_new_place) and chance >= SURE_SIGHT)
-        return replace(base, wordings=[line], confidence=round(0.4 + 0.5 * chance, 3)) if wanted else None
+        line, chance = self._scenery.sight(vector, witness.assent, stale) or (None, 0.0)
+        if new_place and (chance < SURE_SIGHT or line == WRITING):
+            line, chance = place_line(new_place), SURE_PLACE
+        return replace(base, wordings=[line], confidence=round(0.6 + 0.3 * chance, 3)) if line else None
 
     def _see(self, picture: Image.Image, vector: Vectors, last: Draft | None) -> tuple[Witness, Judge]:
         def fit(text: str) -> float:
             return float(self._siglip.logits(vector, self._read(text)))
 
+        def is_barred(predicate: str) -> bool:
+            is_repeat = last is not None and any(each.endswith(f" {predicate}.") for each in last.wordings)
+            return is_repeat or self._scenery.misplaces(vector, predicate)
+
         witness = self._look(picture)
-        return witness, Judge(witness.assent, fit, " ".join(last.wordings) if last else "")
+        return witness, Judge(witness.assent, fit, is_barred)
 
     def _of_characters(
         self, base: Draft, moment: Moment, vector: Vectors, earlier: Sequence[Draft], is_due: bool
@@ -90,10 +113,17 @@ class Drafter:
         news = [each for each in witness.about(f"the {noun}", plural) if f"}} {each.verb.text}" not in just_said]
         verdict = judge.best(news, other)
         if verdict is None:
-            if not is_due and any(who <= each for each in told):
+            is_known = any(who <= each for each in told)
+            if is_known and not is_due:
                 return None
             arrive = all(each.track.start >= base.start for each in subjects)
-            predicate = ("comes into view", "come into view") if arrive else ("is in view", "are in view")
+            predicate = (
+                ("is back in view", "are back in view")
+                if is_known and arrive
+                else ("comes into view", "come into view")
+                if arrive
+                else ("is in view", "are in view")
+            )
             verdict = Verdict([], [predicate[plural]], 0.9 * min(max(f.score for f in s.track.faces) for s in subjects))
         named = [*subjects, *others] if "{1}" in verdict.predicates[0] else subjects
         return replace(
@@ -103,6 +133,7 @@ class Drafter:
             wordings=_wordings("{0} and {1}" if plural else "{0}", verdict),
             blanks=[Blank(each.track.id, self._nouns[each.track.person], each.track.person) for each in named],
             confidence=round(verdict.confidence, 3),
+            place=self._scenery.place(vector, witness.assent),
         )
 
     def _departure(self, base: Draft, vector: Vectors, earlier: Sequence[Draft]) -> Draft | None:
@@ -114,12 +145,11 @@ class Drafter:
             return None
         return replace(base, wordings=[GONE], blanks=last.blanks, confidence=last.confidence)
 
-    def _of_scenery(self, base: Draft, moment: Moment, vector: Vectors, earlier: Sequence[Draft]) -> Draft | None:
+    def _of_scenery(
+        self, base: Draft, witness: Witness, judge: Judge, vector: Vectors, earlier: Sequence[Draft]
+    ) -> Draft | None:
         """No character's face is in view, so anyone whom the describer sees stays unidentified."""
         last = earlier[-1] if earlier else None
-        witness, judge = self._see(
-            self._load(moment.stretch.keyframe.thumbnail), vector, last if last and last.thing else None
-        )
         known = next((each.thing.split()[-1] for each in reversed(earlier[-4:]) if each.thing), None)
         if (verdict := self._tell(witness, judge, vector, known)) is None:
             return None
@@ -171,10 +201,17 @@ def _choose_subjects(moment: Moment, told: dict[frozenset[str | None], Draft]) -
     """Of the nearest characters: two together at first, and then whoever has waited longest."""
     least = COMPANION_HEIGHT * moment.characters[0].height
     near = [each for each in moment.characters if each.height >= least]
-    pair = [sorted(near, key=lambda each: each.box[0])] if len(near) == len(moment.figures) == 2 else []
+    pair = (
+        [sorted(near, key=lambda each: each.box[0])] if len(near) == len(moment.figures) == 2 and _level(*near) else []
+    )
     last_told = {who: draft.start for who, draft in told.items()}
     options = pair + [[each] for each in near]
     return min(options, key=lambda option: last_told.get(frozenset(each.track.person for each in option), -1.0))
+
+
+def _level(first: Figure, second: Figure) -> bool:
+    """One who sits and one who stands cannot share a verb."""
+    return abs(first.box[1] - second.box[1]) < max(first.height, second.height)
 
 
 def _stranger(witness: Witness, noun: str) -> str:

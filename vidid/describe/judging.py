@@ -60,13 +60,13 @@ class Judge:
     """The describer's log-odds that a statement is true."""
     fit: Callable[[str], float]
     """SigLIP's log-odds that it is the picture's caption."""
-    last_line: str = ""
-    """What it says is not said again."""
+    is_barred: Callable[[str], bool] = lambda predicate: False
+    """Whether a predicate may not be said, however well it scores."""
 
     def best(self, sentences: Sequence[Sentence], other: str | None = None) -> Verdict | None:
         """`other` is the noun of the one other character in view, whom a clause may name."""
         cuts = [(sentence, cut) for sentence in sentences if (cut := _cuts(sentence, other))]
-        cuts = [(each, cut) for each, cut in cuts if f" {cut[0].worded}." not in self.last_line]
+        cuts = [(each, cut) for each, cut in cuts if not self.is_barred(cut[0].worded)]
         scored = [(self._confidence(each, cut[0], False), each, cut) for each, cut in cuts]
         believed = [
             entry for entry in scored if entry[0] >= (MOTION_CONFIDENCE if _moves(entry[1]) else MIN_CONFIDENCE)
@@ -75,7 +75,11 @@ class Judge:
             return None
         confidence, sentence, cut = max(believed, key=lambda entry: entry[0] + ACTION_BONUS * _acts(entry[1]))
         predicates = [cut[0].worded]
-        if cut[1:] and (longer := self._confidence(sentence, cut[1], True)) >= confidence - MAX_LOSS:
+        if (
+            cut[1:]
+            and not self.is_barred(cut[1].worded)
+            and (longer := self._confidence(sentence, cut[1], True)) >= confidence - MAX_LOSS
+        ):
             predicates, confidence = [cut[1].worded, *predicates], longer
         if stands_alone(sentence.verb.text) and sentence.verb.text not in predicates:
             predicates.append(sentence.verb.text)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from vidid.describe.gaps import gaps_during
 from vidid.extract.keyframes import Stretch, stretches
-from vidid.intervals import Interval, overlap
+from vidid.intervals import Interval, overlap, union
 from vidid.records import Box, Shot, Track
 from vidid.vectors import Vectors
 
@@ -17,6 +17,7 @@ MIN_OVERLAP_SECONDS = 0.5
 """What a line tells must be on screen for this long while it is spoken."""
 SAME_PICTURE = 0.93
 """Keyframes with a higher cosine, and the same people, have nothing new to tell."""
+NEAR_SECONDS = 10.0
 MIN_FACE_HEIGHT = 0.05
 """The describer cannot make out what a smaller figure does."""
 
@@ -40,6 +41,8 @@ class Moment:
     required: bool = False
     gap_start: float = math.inf
     """When the silence began in which it is to be told."""
+    near_characters: bool = False
+    """Whether a character's face is seen shortly before or after."""
     spare: "Moment | None" = None
     """The shot's next keyframe, to try if nothing can be said of this one."""
 
@@ -100,10 +103,17 @@ def _moments(shots: Sequence[Shot], tracks: Sequence[Track]) -> list[Moment]:
     by_shot = defaultdict(list)
     for track in tracks:
         by_shot[track.shot].append(track)
+    peopled = union((t.start - NEAR_SECONDS, t.end + NEAR_SECONDS) for t in tracks if t.person)
     moments = []
     for stretch in stretches(shots):
         figures = [Figure(t, box) for t in by_shot[stretch.shot] if (box := t.box_at(stretch.keyframe.time))]
-        moments.append(Moment(stretch, sorted(figures, key=lambda figure: -figure.height)))
+        moments.append(
+            Moment(
+                stretch,
+                sorted(figures, key=lambda figure: -figure.height),
+                near_characters=bool(gaps_during(peopled, (stretch.start, stretch.end))),
+            )
+        )
     return moments
 
 

@@ -1,6 +1,6 @@
-"""Places and sights that SigLIP can tell apart. They are general, so they are seldom wrong."""
+"""Places and general sights. SigLIP proposes one, and it is said only if the describer agrees."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cached_property
 
 import numpy as np
@@ -28,8 +28,11 @@ PLACES = _listed(
     in an aeroplane, on a boat, in a tunnel, in a bare room"""
 )
 NOWHERE = ["in close-up", "in the dark", "against a plain background", "against the sky"]
-SURE_PLACE = 0.7
+SURE_PLACE, POSSIBLE_PLACE = 0.7, 0.2
 """A place's probability among them all."""
+SIGHTS_TRIED, POSSIBLE_SIGHT = 5, 0.03
+MIN_ASSENT = 2.0
+"""The describer's log-odds. It leans to yes, and gives about 1.2 to a place or sight that is not there."""
 
 ANIMAL = "There is an animal."
 SIGHTS = {
@@ -93,16 +96,25 @@ class Scenery:
     def _sights(self) -> Vectors:
         return self._siglip.phrases([f"a photo of {each}" for each in [*SIGHTS.values(), *NOT_PEOPLE, *PEOPLE]])
 
-    def place(self, picture: Vectors) -> tuple[str, float] | None:
+    def place(self, picture: Vectors, assent: Callable[[str], float]) -> str | None:
         chances = softmax(self._siglip.logits(picture, self._places))
         best = int(chances.argmax())
-        return (PLACES[best], float(chances[best])) if best < len(PLACES) and chances[best] >= SURE_PLACE else None
+        is_sure = best < len(PLACES) and chances[best] >= SURE_PLACE
+        return PLACES[best] if is_sure and assent(f"this is {PLACES[best]}") >= MIN_ASSENT else None
 
-    def sight(self, picture: Vectors, unless: Collection[str] = ()) -> tuple[str, float]:
-        """A whole line, and its probability among those of SIGHTS."""
+    def misplaces(self, picture: Vectors, statement: str) -> bool:
+        """Whether it names one of PLACES that SigLIP does not see."""
+        chances = softmax(self._siglip.logits(picture, self._places))
+        return any(f"{p} " in f"{statement} " and c < POSSIBLE_PLACE for p, c in zip(PLACES, chances, strict=False))
+
+    def sight(
+        self, picture: Vectors, assent: Callable[[str], float], unless: Collection[str] = ()
+    ) -> tuple[str, float] | None:
+        """The likeliest of SIGHTS that the describer confirms, and its probability among them all."""
         chances = softmax(self._siglip.logits(picture, self._sights[: len(SIGHTS)]))
-        chances *= [line not in unless for line in SIGHTS]
-        return list(SIGHTS)[chances.argmax()], float(chances.max())
+        ranked = sorted(zip(chances.tolist(), SIGHTS, strict=True), reverse=True)[:SIGHTS_TRIED]
+        tried = ((line, chance) for chance, line in ranked if line not in unless and chance >= POSSIBLE_SIGHT)
+        return next((each for each in tried if assent(each[0].lower().rstrip(".")) >= MIN_ASSENT), None)
 
     def person_chance(self, picture: Vectors) -> float:
         """The describer's word is not enough where no face was found: it sees people in robots and shadows."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from vidid.editing.anchors import Finder
+from vidid.editing.names import joined
 from vidid.extract.people import prominence, screen_time
 from vidid.extract.scan import portrait_name
 from vidid.records import Ignoring, Labelling, Merging, Naming, Person, PersonEdit, Splitting, Track, Who
@@ -36,11 +37,12 @@ def apply_edits(tracks: Sequence[Track], people: Sequence[Person], edits: Sequen
         for who, each in replay.people.items()
         if own[who]
     ]
-    given = {each.name.casefold() for each in left if each.name and each.name_source == "user"}
-    for each in left:  # a name that the user gave to one person is nobody else's
-        each.suggestions = [other for other in each.suggestions if other.name.casefold() not in given]
-        if each.name and each.name_source != "user" and each.name.casefold() in given:
-            each.name = each.name_source = each.named_from = None
+    for source, weaker in (("user", {"cast", "dialogue"}), ("cast", {"dialogue"})):  # such a name is nobody else's
+        given = {each.name.casefold() for each in left if each.name and each.name_source == source}
+        for each in left:
+            each.suggestions = [other for other in each.suggestions if other.name.casefold() not in given]
+            if each.name and each.name_source in weaker and each.name.casefold() in given:
+                each.name = each.name_source = each.named_from = None
     return Edited(replay.tracks, sorted(left, key=lambda each: number(each.id)), lost)
 
 
@@ -101,8 +103,7 @@ class _Replay:
             return
         if other.name and (not kept.name or other.name_source == "user" != kept.name_source):
             kept.name, kept.name_source, kept.named_from = other.name, other.name_source, other.named_from
-        best = {s.name: s for s in sorted(kept.suggestions + other.suggestions, key=lambda s: s.confidence)}
-        kept.suggestions = sorted((s for s in best.values() if s.name != kept.name), key=lambda s: -s.confidence)
+        kept.suggestions = joined(kept.suggestions + other.suggestions, kept.name)
         self._claimed[kept.id] |= self._claimed[other.id]
         self._move(other.id, kept.id)
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from vidid.editing.anchors import anchor, spots
+from vidid.editing.names import first_said
 from vidid.editing.people import number
-from vidid.english.grammar import FUNCTION_WORDS
 from vidid.errors import UsageError
 from vidid.records import Edits, Ignoring, Labelling, Merging, Naming, Person, Speech, Splitting, Track, Who
 
@@ -35,13 +35,7 @@ class Editor:
 
     def name(self, person: str, name: str, since: float | None) -> str:
         who = self._who(person)
-        if since is None:
-            words = "|".join(
-                re.escape(word) for word in name.split() if word.lower() not in FUNCTION_WORDS
-            ) or re.escape(name)
-            since = next(
-                (s.end for s in self.speech if s.text and re.search(rf"(?<!\w)(?:{words})(?!\w)", s.text)), 0.0
-            )
+        since = first_said(name, self.speech) if since is None else since
         self.edits.people.append(Naming(who, name or None, since))
         if not name:
             return f"{who.id} has no name"

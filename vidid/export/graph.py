@@ -1,5 +1,6 @@
 """An ONNX graph under construction, with the layers that transformers are made of."""
 
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -105,3 +106,4 @@ class Graph:
     def save(self, path: Path) -> None:
         """Weights go in a file of their own, which the runtime maps and which may pass 2 GB."""
         onnx.save(self._model, path, save_as_external_data=True, location=f"{path.stem}.weights")
+        shutil.copymode(path, path.with_suffix(".weights"))  # which onnx makes private, and a cache may be shared

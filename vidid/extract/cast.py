@@ -20,12 +20,13 @@ MIN_COLOUR = 4.0
 def find_people(
     tracks: Sequence[Track],
     vectors: Vectors,
+    identities: Vectors,
     distance: float,
     siglip: Siglip,
     load: Callable[[str], Image.Image],
 ) -> tuple[list[Track], list[Person]]:
     """The tracks with their `person` filled in (None for passers-by and false faces), and the people."""
-    groups = people.cluster(tracks, people.identity_vectors(vectors), distance)
+    groups = people.cluster(tracks, identities, distance)
     members = [(rows, [tracks[row] for row in rows]) for rows in groups]
     found = [(own, people.typical_look(own, vectors[rows])) for rows, own in members if people.is_character(own)]
     found = [(own, crops) for own, crops in found if looks.is_human(crops, people.screen_time(own), siglip)]

@@ -8,10 +8,13 @@ import numpy as np
 
 from vidid.intervals import overlap, union
 from vidid.records import Track
+from vidid.settings import Settings
 from vidid.vectors import Vectors, unit
 
 CROP_WEIGHTS = np.array([0.35, 0.65], np.float32)
 """The face, then the head and shoulders, which separate people better when the face is small or turned."""
+RECOGNISER_WEIGHT, RECOGNISER_DISTANCE = 0.7, 0.62
+"""A recogniser's share of the decision, and the cosine distance within which such models see one person."""
 APART = 1e12
 """A distance that no average over a cluster can bring under the threshold."""
 MIN_SECONDS = 1.0
@@ -20,10 +23,18 @@ BACKGROUND_HEIGHT, BACKGROUND_SECONDS = 0.1, 3.0
 """A face that is never this share of the picture's height must be seen for this long to be a character."""
 
 
-def identity_vectors(track_vectors: Vectors) -> Vectors:
-    """Both crops as one unit vector, whose cosines are the weighted mean of theirs."""
+def identity_vectors(track_vectors: Vectors, recognised: Vectors | None = None) -> Vectors:
+    """Both crops as one unit vector, whose cosines are the weighted mean of theirs.
+
+    A recogniser's vectors are joined on, scaled so that its usual threshold falls on ours.
+    """
     count, crops, width = track_vectors.shape
-    return (track_vectors * np.sqrt(CROP_WEIGHTS)[:, None]).reshape(count, crops * width)
+    looks = (track_vectors * np.sqrt(CROP_WEIGHTS)[:, None]).reshape(count, crops * width)
+    if recognised is None or not recognised.size:
+        return looks
+    own, its = 1 - RECOGNISER_WEIGHT, RECOGNISER_WEIGHT * Settings().person_distance / RECOGNISER_DISTANCE
+    parts = [looks * own**0.5, recognised * its**0.5, np.full((count, 1), (1 - own - its) ** 0.5)]
+    return np.hstack(parts).astype(np.float32)
 
 
 def cluster(tracks: Sequence[Track], vectors: Vectors, distance: float) -> list[list[int]]:

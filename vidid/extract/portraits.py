@@ -1,4 +1,4 @@
-"""The two crops by which a person is recognised: the face alone, and the head and shoulders."""
+"""The crops by which a person is recognised: the face, the head and shoulders, and a recogniser's face."""
 
 from dataclasses import dataclass
 
@@ -11,6 +11,9 @@ SIDE = 224
 FACE_HEIGHT = 1.25
 BUST_HEIGHT = 2.6
 """The crops' sides, in face heights. The larger takes in the hair and the top of the clothes."""
+ALIGNED_SIDE = 112
+ALIGNED_LANDMARKS = np.array([38.29 + 51.70j, 73.53 + 51.50j, 56.03 + 71.74j, 41.55 + 92.37j, 70.73 + 92.20j])
+"""Where ArcFace and the recognisers that follow it expect the eyes, the nose and the corners of the mouth."""
 FULL_DETAIL_PIXELS = 80
 """A face taller than this is no easier to recognise."""
 
@@ -19,6 +22,7 @@ FULL_DETAIL_PIXELS = 80
 class Portrait:
     face: Image.Image
     bust: Image.Image
+    aligned: Image.Image
 
 
 def quality(detection: Detection, size: tuple[int, int]) -> float:
@@ -35,7 +39,7 @@ def portrait(picture: Image.Image, detection: Detection) -> Portrait:
     half, x, y = BUST_HEIGHT * height / 2, (x0 + x1) / 2, (y0 + y1) / 2 + 0.35 * height
     inside = (max(0, x - half), max(0, y - half), min(picture.width, x + half), min(picture.height, y + half))
     bust = picture.resize((SIDE, SIDE), Image.Resampling.BICUBIC, tuple(map(float, inside)))  # type: ignore[arg-type]
-    return Portrait(upright(picture, detection), bust)
+    return Portrait(upright(picture, detection), bust, aligned(picture, detection))
 
 
 def upright(picture: Image.Image, detection: Detection, side: int = SIDE) -> Image.Image:
@@ -45,5 +49,17 @@ def upright(picture: Image.Image, detection: Detection, side: int = SIDE) -> Ima
     tilt = np.angle((points[3:].mean() - points[:2].mean()) / 1j)
     turn = np.exp(1j * tilt) * FACE_HEIGHT * (bottom_right - top_left).imag / side
     shift = (top_left + bottom_right) / 2 - turn * side * (0.5 + 0.5j)
+    return _turned(picture, turn, shift, side)
+
+
+def aligned(picture: Image.Image, detection: Detection) -> Image.Image:
+    """Turned, scaled and moved so that its landmarks lie nearest to the usual places."""
+    points = (detection.landmarks * picture.size) @ np.array([1, 1j])
+    turn, shift = np.linalg.lstsq(np.column_stack([ALIGNED_LANDMARKS, np.ones(5)]), points)[0]
+    return _turned(picture, turn, shift, ALIGNED_SIDE)
+
+
+def _turned(picture: Image.Image, turn: complex, shift: complex, side: int) -> Image.Image:
+    """The crop's point z is the picture's `turn * z + shift`."""
     matrix = (turn.real, -turn.imag, shift.real, turn.imag, turn.real, shift.imag)
     return picture.transform((side, side), Image.Transform.AFFINE, matrix, Image.Resampling.BICUBIC)

@@ -1,6 +1,6 @@
 """The one pass over the picture: shots, keyframes, face tracks, their vectors, and writing."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,6 +34,8 @@ class Scan:
     """(keyframes, width)"""
     track_vectors: Vectors
     """(tracks, 2, width): the face, then the head and shoulders."""
+    recognised: Vectors
+    """(tracks, the recogniser's width), or empty without one."""
     writing: list[ScreenText]
 
 
@@ -47,8 +49,11 @@ class Scanner:
         reader: TextReader,
         save: Callable[[str, Image.Image], None],
         face_rate: float,
+        recogniser: Callable[[Sequence[Image.Image]], Vectors] | None = None,
     ) -> None:
         self._find_faces, self._siglip, self._save = find_faces, siglip, save
+        self._recogniser = recogniser
+        self._recognised: list[Vectors] = []
         self._interval = 1 / face_rate
         self._shots: list[Shot] = []
         self._tracks: list[Track] = []
@@ -75,7 +80,14 @@ class Scanner:
             self._end_shot(previous.end, None if sampled else previous)
         keyframes = np.stack(self._keyframe_vectors)
         tracks = np.array(self._track_vectors, np.float32).reshape(-1, 2, keyframes.shape[1])
-        return Scan(self._shots, self._tracks, keyframes, tracks, self._writing.finish(self._shots[-1].end))
+        return Scan(
+            self._shots,
+            self._tracks,
+            keyframes,
+            tracks,
+            np.array(self._recognised, np.float32),
+            self._writing.finish(self._shots[-1].end),
+        )
 
     def _sample(self, frame: Frame) -> None:
         picture = frame.picture()
@@ -114,4 +126,6 @@ class Scanner:
         portraits = [entry[2] for entry in trail.best]
         vectors = self._siglip.pictures([crop for each in portraits for crop in (each.face, each.bust)])
         self._track_vectors.append(unit(vectors.reshape(len(portraits), 2, -1).mean(axis=0)))
+        if self._recogniser:
+            self._recognised.append(unit(self._recogniser([each.aligned for each in portraits]).mean(axis=0)))
         self._save(portrait_name(track.id), portraits[0].bust)

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from vidid.errors import InputError
@@ -14,13 +14,14 @@ FINGERPRINT_SAMPLES, FINGERPRINT_BYTES = 32, 32_768
 """A megabyte in all: quick on a network share, and any new encoding changes it."""
 
 
-def videos_under(folder: Path) -> Iterator[Path]:
-    """In a steady order. Hidden names and links to folders are passed over."""
-
-    def refuse(error: OSError) -> None:
-        raise InputError(f"{error.filename}: cannot be listed ({error.strerror})")
-
-    for parent, folders, names in os.walk(folder, onerror=refuse):
+def videos_under(folder: Path, unreadable: Callable[[OSError], None]) -> Iterator[Path]:
+    """In a steady order. Links to folders are followed, each folder once. Hidden names are passed over."""
+    visited = set()
+    for parent, folders, names in os.walk(folder, onerror=unreadable, followlinks=True):
+        if (real := os.path.realpath(parent)) in visited:
+            folders.clear()
+            continue
+        visited.add(real)
         folders[:] = sorted(name for name in folders if not name.startswith(".") and not name.endswith(".vidid"))
         for name in sorted(names):
             if not name.startswith(".") and Path(name).suffix.lower() in VIDEO_SUFFIXES:

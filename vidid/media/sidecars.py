@@ -1,5 +1,6 @@
 """Subtitle files that lie beside a video."""
 
+import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -25,7 +26,8 @@ def in_language(tag: str, wanted: str) -> bool:
 def sidecars(video: Path, language: str) -> list[Path]:
     """Best first: named for the language (movie.en.srt) before unmarked (movie.srt)."""
     ranked = []
-    for path in video.parent.iterdir():
+    stem = f"{video.stem}."  # thousands of videos may share the folder, so names are sifted as strings
+    for path in (video.parent / name for name in os.listdir(video.parent) if name.startswith(stem)):  # noqa: PTH208
         suffix = path.suffix.lower()
         base = next((each for each in (video.name, video.stem) if path.name.startswith(f"{each}.")), None)
         if base is None or suffix not in SUFFIXES or not path.is_file():

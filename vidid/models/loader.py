@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from vidid.models.faces import FaceDetector
     from vidid.models.fillin import FillinNetwork
     from vidid.models.ocr import TextReader
+    from vidid.models.recogniser import Recogniser
     from vidid.models.siglip import Siglip
     from vidid.models.text import TextEncoder
     from vidid.models.voice_activity import VoiceDetector
@@ -37,7 +38,7 @@ class Models:
 
     def __init__(self, device: Device = "auto", reporter: Reporter | None = None) -> None:
         self._wanted, self._reporter = device, reporter or Reporter()
-        self._loaded: dict[Export, Any] = {}
+        self._loaded: dict[Export | str, Any] = {}
 
     @cached_property
     def device(self) -> str:
@@ -76,6 +77,13 @@ class Models:
         from vidid.models.fillin import FillinNetwork
 
         return FillinNetwork(path or shipped("fillin.onnx"))
+
+    def recogniser(self, model: str) -> Recogniser:
+        from vidid.models.recogniser import Recogniser
+
+        if model not in self._loaded:
+            self._loaded[model] = Recogniser(model, self.device)
+        return self._loaded[model]
 
     def siglip(self, model: str) -> Siglip:
         from vidid.models.siglip import Siglip

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vidid.errors import ModelError
+from vidid.models import hardware
 from vidid.settings import Device
 from vidid.shipped import shipped
 
@@ -31,7 +32,7 @@ class Session:
         self.path, self.device = path, device
         options = ort.SessionOptions()
         options.log_severity_level = ERRORS_ONLY
-        options.intra_op_num_threads = threads or _usable_cores()
+        options.intra_op_num_threads = threads or hardware.threads()
         # Each session has its own threads, which must not burn a core while another session works.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         # The default searches for convolution kernels anew at each input shape, and may pick other ones.
@@ -102,7 +103,7 @@ def _cuda_obstacle() -> str | None:
     if CUDA not in ort.get_available_providers():
         return "this build of ONNX Runtime has no CUDA support"
     try:
-        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+        ctypes.CDLL(hardware.DRIVER)
     except OSError:
         return "no NVIDIA driver is installed"
     with _native_log() as log:
@@ -129,9 +130,3 @@ def _native_log() -> Iterator[IO[bytes]]:
             sys.stderr.flush()
             os.dup2(saved, 2)
             os.close(saved)
-
-
-def _usable_cores() -> int:
-    """0 lets the runtime count physical cores, which is right unless this process is confined to a few."""
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 0
-    return allowed if allowed < (os.cpu_count() or 0) else 0

@@ -71,7 +71,10 @@ class Siglip:
 
     def logits(self, pictures: Vectors, texts: Vectors) -> Vectors:
         """SigLIP's log-odds that each text is each picture's caption."""
-        return pictures @ texts.T * self._facts["logit_scale"] + self._facts["logit_bias"]
+        return self.log_odds(pictures @ texts.T)
+
+    def log_odds(self, cosines: Vectors) -> Vectors:
+        return cosines * self._facts["logit_scale"] + self._facts["logit_bias"]
 
 
 def _in_batches(session: Session, name: str, items: NDArray[np.generic]) -> Vectors:

@@ -3,16 +3,18 @@
 from msgspec.structs import replace
 
 from vidid.deliver.formats import srt
+from vidid.editing.names import with_cast
 from vidid.editing.people import apply_edits, successor
 from vidid.extract.keyframes import stretches
 from vidid.link import entities as listing
-from vidid.records import Label, Mention, Person, Shot, Track
-from vidid.stages.job import CAST, CAST_TRACKS, MENTIONS, NAMED_CAST, THING_LABELS, TRACK_VECTORS, Job
+from vidid.records import Label, Mention, Person, Recognised, Shot, Speech, Track
+from vidid.stages.job import CAST, CAST_TRACKS, MENTIONS, NAMED_CAST, RECOGNISED, THING_LABELS, TRACK_VECTORS, Job
 from vidid.store.writing import Staging
 
 
 def edit(job: Job, out: Staging) -> None:
     found = job.folder.read(NAMED_CAST if "link" in job.available else CAST, Person)
+    found = with_cast(found, job.folder.read(RECOGNISED, Recognised), job.folder.read("speech.jsonl", Speech))
     edited = apply_edits(job.folder.read(CAST_TRACKS, Track), found, job.edits.people)
     for each in edited.lost:
         job.warn(f"{job.folder.path}: no face is now found for an edit to {each.who.id}. It is kept, but not applied.")

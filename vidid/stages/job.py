@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from vidid.models.loader import Models
 from vidid.progress import Reporter
 from vidid.records import Edits, Shot, Source
 from vidid.settings import Settings
 from vidid.store.folder import IndexFolder
+
+if TYPE_CHECKING:
+    from vidid.vectors import Vectors
 
 CUES = "work/cues.jsonl"
 VOICED = "work/voiced.jsonl"
@@ -21,8 +25,17 @@ TELLINGS = "work/tellings.jsonl"
 FACE_TRACKS = "work/face_tracks.jsonl"
 KEYFRAME_VECTORS = "work/keyframe_vectors.npy"
 TRACK_VECTORS = "work/track_vectors.npy"
+RECOGNISER_VECTORS = "work/recogniser_vectors.npy"
+RECOGNISED = "work/recognised.jsonl"
 DRAFTS = "work/drafts.jsonl"
 LINES = "work/lines.jsonl"
+
+
+def identities(folder: IndexFolder) -> "Vectors":
+    """For each track, the vector by which people are told apart."""
+    from vidid.extract.people import identity_vectors
+
+    return identity_vectors(folder.vectors(TRACK_VECTORS), folder.vectors(RECOGNISER_VECTORS))
 
 
 @dataclass

@@ -14,5 +14,5 @@ def warm(siglip: Siglip) -> None:
     crops = np.stack([anything, anything])
     is_human(crops, 0, siglip)
     looks(crops[None], [True], siglip)
-    Scenery(siglip).sight(anything)
-    Scenery(siglip).place(anything)
+    Scenery(siglip).person_chance(anything)
+    Scenery(siglip).misplaces(anything, "")

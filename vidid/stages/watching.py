@@ -1,10 +1,27 @@
 """The stages that find shots, writing and people."""
 
+from collections import defaultdict
+from pathlib import Path
+
 from vidid.extract.cast import find_people
+from vidid.extract.people import typical_looks
+from vidid.extract.photographs import identity_in, recognise
 from vidid.extract.scan import KEYFRAMES, PORTRAITS, Scanner
+from vidid.media.photographs import cast_photographs, read_photograph
 from vidid.media.video import read_frames
 from vidid.records import Track
-from vidid.stages.job import CAST, CAST_TRACKS, FACE_TRACKS, KEYFRAME_VECTORS, TRACK_VECTORS, WRITING, Job
+from vidid.stages.job import (
+    CAST,
+    CAST_TRACKS,
+    FACE_TRACKS,
+    KEYFRAME_VECTORS,
+    RECOGNISED,
+    RECOGNISER_VECTORS,
+    TRACK_VECTORS,
+    WRITING,
+    Job,
+    identities,
+)
 from vidid.store.writing import Staging
 
 
@@ -12,7 +29,8 @@ def picture(job: Job, out: Staging) -> None:
     out.picture_folder(KEYFRAMES)
     out.picture_folder(PORTRAITS)
     siglip = job.models.siglip(job.settings.image_model)
-    scanner = Scanner(job.models.faces, siglip, job.models.reader, out.picture, job.settings.face_rate)
+    recogniser = job.models.recogniser(job.settings.face_model) if job.settings.face_model else None
+    scanner = Scanner(job.models.faces, siglip, job.models.reader, out.picture, job.settings.face_rate, recogniser)
     with job.reporter.task("Finding shots and faces", job.source.duration or None) as advance:
         scan = scanner.scan(read_frames(job.video, job.warn), advance)
     out.records("shots.jsonl", scan.shots)
@@ -20,12 +38,27 @@ def picture(job: Job, out: Staging) -> None:
     out.records(WRITING, scan.writing)
     out.vectors(KEYFRAME_VECTORS, scan.keyframe_vectors)
     out.vectors(TRACK_VECTORS, scan.track_vectors)
+    out.vectors(RECOGNISER_VECTORS, scan.recognised)
 
 
 def people(job: Job, out: Staging) -> None:
     siglip = job.models.siglip(job.settings.image_model)
     tracks, vectors = job.folder.read(FACE_TRACKS, Track), job.folder.vectors(TRACK_VECTORS)
     with job.reporter.task("Telling people apart"):
-        tracks, cast = find_people(tracks, vectors, job.settings.person_distance, siglip, job.folder.picture)
+        tracks, cast = find_people(
+            tracks, vectors, identities(job.folder), job.settings.person_distance, siglip, job.folder.picture
+        )
     out.records(CAST_TRACKS, tracks)
     out.records(CAST, cast)
+
+
+def cast(job: Job, out: Staging) -> None:
+    faces = defaultdict(list)
+    for name, path in cast_photographs(Path(job.settings.cast)) if job.settings.cast else ():
+        if (face := identity_in(read_photograph(path), job.settings, job.models)) is None:
+            job.warn(f"{path}: no face is found in it, so it names nobody")
+        else:
+            faces[name].append(face)
+    out.records(
+        RECOGNISED, recognise(typical_looks(job.folder.read(CAST_TRACKS, Track), identities(job.folder)), faces)
+    )

@@ -68,6 +68,10 @@ class IndexFolder:
         except msgspec.DecodeError as error:
             raise InputError(f"{file}: is damaged ({error}). Delete it and run `vidid index` again.") from error
 
+    def read_any(self, name: str, record: type[Record]) -> list[Record]:
+        """Nothing if the file's stage has not run."""
+        return self.read(name, record) if (self.path / name).exists() else []
+
     def vectors(self, name: str) -> "NDArray[float32]":
         import numpy as np
 

@@ -1,9 +1,11 @@
 """Which index folder belongs to which video."""
 
 import os
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from vidid.errors import InputError
+from vidid.records import Source
 from vidid.store.folder import IndexFolder
 
 SUFFIX = ".vidid"
@@ -14,19 +16,60 @@ def is_index(path: Path) -> bool:
 
 
 def locate(path: Path, index_dir: Path | None = None) -> tuple[Path, IndexFolder]:
-    """The video and its index folder, given either. The video of an index folder may be absent."""
-    path = Path(os.path.realpath(path))
+    """The video and its index folder, given either. A video that has an index may be absent."""
+    path = _real(path)
     if is_index(path):
         folder = IndexFolder(path)
         beside = path.with_suffix("")
         return (beside if beside.is_file() else Path(folder.require_manifest().source.path)), folder
-    index_dir = index_dir or (Path(named) if (named := os.environ.get("VIDID_INDEX_DIR")) else None)
-    home = path.parent
-    if index_dir:
-        drive = path.drive.replace(":", "").strip("\\")
-        home = Path(os.path.realpath(index_dir.expanduser()), drive, *home.parts[1:])
     if path.is_dir():
         raise InputError(f"{path}: is a folder. Name one video, or use `vidid index` for a folder of them.")
-    if not path.is_file():
-        raise InputError(f"{path}: no such file")
-    return path, IndexFolder(home / f"{path.name}{SUFFIX}")
+    folder = IndexFolder(Path(f"{_mirrored(path, index_dir)}{SUFFIX}"))
+    if not path.is_file() and not os.path.isdir(folder.path):  # noqa: PTH112, which does not mind a long name
+        raise InputError(f"{path}: {'is a link that leads nowhere' if path.is_symlink() else 'no such file'}")
+    return path, folder
+
+
+def video_of(folder: Path, source: Source) -> Path:
+    """The file beside the folder, if they were moved together, and otherwise where it was indexed."""
+    beside = folder.with_suffix("")
+    return beside if beside.is_file() else Path(source.path)
+
+
+def indexes_under(paths: Sequence[Path], index_dir: Path | None = None) -> list[Path]:
+    """For videos, index folders and folders of either. With an index directory, the videos need not be there."""
+    found: dict[Path, None] = {}
+    for path in map(_real, paths or [index_directory(index_dir) or Path()]):
+        mirror = _mirrored(path, index_dir)
+        own = [each for root in {path, mirror} for each in (*_walk(root), *_walk(Path(f"{root}{SUFFIX}")))]
+        if not own:
+            advice = "has no index. Run `vidid index` on it first, or give --index-dir."
+            raise InputError(f"{path}: {advice if path.exists() else 'no such file or folder'}")
+        found |= dict.fromkeys(sorted(own))
+    return list(found)
+
+
+def _walk(root: Path) -> Iterator[Path]:
+    if is_index(root):
+        yield root
+        return
+    for parent, folders, _ in os.walk(root):
+        yield from (Path(parent, name) for name in folders if name.endswith(SUFFIX))
+        folders[:] = [name for name in folders if not name.endswith(SUFFIX)]
+
+
+def _real(path: Path) -> Path:
+    real = os.path.realpath(path)
+    if real != real.encode(errors="replace").decode():
+        raise InputError(f"{real}: its name is not UTF-8, as the index must be. Rename it, with `convmv` for example.")
+    return Path(real)
+
+
+def index_directory(given: Path | None) -> Path | None:
+    named = given or os.environ.get("VIDID_INDEX_DIR")
+    return _real(Path(named).expanduser()) if named else None
+
+
+def _mirrored(path: Path, index_dir: Path | None) -> Path:
+    home = index_directory(index_dir)
+    return Path(home, path.drive.replace(":", "").strip("\\"), *path.parts[1:]) if home else path

@@ -1,0 +1,70 @@
+"""Workers on a Ray cluster whose machines have vidid installed and see the same files."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+from vidid.batch.sharing import Worker, WorkerLost
+from vidid.batch.work import Done, Indexer, Order
+from vidid.errors import InputError, ModelError, UsageError
+
+CORES_EACH = 4
+"""A worker's share unless --jobs says otherwise. The networks gain little from more."""
+
+
+@contextmanager
+def cluster_workers(order: Order, address: str, count: int | None) -> Iterator[list[Worker]]:
+    """By default, a worker for each GPU, or else for every few cores."""
+    ray = _connect(address)
+    try:
+        nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+        cards = sum(node.get("GPU", 0) for node in nodes) if order.device != "cpu" else 0
+        if order.device == "cuda" and not cards:
+            raise ModelError(f"--device cuda cannot be used: the cluster at {address} has no GPU.")
+        cores = [int(node.get("CPU", 0)) for node in nodes if node.get("GPU") or not cards]
+        count = count or int(cards) or max(1, sum(cores) // CORES_EACH)
+        # Ray would wait for ever for a worker that fits on no machine.
+        fits = (n for n in range(max(cores), 0, -1) if sum(each // n for each in cores) >= count)
+        threads = next(fits, 0)
+        needs = {"num_cpus": threads, "num_gpus": 1 / -(-count // cards) if cards else 0}
+        environment = {"env_vars": {"VIDID_THREADS": str(max(1, threads))}}
+        remote = ray.remote(max_restarts=-1, runtime_env=environment, **needs)(Indexer)
+        yield [partial(_index, ray, remote.remote(order)) for _ in range(count)]
+    finally:
+        ray.shutdown()
+
+
+def _connect(address: str) -> Any:
+    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    if address == "local":
+        os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # on any system, this binds Ray to loopback
+    try:
+        import ray
+    except ImportError as error:
+        raise UsageError("--cluster needs the `cluster` extra. In the clone, run: pip install '.[cluster]'") from error
+    quiet = {"logging_level": logging.ERROR, "log_to_driver": False}
+    try:
+        # Even with no dashboard and no reporting, this process would ask the cloud providers' metadata addresses.
+        with patch("ray._private.node.Node.start_api_server"):
+            ray.init(address, **quiet, **({"include_dashboard": False} if address == "local" else {}))  # type: ignore[arg-type]
+    except (ConnectionError, ValueError, RuntimeError) as error:
+        raise InputError(f"{address}: no Ray cluster answers there ({str(error).strip().splitlines()[0]})") from error
+    return ray
+
+
+def _index(ray: Any, actor: Any, video: Path) -> Done:
+    try:
+        # The first call waits for a worker that is being restarted. The second must not be repeated blindly.
+        ray.get(actor.__ray_ready__.options(max_task_retries=-1).remote())
+        return ray.get(actor.index.remote(video))
+    except ray.exceptions.RayActorError as error:
+        raise WorkerLost from error
+    except ray.exceptions.OutOfMemoryError as error:
+        raise WorkerLost from error
+    except ray.exceptions.RayTaskError as error:
+        raise error.cause from None

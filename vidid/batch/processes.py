@@ -1,0 +1,78 @@
+"""Workers on this machine, each with its share of the cores and GPUs."""
+
+import multiprocessing
+import os
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+
+from vidid.batch.sharing import Worker, WorkerLost
+from vidid.batch.work import Done, Indexer, Order
+from vidid.models.hardware import gpus, usable_cores
+
+
+@contextmanager
+def local_workers(order: Order, count: int) -> Iterator[list[Worker]]:
+    cards = gpus() if order.device != "cpu" else []
+    shares = [
+        {"VIDID_THREADS": str(max(1, usable_cores() // count))}
+        | ({"CUDA_VISIBLE_DEVICES": cards[number % len(cards)]} if cards else {})
+        for number in range(count)
+    ]
+    workers = [_Process(order, share) for share in shares]
+    try:
+        yield list(workers)
+    finally:
+        for each in workers:
+            each.stop()
+
+
+class _Process:
+    """A pool would lose every worker's video when one of them died."""
+
+    def __init__(self, order: Order, environment: dict[str, str]) -> None:
+        self._arguments, self._is_stopped = (order, environment), False
+        self._running: tuple[Any, Any] | None = None
+
+    def __call__(self, video: Path) -> Done:
+        if self._is_stopped:
+            raise WorkerLost
+        if self._running is None:
+            context = multiprocessing.get_context("spawn")
+            ours, theirs = context.Pipe()
+            self._running = context.Process(target=_serve, args=(theirs, *self._arguments), daemon=True), ours
+            self._running[0].start()
+            theirs.close()
+        try:
+            self._running[1].send(video)
+            answer = self._running[1].recv()
+        except (EOFError, OSError) as error:
+            self._running = None
+            raise WorkerLost from error
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+    def stop(self) -> None:
+        self._is_stopped = True
+        if running := self._running:
+            running[0].kill()
+
+
+def _serve(connection: Connection, order: Order, environment: dict[str, str]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops us
+    os.environ.update(environment)
+    indexer = Indexer(order)
+    try:
+        while True:
+            video = connection.recv()
+            try:
+                answer: Done | Exception = indexer.index(video)
+            except Exception as error:
+                answer = error
+            connection.send(answer)
+    except (EOFError, OSError):  # the parent is gone
+        return

@@ -1,0 +1,29 @@
+"""`vidid report`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from vidid.cli import options as o
+from vidid.cli.scripts import deliver
+from vidid.store.location import locate
+
+
+def report(
+    video: o.Video,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", show_default="report.html in the index folder")
+    ] = None,
+    index_dir: o.IndexDir = None,
+    quiet: o.Quiet = False,
+) -> None:
+    """Write one HTML page on which to review the index beside the video, and print its path."""
+    from vidid.report.page import page
+    from vidid.search.acquaintances import with_suggestions
+
+    video, folder = locate(video, index_dir)
+    folder.require_manifest()
+    output = output or folder.path / "report.html"
+    deliver(page(video, folder, with_suggestions(folder), output.resolve().parent), output, folder)
+    print(output)

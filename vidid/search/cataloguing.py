@@ -1,0 +1,117 @@
+"""Keeping the catalogue in step with the index folders."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from vidid.errors import InputError
+from vidid.extract.keyframes import stretches
+from vidid.extract.people import typical_looks
+from vidid.link.entities import gather
+from vidid.link.sight import Sight
+from vidid.models.loader import Models
+from vidid.progress import Reporter
+from vidid.records import Description, Entity, Person, ScreenText, Shot, Speech, Track
+from vidid.settings import Settings
+from vidid.stages.job import KEYFRAME_VECTORS, identities
+from vidid.store.catalogue import Catalogue, Entry, Likeness, Listed, Passage
+from vidid.store.folder import MANIFEST, IndexFolder
+
+WEIGHTS = {"written": 0.85, "seen": 0.8, "linked": 0.6, "said": 0.7, "described": 0.65}
+"""How far a match in each source is to be trusted."""
+SMALL_PRINT = 0.6
+"""A share of that for logos, credits and incidental writing."""
+
+
+def update(catalogue: Catalogue, folders: Iterable[Path], models: Models, reporter: Reporter) -> set[str]:
+    """Returns the folders that can be searched. One whose manifest is unchanged is not opened."""
+    known, stamps = catalogue.stamps(), {str(each): stamp for each in folders if (stamp := _stamp(each))}
+    if changed := [folder for folder, stamp in stamps.items() if known.get(folder) != stamp]:
+        with reporter.task("Updating the catalogue", len(changed)) as advance:
+            for done, folder in enumerate(changed, 1):
+                try:
+                    catalogue.put(folder, stamps[folder], _entry(IndexFolder(Path(folder)), models))
+                except InputError as error:
+                    reporter.warning(f"left out of the search: {error}")
+                    del stamps[folder]
+                advance(done)
+        for folder in known.keys() - stamps.keys():  # an archive that is only unmounted has lost its parent too
+            if not _stamp(Path(folder)) and Path(folder).parent.exists():
+                catalogue.forget(folder)
+    return set(stamps)
+
+
+def _stamp(folder: Path) -> str | None:
+    try:
+        facts = (folder / MANIFEST).stat()
+    except OSError:
+        return None
+    return f"{facts.st_mtime_ns} {facts.st_size} {facts.st_ino}"
+
+
+def _entry(folder: IndexFolder, models: Models) -> Entry:
+    manifest = folder.require_manifest()
+    if "edit" not in manifest.stages or "picture" not in manifest.stages:
+        raise InputError(f"{folder.path}: is unfinished. Run `vidid index` on the video.")
+    settings = Settings().changed(manifest.stages["picture"].settings)
+    vectors, people = folder.vectors(KEYFRAME_VECTORS), folder.read("people.jsonl", Person)
+    spans = [(each.start, each.end) for each in stretches(folder.read("shots.jsonl", Shot))]
+    best_name = Sight(models.siglip(settings.image_model)).common(vectors).max(axis=1)
+    tracks, entities = folder.read("tracks.jsonl", Track), folder.read_any("entities.jsonl", Entity)
+    entities = [*_people_as_entities(people, tracks, entities), *(each for each in entities if each.kind != "person")]
+    looks = typical_looks(tracks, identities(folder))
+    return Entry(
+        source=manifest.source,
+        model=settings.image_model,
+        recogniser=recognisers(settings),
+        facts=np.column_stack([spans, best_name]),
+        vectors=vectors,
+        passages=[*_passages(folder), *_entity_passages(entities, people)],
+        entities=[
+            Listed(
+                e.id, e.kind, e.name, [(a.start, a.end) for a in e.appearances], [(m.start, m.end) for m in e.mentions]
+            )
+            for e in entities
+        ],
+        faces=[Likeness(p.id, p.name if p.name_source in {"user", "cast"} else None, looks[p.id]) for p in people],
+    )
+
+
+def recognisers(settings: Settings) -> str:
+    """Faces can be compared only if this is the same."""
+    return f"{settings.image_model}\n{settings.face_model or ''}"
+
+
+def _people_as_entities(people: Sequence[Person], tracks: Sequence[Track], entities: Sequence[Entity]) -> list[Entity]:
+    """They are searched even if `link` has not run, or was told to leave them out."""
+    mentions = {each.id: each.mentions for each in entities}
+    found = gather(people, tracks, [], [], [])
+    for each in found:
+        each.mentions = mentions.get(each.id, [])
+    return found
+
+
+def _passages(folder: IndexFolder) -> Iterator[Passage]:
+    def passage(source: str, start: float, end: float, text: str, share: float = 1.0) -> Passage:
+        return Passage(source, start, end, " ".join(text.split()), WEIGHTS[source] * share, text)
+
+    for cue in folder.read_any("speech.jsonl", Speech):
+        if cue.text:
+            yield passage("said", cue.start, cue.end, cue.text)
+    for line in folder.read_any("descriptions.jsonl", Description):
+        yield passage("described", line.start, line.end, line.text, 0.5 + line.confidence / 2)
+    for block in folder.read_any("text.jsonl", ScreenText):
+        yield passage("written", block.start, block.end, block.text, 1.0 if block.kind == "title" else SMALL_PRINT)
+
+
+def _entity_passages(entities: Sequence[Entity], people: Sequence[Person]) -> Iterator[Passage]:
+    labels = {each.id: f"{each.label} {each.id}" for each in people}
+    for entity in entities:
+        words = f"{entity.name} {labels.get(entity.id, '').removeprefix(entity.name)}"
+        for each in entity.appearances:
+            yield Passage("seen", each.start, each.end, entity.name, WEIGHTS["seen"] * each.confidence, words)
+        for said in entity.mentions:
+            if entity.name.casefold() not in said.text.casefold():
+                text = f'"{said.text}" means {entity.name}'
+                yield Passage("linked", said.start, said.end, text, WEIGHTS["linked"], entity.name)

@@ -1,0 +1,101 @@
+"""What matches a query's words, its meaning, or a picture."""
+
+import heapq
+import math
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from itertools import islice
+
+import msgspec
+import numpy as np
+from usearch.compiled import MetricKind
+from usearch.index import search as nearest
+
+from vidid.english.grammar import FUNCTION_WORDS
+from vidid.intervals import Interval, intersection
+from vidid.search.hits import Match
+from vidid.store.catalogue import Catalogue, as_bytes
+from vidid.vectors import Vectors
+
+SMALL_WORDS = FUNCTION_WORDS | {"is", "are", "s"}
+MIN_LOG_ODDS, MIN_LEAD = -7.0, -1.5
+"""A keyframe shows the query if SigLIP's log-odds reach the first, and trail its best common name's by no more."""
+SAME_PICTURE = 0.8
+"""The cosine above which two pictures look alike."""
+
+Windows = Mapping[int, Sequence[Interval]]
+
+
+def terms(query: str) -> list[str]:
+    """Every one must be found. Small words count only if there are no others."""
+    words = [word for word in query.split() if any(map(str.isalnum, word))]
+    words = [re.sub(r"['’]s$", "", word) for word in words]
+    return [word for word in words if word.lower() not in SMALL_WORDS] or words
+
+
+def in_words(catalogue: Catalogue, query: str, windows: Windows, sources: Collection[str], most: int) -> list[Match]:
+    """A passage scores more the more of it the query is, and more again if it has the very phrase."""
+    wanted, phrase = terms(query), _plain(query)
+
+    def matches() -> Iterator[Match]:
+        for video, passage in catalogue.passages(wanted):
+            if passage.source in sources:
+                share = min(1.0, len(wanted) / max(1, len(terms(passage.words))))
+                score = passage.weight * (0.7 + 0.15 * share + 0.15 * (phrase in _plain(passage.words)))
+                for start, end in intersection(
+                    [(passage.start, max(passage.end, passage.start + 0.001))], windows[video]
+                ):
+                    yield Match(video, start, end, score, passage.source, passage.text)
+
+    return list(islice(matches(), most)) if wanted else []
+
+
+def shown(log_odds: Vectors, best_name: Vectors) -> Vectors:
+    """A score for each keyframe; 0 where the query is not there."""
+    lead = log_odds - best_name
+    is_there = (log_odds >= MIN_LOG_ODDS) & (lead >= MIN_LEAD)
+    return is_there * 0.95 / (1 + np.exp(-(log_odds + 4 + np.minimum(lead, 3)) / 4))
+
+
+def alike(cosines: Vectors, best_name: Vectors) -> Vectors:
+    return (cosines >= SAME_PICTURE) * np.minimum(cosines, 1) ** 3
+
+
+def in_pictures(
+    catalogue: Catalogue,
+    wanted: Mapping[int, Vectors],
+    score: Callable[[int, Vectors, Vectors], Vectors],
+    windows: Windows,
+    reason: str,
+    most: int,
+) -> list[Match]:
+    """`wanted` is the query in each video's vector space. `score` takes a video, cosines and best names' log-odds.
+
+    The search is exact. A graph index would have to be rewritten after each change, and cannot be filtered.
+    """
+    best: list[tuple[float, int, float, float]] = []
+    for video, facts, vectors in catalogue.frames():
+        found = nearest(vectors, as_bytes(wanted[video]), len(vectors), MetricKind.Cos, exact=True, threads=1)
+        scores = score(video, 1 - found.distances, facts[found.keys, 2])
+        for k in np.flatnonzero(scores > (best[0][0] if len(best) == most else 0)):
+            start, end = facts[found.keys[k], :2].tolist()
+            for span in intersection([(round(start, 3), round(end, 3))], windows[video]):
+                (heapq.heappush if len(best) < most else heapq.heappushpop)(best, (float(scores[k]), video, *span))
+    return [Match(video, start, end, value, "seen", reason) for value, video, start, end in best]
+
+
+def in_faces(catalogue: Catalogue, recogniser: str, face: Vectors, within: float, windows: Windows) -> Iterator[Match]:
+    """In each video, the nearest person within that distance."""
+    found: dict[int, tuple[float, str]] = {}
+    for video, each in catalogue.faces(recogniser):
+        distance = max(0.0, 1 - float(each.vector @ face))
+        if distance <= within:
+            found[video] = min(found.get(video, (math.inf, "")), (distance, each.entity))
+    for video, entity, name, seen, _ in catalogue.entities("person"):
+        if video in found and found[video][1] == entity:
+            for start, end in intersection(msgspec.json.decode(seen, type=list[Interval]), windows[video]):
+                yield Match(video, start, end, 1 - 0.5 * found[video][0] / within, "face", f"{entity}, {name}")
+
+
+def _plain(text: str) -> str:
+    return " ".join(re.findall(r"\w+", text.casefold()))
