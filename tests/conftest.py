@@ -1,13 +1,16 @@
+import io
 import json
 import shutil
 import subprocess
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import imageio_ffmpeg
 import pytest
 from hypothesis import settings
 
+from vidid import cli
 from vidid.models.loader import Models
 from vidid.settings import Settings
 
@@ -34,6 +37,24 @@ def vidid(*arguments, status=0, **options):
     assert result.returncode == status, result.stderr
     assert "Traceback" not in result.stderr
     return result
+
+
+def run(*arguments, status=0):
+    """As `vidid`, but in this process, which saves loading the libraries again."""
+    out, error, code = io.StringIO(), io.StringIO(), 0
+    with redirect_stdout(out), redirect_stderr(error):
+        try:
+            cli.run(list(map(str, arguments)))
+        except SystemExit as leaving:
+            code = leaving.code
+    assert code == status, error.getvalue()
+    return subprocess.CompletedProcess(arguments, code, out.getvalue(), error.getvalue())
+
+
+def contents(folder):
+    """Every file under an index folder, or a folder of them, but the manifests."""
+    files = (path for path in Path(folder).rglob("*") if path.is_file() and path.name != "manifest.json")
+    return {str(path.relative_to(folder)): path.read_bytes() for path in files}
 
 
 def ffmpeg(*arguments):

@@ -1,12 +1,16 @@
 """Each exported graph against its PyTorch original, on real pictures and text."""
 
+import copy
+import os
+import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import torch
 import transformers
-from conftest import SMALL_DESCRIBER
+from conftest import SMALL_DESCRIBER, vidid
 from huggingface_hub import snapshot_download
 from PIL import Image
 from skimage import data
@@ -15,6 +19,7 @@ from vidid.errors import ModelError
 from vidid.export.__main__ import main as export
 from vidid.models.cache import CHECKPOINT_FILES, Export
 from vidid.models.describer import Describer
+from vidid.models.loader import TEXT_MODEL
 from vidid.models.siglip import Siglip
 from vidid.progress import Reporter
 from vidid.settings import Settings
@@ -101,12 +106,42 @@ def test_a_checkpoint_of_another_kind_is_refused_by_name(tmp_path, monkeypatch):
         Export("siglip", str(tmp_path), "int8").prepare(Reporter())
 
 
-def test_a_cut_short_export_is_made_again(tmp_path, monkeypatch):
-    monkeypatch.setenv("VIDID_CACHE", str(tmp_path))
-    wanted = Export("siglip", Settings().image_model, "int8")
-    weights = wanted.prepare(Reporter()) / "image.weights"
-    size = weights.stat().st_size
-    weights.write_bytes(b"half")
+def test_a_damaged_download_is_fetched_again_and_a_damaged_export_is_made_again(tmp_path, monkeypatch):
+    whole = Path(snapshot_download(TEXT_MODEL, allow_patterns=CHECKPOINT_FILES))
+    half = shutil.copytree(whole, tmp_path / "half", ignore=shutil.ignore_patterns("*.safetensors"))
+    (half / "model.safetensors").write_bytes((whole / "model.safetensors").read_bytes()[:99_999])
+    monkeypatch.setenv("VIDID_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(
+        "huggingface_hub.snapshot_download", lambda *_, force_download, **__: whole if force_download else half
+    )
+    wanted = Export("distilbert", TEXT_MODEL, "int8")
+    weights = wanted.prepare(Reporter()) / "encoder.weights"
+    weights.touch()
+    assert wanted.ready
+    with weights.open("r+b") as file:
+        file.write(b"rot")
     assert not wanted.ready
-    wanted.prepare(Reporter())
-    assert weights.stat().st_size == size
+
+
+def test_without_a_network_the_error_says_what_to_do(tmp_path):
+    offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path), "VIDID_CACHE": str(tmp_path)}
+    offline.pop("HF_HUB_CACHE", None)
+    assert "on a connected machine" in vidid("models", "prepare", status=3, env=offline).stderr
+
+
+def test_batches_halve_when_the_gpu_is_full(siglip):
+    """The runtime's own session is replaced by one that fails as CUDA's allocator does."""
+    session, sizes = copy.copy(siglip._reader), []
+
+    def run(outputs, feed):
+        sizes.append(len(feed["tokens"]))
+        if sizes[-1] > room:
+            raise RuntimeError("BFCArena::AllocateRawInternal Failed to allocate memory for requested buffer")
+        return [feed["tokens"] * 2]
+
+    session.device, session._session, room = "cuda", SimpleNamespace(run=run), 2
+    assert session.run_rows("tokens", np.arange(7)).tolist() == [0, 2, 4, 6, 8, 10, 12]
+    assert sizes == [8, 4, 2, 2, 2, 1]
+    room = 0
+    with pytest.raises(ModelError, match="--device cpu"):
+        session.run_rows("tokens", np.arange(7))

@@ -7,7 +7,7 @@ import sys
 
 import pysubs2
 import pytest
-from conftest import DEMO, SMALL_DESCRIBER, ffmpeg, jsonl, vidid
+from conftest import DEMO, SMALL_DESCRIBER, contents, ffmpeg, jsonl, run, vidid
 
 import vidid as api
 from vidid.models.runtime import choose_device, installed_packages
@@ -15,14 +15,8 @@ from vidid.models.runtime import choose_device, installed_packages
 pytestmark = pytest.mark.models
 
 
-def contents(video):
-    folder = api.open_index(video).path
-    files = (path for path in folder.rglob("*") if path.is_file() and path.name != "manifest.json")
-    return {str(path.relative_to(folder)): path.read_bytes() for path in files}
-
-
 def would_run(video, *flags):
-    return vidid("index", video, "--dry-run", *flags).stderr.strip().partition(": ")[2]
+    return run("index", video, "--dry-run", *flags).stderr.strip().partition(": ")[2]
 
 
 def test_the_path_goes_to_standard_output_and_the_summary_to_standard_error(indexed_demo):
@@ -60,12 +54,12 @@ def test_the_script_names_only_people_who_are_on_screen(indexed_demo):
 
 
 def test_forcing_every_stage_gives_the_same_bytes_without_torch(demo):
-    before = contents(demo)
+    before = contents(f"{demo}.vidid")
     code = f"import sys, vidid; vidid.index({str(demo)!r}, force=True); print(sorted(sys.modules))"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert "'onnxruntime'" in modules
     assert "'torch'" not in modules
-    assert contents(demo) == before
+    assert contents(f"{demo}.vidid") == before
 
 
 def test_a_moved_video_is_not_indexed_again_and_keeps_its_settings(demo):
@@ -88,10 +82,10 @@ def test_a_change_redoes_only_what_depends_on_it(demo):
 
 
 def test_a_deleted_file_is_written_again(demo):
-    before = contents(demo)
+    before = contents(f"{demo}.vidid")
     (api.open_index(demo).path / "speech.jsonl").unlink()
     assert "Describing" not in vidid("index", demo).stderr
-    assert contents(demo) == before
+    assert contents(f"{demo}.vidid") == before
 
 
 def test_ids_are_remembered_and_the_script_replaces_the_path(demo):

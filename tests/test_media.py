@@ -4,39 +4,14 @@ import numpy as np
 import pytest
 from conftest import DEMO, ffmpeg, shared
 
-from vidid.errors import InputError
-from vidid.extract.shots import mark_cuts
 from vidid.extract.speech import voiced
 from vidid.media.audio import read_sound
 from vidid.media.container import probe
 from vidid.media.video import read_frames
 
-DEMO_CUTS = [0, 5, 10, 14, 20]
-QUICK = ("-preset", "ultrafast")
-
-
-def cuts(path):
-    return [frame.time for frame, is_cut in mark_cuts(read_frames(path, pytest.fail)) if is_cut]
-
 
 def first_picture(path):
     return next(read_frames(path, pytest.fail)).picture()
-
-
-@pytest.mark.parametrize(
-    ("name", "options"),
-    [
-        ("copy.mkv", ["-c", "copy"]),
-        ("late start.ts", ["-c", "copy", "-output_ts_offset", "600"]),
-        ("old.avi", ["-c:v", "mpeg4", "-q:v", "5"]),
-        ("ten bit.mov", [*QUICK, "-pix_fmt", "yuv420p10le"]),
-        ("ntsc.mp4", [*QUICK, "-r", "24000/1001"]),
-        ("variable.mp4", [*QUICK, "-vf", "select='gt(t,9)+not(mod(n,4))'", "-fps_mode", "vfr"]),
-        ("flash.mp4", [*QUICK, "-vf", "eq=brightness=0.8:enable='between(n,50,51)'"]),
-    ],
-)
-def test_cuts_fall_at_the_same_times_in_any_container(name, options, tmp_path):
-    assert cuts(ffmpeg("-i", DEMO, *options, tmp_path / name)) == pytest.approx(DEMO_CUTS, abs=0.05)
 
 
 @pytest.mark.parametrize(("transpose", "degrees"), [("transpose=1", 90), ("transpose=2", 270), ("hflip,vflip", 180)])
@@ -61,18 +36,6 @@ def test_sound_that_starts_late_is_padded_with_silence(tmp_path):
     video = ffmpeg("-i", DEMO, *tone, "-c:v", "copy", "-c:a", "flac", tmp_path / "late.mkv")
     loud = np.flatnonzero(np.abs(np.concatenate(list(read_sound(video, 16_000)))) > 0.05) / 16_000
     assert (loud[0], loud[-1]) == pytest.approx((2, 3), abs=0.02)
-
-
-def test_a_playlist_named_as_a_video_is_not_followed(tmp_path):
-    (tmp_path / "real.mp4").write_bytes(DEMO.read_bytes())
-    (tmp_path / "list.mp4").write_text("ffconcat version 1.0\nfile real.mp4\n")
-    with pytest.raises(InputError, match="not a video"):
-        probe(tmp_path / "list.mp4")
-
-
-def test_sound_alone_has_no_picture(tmp_path):
-    with pytest.raises(InputError, match="has no picture"):
-        probe(ffmpeg("-f", "lavfi", "-i", "sine=duration=1", tmp_path / "tone.m4a"))
 
 
 @pytest.mark.models

@@ -2,9 +2,14 @@
 
 import numpy as np
 import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
 from PIL import Image
+from sklearn.cluster import AgglomerativeClustering
+from sklearn.metrics import adjusted_rand_score
 
 from vidid.extract.keyframes import KeyframePicker, Sample
+from vidid.extract.linkage import average_linkage
 from vidid.extract.looks import Look, labels
 from vidid.extract.people import cluster, is_character
 from vidid.extract.tracks import Tracker
@@ -83,7 +88,7 @@ def test_people_who_look_alike_are_numbered():
 
 def test_a_long_shot_gets_a_keyframe_every_few_seconds_and_prefers_faces():
     picker = KeyframePicker()
-    picked = [picker.add(Sample(t, PICTURE, faces=t in (1, 7, 9))) for t in range(12)] + [picker.finish()]
+    picked = [picker.add(Sample(t, PICTURE, None), faces=t in (1, 7, 9)) for t in range(12)] + [picker.finish()]
     assert [sample.time for sample in picked if sample] == [1, 7, 9]
 
 
@@ -94,3 +99,18 @@ def test_b_cubed_counts_a_face_not_found_as_a_miss():
     assert score.precision == pytest.approx((2 / 3 + 2 / 3 + 1 / 3) / 3, abs=1e-4)
     assert score.recall == pytest.approx((1 + 1 + 1 / 2 + 0) / 4)
     assert score.missed == 1
+
+
+@given(st.integers(0, 999), st.integers(2, 60), st.floats(0.05, 0.9))
+def test_our_linkage_is_scikit_learn_s(seed, count, distance):
+    random = np.random.default_rng(seed)
+    vectors = unit(random.standard_normal((count, 4)).astype(np.float32) + 1)
+    apart = [tuple(random.choice(count, 2, replace=False)) for _ in range(count // 4)]
+    distances = np.maximum(0, 1 - vectors @ vectors.T).astype(float)
+    for a, b in apart:
+        distances[a, b] = distances[b, a] = 1e12
+    model = AgglomerativeClustering(None, metric="precomputed", linkage="average", distance_threshold=distance)
+    theirs = model.fit(distances)
+    heights = np.sort([*theirs.distances_[theirs.distances_ < 3], distance])
+    assume(np.diff(heights, prepend=-1).min() > 2e-4)  # nearer than that, rounding may choose either
+    assert adjusted_rand_score(theirs.labels_, average_linkage(vectors, distance, apart)) == 1

@@ -1,9 +1,13 @@
 import re
+from collections import Counter
+from contextlib import suppress
 
+import numpy as np
 import pytest
-from conftest import DEMO, ffmpeg, shared
+from conftest import DEMO, ffmpeg, jsonl, run, shared
 
 from vidid.errors import InputError
+from vidid.extract.misfit import find_misfit
 from vidid.extract.speech import is_dialogue, speech, voiced
 from vidid.media.sidecars import sidecars
 from vidid.media.subtitles import read_embedded, read_subtitles
@@ -91,3 +95,80 @@ def test_speech_keeps_cue_numbers_and_adds_what_was_only_heard():
 
 def test_a_click_is_not_speech_and_a_dip_does_not_end_it():
     assert voiced([0.9, 0, 0, 0, 0, 0, 0.9, 0.4, 0.9, 0.1, 0.4], 0.1) == [(0.6, 0.9)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        re.sub(r"(?m)^\d\n", "", SRT),
+        SRT.replace(",000", ".000").replace(",500", ".500"),
+        "\n".join(reversed(SRT.replace("Two.\n", "Two.\n\n").split("\n\n"))).replace("Two.\n", "Two.\n\n"),
+        SRT.replace("\n\n", "\n"),
+        SRT.replace("<i>", '{\\an8}<font color="red">').replace("</i>", "</font>"),
+        SRT.replace("00:00:0", "0:0:").replace(" --> ", "-->"),
+        SRT.replace("02,500", "02,5").replace(",000", ""),
+        SRT.replace("00:00:0", "00:0"),
+        SRT.replace("00:00:02,500", "00:00:02,500  X1:40 X2:600 Y1:20 Y2:50") + "\n\n\x1a",
+    ],
+    ids=["unnumbered", "dots", "reversed", "packed", "markup", "terse", "no milliseconds", "no hours", "positions"],
+)
+def test_an_srt_as_people_type_it_gives_the_same_cues(text, tmp_path):
+    (tmp_path / "subs.srt").write_text(text, "utf-8")
+    assert read_subtitles(tmp_path / "subs.srt") == CUES
+
+
+def test_a_guessed_code_page_is_named_and_can_be_overridden(tmp_path):
+    line = "Съешь же ещё этих мягких французских булок, да выпей чаю."
+    (tmp_path / "subs.srt").write_bytes(f"1\n00:00:01,000 --> 00:00:02,000\n{line}\n".encode("cp1251"))
+    notices = []
+    assert read_subtitles(tmp_path / "subs.srt", notices.append)[0].text == line
+    assert "read as cp1251" in notices[0]
+    assert read_subtitles(tmp_path / "subs.srt", pytest.fail, "koi8-r")[0].text == line.encode("cp1251").decode(
+        "koi8-r"
+    )
+    with pytest.raises(InputError, match="is not in utf-8"):
+        read_subtitles(tmp_path / "subs.srt", encoding="utf-8")
+
+
+def test_pictures_and_a_file_over_the_limit_are_refused_by_name(tmp_path):
+    (tmp_path / "film.sup").write_bytes(b"PG\0\0")
+    with (tmp_path / "huge.srt").open("wb") as file:
+        file.truncate(2**33)
+    for name, cause in (("film.sup", "are pictures"), ("huge.srt", "over the limit of 32 MB")):
+        with pytest.raises(InputError, match=cause):
+            read_subtitles(tmp_path / name)
+
+
+def test_every_public_test_file_gives_cues_or_one_clear_error():
+    suffixes, read = {".srt", ".vtt", ".ass", ".ssa", ".ttml"}, Counter()
+    for path in (each for each in shared("subtitles").rglob("*") if each.suffix in suffixes):
+        with suppress(InputError):
+            assert all(0 <= cue.start <= cue.end and cue.text for cue in read_subtitles(path)), path
+            read[path.suffix] += 1
+        read["all"] += 1
+    assert read.total() - read["all"] > 0.8 * read["all"]
+
+
+def test_subtitles_that_are_late_or_another_film_s_are_noticed():
+    def talk(seed):
+        edges = np.random.default_rng(seed).uniform(0.5, 4, 200).cumsum()
+        return list(zip(edges[::2], edges[1::2], strict=True))
+
+    heard = talk(0)
+    assert find_misfit([(a - 0.2, b + 0.4) for a, b in heard], heard, 460) is None
+    assert find_misfit([(a + 7, b + 7) for a, b in heard], heard, 460).shift == pytest.approx(-7, abs=0.11)
+    assert find_misfit([(a + 3600, b + 3600) for a, b in heard], heard, 460).shift == pytest.approx(-3600, abs=0.11)
+    assert find_misfit(talk(1), heard, 460).shift is None
+    assert find_misfit(heard, [], 460) is None
+
+
+@pytest.mark.models
+def test_an_offset_and_a_chosen_track_reach_the_index(demo, tmp_path):
+    run("extract", demo, "--subs-offset", "-1.5")
+    speech = jsonl(tmp_path / "copy" / "demo.mp4.vidid" / "speech.jsonl")
+    assert [(each["start"], each["cue"]) for each in speech] == [(7.7, 1), (16.9, 2)]
+    (tmp_path / "full.srt").write_text(SRT, "utf-8")
+    inputs = ["-t", "0.1", "-i", DEMO, "-i", DEMO.with_suffix(".srt"), "-i", tmp_path / "full.srt"]
+    video = ffmpeg(*inputs, "-map", 0, "-map", 1, "-map", 2, tmp_path / "two.mkv")
+    assert read_embedded(video, "en", pytest.fail, 2) == CUES
+    assert "has no subtitle track 3, only 2" in run("extract", video, "--subs-track", 3, status=3).stderr

@@ -7,8 +7,9 @@ from skimage import data
 
 from vidid.describe.reading_out import as_sentence, readings
 from vidid.describe.render import render
+from vidid.extract.sampling import Sample
 from vidid.extract.titles import sort_writing
-from vidid.extract.writing import WritingTracker
+from vidid.extract.writing import WritingTracker, blocks
 from vidid.records import Draft, Shot, Speech
 from vidid.settings import Settings
 
@@ -18,7 +19,7 @@ CREDITS = ["Directed by\nMara Lindqvist", "Producer\nTomas Okafor", "Music by\nI
 @pytest.fixture(scope="module")
 def writing(models):
     """14 s over a drifting photograph: a logo throughout, a title, two subtitles and three cards of credits."""
-    tracker, backdrop = WritingTracker(models.reader), Image.fromarray(data.rocket()).resize((900, 600))
+    tracker, backdrop = WritingTracker(models.reader, 0.0), Image.fromarray(data.rocket()).resize((900, 600))
     shown = [(0, 14, (590, 25), 22, "NOVA TV"), (1.2, 3.5, (320, 160), 34, "TWO WEEKS\nIN PARIS")]
     shown += [(4, 5.5, (320, 325), 20, "Where did you leave it"), (5.5, 7, (320, 325), 20, "I do not remember")]
     shown += [(8 + 2 * k, 10 + 2 * k, (320, 170), 24, card) for k, card in enumerate(CREDITS)]
@@ -27,8 +28,8 @@ def writing(models):
         for start, end, place, size, text in shown:
             if start <= time < end:
                 ImageDraw.Draw(picture).text(place, text, "white", anchor="mm", align="center", font_size=size)
-        tracker.add(time, picture, 0.0)
-    return sort_writing(tracker.finish(14), [Speech(4, 7, None, None, "sound")], [Shot(1, 0, 14, [])])
+        tracker.add(Sample(time, picture, np.asarray(picture.resize((48, 27)), np.int16)))
+    return sort_writing(blocks(tracker.finish(14)), [Speech(4, 7, None, None, "sound")], [Shot(1, 0, 14, [])])
 
 
 @pytest.mark.models

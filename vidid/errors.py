@@ -1,5 +1,8 @@
 """Failures that the user can act on. Each message says which file, what is wrong and what to do."""
 
+DAMAGED_STATUS = 4
+"""With which an export says that a checkpoint's files cannot be parsed, and so should be fetched again."""
+
 
 class VididError(Exception):
     """The base of every error that vidid raises on purpose."""
@@ -13,6 +16,10 @@ class InputError(VididError):
 
 class ModelError(VididError):
     """A model cannot be fetched, exported or run on the device asked for."""
+
+
+class DeviceFull(ModelError):
+    """The GPU has run out of memory."""
 
 
 class UsageError(VididError):

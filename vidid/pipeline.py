@@ -20,7 +20,7 @@ from typing import Any
 import msgspec
 
 from vidid.errors import InputError
-from vidid.media.files import fingerprint
+from vidid.media.files import fingerprint, read_bytes
 from vidid.media.photographs import cast_photographs
 from vidid.media.sidecars import sidecars
 from vidid.models.loader import Models
@@ -30,6 +30,7 @@ from vidid.settings import FILTERS, Settings
 from vidid.stages.job import Job
 from vidid.store.folder import IndexFolder
 from vidid.store.writing import IndexWriter, Staging, digest, writing
+from vidid.version import __version__
 
 VIDEO, SUBTITLE_FILE, MENTION_FILE = "video", "subtitle_file", "mention_file"
 PHOTOGRAPHS, PEOPLE_EDITS, SCRIPT_EDITS = "photographs", "people_edits", "script_edits"
@@ -49,14 +50,16 @@ class Stage:
 
 
 STAGES = (
-    Stage("subtitles", "listening", (VIDEO, SUBTITLE_FILE), ("subs_lang",)),
+    Stage(
+        "subtitles", "listening", (VIDEO, SUBTITLE_FILE), ("subs_lang", "subs_track", "subs_encoding", "subs_offset")
+    ),
     Stage("sound", "listening", (VIDEO,), ("audio_track",), ("silero_vad",)),
     Stage("speech", "listening", ("subtitles", "sound")),
     Stage(
         "picture",
-        "watching",
+        "scanning",
         (VIDEO,),
-        ("face_rate", "image_model", "face_model"),
+        ("face_rate", "image_model", "face_model", "preset"),
         ("retinaface", "image_model", "pp-ocr"),
     ),
     Stage("text", "reading", ("picture", "speech")),
@@ -74,8 +77,8 @@ STAGES = (
     Stage(
         "draft",
         "describing",
-        ("speech", "picture", "people"),
-        ("describer", "describer_model", "extended"),
+        ("speech", "picture", "text", "people"),
+        ("describer", "describer_model", "extended", "preset"),
         ("describer", "image_model"),
     ),
     Stage("fill", "filling", ("picture", "people", "draft"), models=("fillin", "image_model")),
@@ -87,6 +90,8 @@ STAGES = (
         optional=("fill",),
     ),
 )
+OF_ONE_VIDEO = ("subs", "subs_track", "subs_encoding", "subs_offset", "audio_track", "start_timecode")
+"""Settings that are forgotten when another video takes the name."""
 BY_NAME = {stage.name: stage for stage in STAGES}
 OWN_STAGES = {
     "extract": ("subtitles", "sound", "speech", "picture", "text", "people", "cast", "edit"),
@@ -166,6 +171,7 @@ def edit(
             raise InputError(f"{folder.path}: run `vidid describe` first, so that there is a script to compare with.")
         change(state.job, state.manifest)
         writer.save_edits(state.job.edits)
+        writer.save(state.manifest)
         state.follow(writer)
     state.warn_of_script()
 
@@ -179,11 +185,11 @@ class _Run:
         source = source_of(video, stored) if video else folder.require_manifest().source
         same_video = stored is not None and stored.source.fingerprint == source.fingerprint
         remembered = dict(stored.settings) if stored else {}
-        if not same_video and isinstance(remembered.get("subs"), str):
-            del remembered["subs"]  # they were another video's
+        if not same_video:
+            remembered = {k: v for k, v in remembered.items() if k not in OF_ONE_VIDEO or v is False}
         settings = Settings().changed(remembered).changed(changes)
-        stages, exports = (stored.stages, stored.exports) if stored else ({}, [])
-        self.manifest = Manifest(FORMAT, source, msgspec.to_builtins(settings), stages, exports)
+        kept = stored or Manifest(FORMAT, source)
+        self.manifest = msgspec.structs.replace(kept, source=source, settings=msgspec.to_builtins(settings))
         self.changed = self.manifest != stored
         subtitles, self._outside = None, {}
         if video:
@@ -207,6 +213,8 @@ class _Run:
             return path, _file_digest(path)
         if not settings.subs:
             return None, "none"
+        if settings.subs_track:
+            return None, "embedded"
         if not video.exists():
             return None, last.inputs[SUBTITLE_FILE] if last else "embedded"
         ours = {each for run in self.manifest.stages.values() for each in run.files.values()}
@@ -297,8 +305,9 @@ class _Run:
             self.job.reporter.warning(f"{self.job.folder.path}: its script is out of date. Run `vidid describe`.")
 
     def redo(self, stage: Stage, writer: IndexWriter) -> None:
-        with writer.staging() as staging:
-            writer.commit(self.manifest, stage.name, self._perform(stage, staging), staging)
+        purpose = digest(msgspec.json.encode([__version__, self._settings(stage), self._inputs(stage)]))
+        staging = writer.staging(stage.name, purpose)
+        writer.commit(self.manifest, stage.name, self._perform(stage, staging), staging)
 
     def _perform(self, stage: Stage, staging: Staging) -> StageRun:
         job, began = self.job, time.perf_counter()
@@ -334,7 +343,4 @@ def source_of(video: Path, stored: Manifest | None) -> Source:
 
 
 def _file_digest(path: Path) -> str:
-    try:
-        return digest(path.read_bytes())
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror})") from error
+    return digest(read_bytes(path))

@@ -12,6 +12,8 @@ FORMAT = 1
 SET_LINES = 5
 """Lines that the fill-in model reads together, and within which local ids hold."""
 
+KEYFRAMES, PORTRAITS = "keyframes", "portraits"
+
 Box = tuple[float, float, float, float]
 Span = tuple[int, int]
 Spot = tuple[float, float, float]
@@ -46,6 +48,8 @@ class Manifest(Struct):
     stages: dict[str, StageRun] = {}
     exports: list[str] = []
     """Scripts written with -o, which must never be taken for subtitles."""
+    scripts: list[str] = []
+    """Digests of the `descriptions.srt` that can be replaced without a copy: ours, or one that was imported."""
 
 
 class Keyframe(Struct):
@@ -91,6 +95,10 @@ class Track(Struct):
         share = (time - before.time) / (after.time - before.time) if after.time > before.time else 0.0
         x0, y0, x1, y1 = (a + (b - a) * share for a, b in zip(before.box, after.box, strict=True))
         return x0, y0, x1, y1
+
+
+def portrait_name(track: int) -> str:
+    return f"{PORTRAITS}/{track:06}.jpg"
 
 
 class Suggestion(Struct):

@@ -15,15 +15,39 @@ VOICE = "en_US-ljspeech-medium"
 CLEARED_BY_EMPTY = ("face_model", "cast", "describer_model", "start_timecode", "subs_encoding")
 """An empty string takes these settings away again."""
 FILTERS = ("animacy", "hypernym")
+PresetName = Literal["fast", "balanced", "best"]
+
+
+class Preset(Struct, frozen=True):
+    portraits: int
+    """Views of each track that are embedded."""
+    seconds_per_line: float
+    """At most one line for this much of a gap: the film's own sound must be heard too."""
+    verb_chance: float
+    """The describer's probability for a verb, below which no line is tried with it."""
+    second_clause: bool
+
+
+PRESETS = {
+    "fast": Preset(1, 8.0, 0.1, second_clause=False),
+    "balanced": Preset(2, 4.0, 0.05, second_clause=False),
+    "best": Preset(3, 3.0, 0.03, second_clause=True),
+}
 
 
 class Settings(Struct, frozen=True):
     subs: str | bool = True
     """A subtitle file; True to look for subtitles, False to use none."""
     subs_lang: str = "en"
-    audio_track: Annotated[int, Meta(ge=1)] | None = None
-    """From 1. None for the default track that is neither a commentary nor a description."""
+    subs_track: Annotated[int, Meta(ge=0)] | None = None
+    """One of the video's own subtitle tracks, from 1. With 0, vidid chooses again."""
+    subs_encoding: str | None = None
+    subs_offset: Annotated[float, Meta(ge=-86_400, le=86_400)] = 0.0
+    """Seconds added to every cue's times."""
+    audio_track: Annotated[int, Meta(ge=0)] | None = None
+    """From 1. With 0 or None, the default track that is neither a commentary nor a description."""
 
+    preset: PresetName = "balanced"
     image_model: str = "google/siglip-base-patch16-224"
     face_model: str | None = None
     """A face recogniser: an ONNX file or a hub id."""

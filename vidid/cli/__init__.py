@@ -63,11 +63,15 @@ def _about(
 def main() -> None:
     sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape", newline="")  # type: ignore[union-attr]
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    run(sys.argv[1:])
+
+
+def run(arguments: list[str]) -> None:
     # --debug is taken anywhere before "--", and so belongs to no one command.
-    flags = sys.argv[1 : sys.argv.index("--") if "--" in sys.argv else None]
+    flags = arguments[: arguments.index("--") if "--" in arguments else None]
     console.debug = "--debug" in flags
     try:
-        app([each for each in flags if each != "--debug"] + sys.argv[1 + len(flags) :], prog_name="vidid")
+        app([each for each in flags if each != "--debug"] + arguments[len(flags) :], prog_name="vidid")
     except Exception as error:
         if console.debug:
             raise

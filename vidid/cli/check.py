@@ -21,6 +21,7 @@ def check(
     video: Annotated[
         Path | None, typer.Option("--video", metavar="VIDEO", help="An indexed video, for its speech.", readable=False)
     ] = None,
+    subs_encoding: o.SubsEncoding = None,
     wpm: o.Wpm = None,
     ignore: Annotated[list[str] | None, typer.Option(metavar="RULE", help=f"One of {', '.join(RULES)}.")] = None,
     index_dir: o.IndexDir = None,
@@ -32,12 +33,13 @@ def check(
     from vidid.extract.speech import speech
     from vidid.media.subtitles import read_subtitles
 
+    o.changes({"subs_encoding": subs_encoding})
     ignored = {rule for each in ignore or () for rule in each.split(",")}
     if unknown := sorted(ignored - RULES.keys()):
         raise UsageError(f"--ignore {unknown[0]}: no such rule. The rules are {', '.join(RULES)}.")
     reporter, settings, duration = ConsoleReporter(quiet), o.DEFAULT, None
     lines = read_descriptions(script, reporter.notice)
-    spoken = speech(read_subtitles(subs, reporter.notice), []) if subs else []
+    spoken = speech(read_subtitles(subs, reporter.notice, subs_encoding), []) if subs else []
     if video:
         _, folder = locate(video, index_dir)
         manifest = folder.require_manifest()

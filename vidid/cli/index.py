@@ -26,6 +26,11 @@ def index(
     subs: o.Subs = None,
     no_subs: o.NoSubs = False,
     subs_lang: o.SubsLang = None,
+    subs_track: o.SubsTrack = None,
+    subs_encoding: o.SubsEncoding = None,
+    subs_offset: o.SubsOffset = None,
+    audio_track: o.AudioTrack = None,
+    preset: o.Preset = None,
     describe: Annotated[
         bool | None,
         typer.Option("--describe/--no-describe", help="Write the script too.", rich_help_panel="Script"),

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from vidid.errors import UsageError
 from vidid.media.photographs import cast_photographs
-from vidid.settings import FILTERS, Device, IdMode, Inference, Settings, model_name, subtitle_choice
+from vidid.settings import FILTERS, Device, IdMode, Inference, PresetName, Settings, model_name, subtitle_choice
 
 DEFAULT = Settings()
 
@@ -44,7 +44,14 @@ SubsLang = Annotated[
     str | None,
     _setting("Subtitles", "Look for subtitles in this language.", DEFAULT.subs_lang, metavar="CODE"),
 ]
+SubsTrack = Annotated[int | None, _setting("Subtitles", "Use this track of the video's, from 1.", None, metavar="N")]
+SubsEncoding = Annotated[str | None, _setting("Subtitles", "Such as cp1252.", "a guess", metavar="NAME")]
+SubsOffset = Annotated[float | None, _setting("Subtitles", "Add this to every cue's times.", 0, metavar="SECONDS")]
+AudioTrack = Annotated[
+    int | None, _setting("Subtitles", "Find speech in this sound track, from 1.", "the default one", metavar="N")
+]
 
+Preset = Annotated[PresetName | None, _setting("Models", "Trade speed for quality.", DEFAULT.preset)]
 FaceRate = Annotated[float | None, _setting("People", "Frames a second to search for faces.", DEFAULT.face_rate)]
 PersonDistance = Annotated[
     float | None,
@@ -107,8 +114,17 @@ def changes(arguments: dict[str, Any]) -> dict[str, Any]:
         raise UsageError("--subs and --no-subs contradict each other. Give one.")
     if arguments.get("no_subs"):
         given["subs"] = False
-    elif given.get("subs") is None and given.get("subs_lang"):
-        given["subs"] = True  # naming a language asks for a new search
+    elif given.get("subs") is None and (given.get("subs_lang") or given.get("subs_track")):
+        given["subs"] = True  # naming a language or a track asks for a new search
+        given["subs_track"] = given.get("subs_track") or 0
+    elif given.get("subs") and given.get("subs_track"):
+        raise UsageError("--subs and --subs-track contradict each other. Give one.")
+    try:
+        "a".encode(given.get("subs_encoding") or "ascii")
+    except (LookupError, ValueError) as error:
+        raise UsageError(
+            f"--subs-encoding {given['subs_encoding']}: no such encoding. Give one such as cp1252."
+        ) from error
     given["subs"] = subtitle_choice(given.get("subs"))
     given |= {name: model_name(given.get(name)) for name in ("image_model", "face_model", "describer")}
     given["cast"] = given.get("cast") and _cast_folder(given["cast"])

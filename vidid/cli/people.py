@@ -38,7 +38,7 @@ def tracks(
 ) -> None:
     """List a person's tracks, each with its portrait."""
     from vidid.editing.verbs import find_person
-    from vidid.extract.scan import portrait_name
+    from vidid.records import portrait_name
 
     _, folder = locate(video, index_dir)
     who = find_person(person, folder.read("people.jsonl", Person))

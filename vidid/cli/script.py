@@ -16,7 +16,7 @@ from vidid.models.loader import Models
 from vidid.records import Description, Manifest, Person, Telling, Track
 from vidid.stages.job import TELLINGS, Job
 from vidid.store.location import locate
-from vidid.store.writing import OFTEN_EDITED, digest
+from vidid.store.writing import digest
 
 app = typer.Typer(no_args_is_help=True, help="Take in your edits to a script, or convert one.")
 
@@ -37,7 +37,7 @@ def import_script(
 
     def change(job: Job, manifest: Manifest) -> None:
         people, earlier, script = folder.read("people.jsonl", Person), job.edits.script[-1:], []
-        if rendered := manifest.stages.get("render"):
+        if "render" in manifest.stages:
             script = list(
                 zip(folder.read("descriptions.jsonl", Description), folder.read(TELLINGS, Telling), strict=True)
             )
@@ -46,10 +46,8 @@ def import_script(
         found = compare(edited, script, people, folder.read("tracks.jsonl", Track), job.settings.ids, removed)
         if found.changed or found.added or found.deleted:
             job.edits.script.append(found.edit)
-        if rendered and file.is_file():  # if it was edited in place, it now needs no copy
-            in_place = folder.path / OFTEN_EDITED
-            if in_place.exists() and (content := in_place.read_bytes()) == file.read_bytes():
-                rendered.files[OFTEN_EDITED] = digest(content)
+        if file.is_file():  # if it was edited in place, it now needs no copy
+            manifest.scripts.append(digest(file.read_bytes()))
         reporter.notice(f"{counted(found.changed, 'line')} changed, {found.added} added, {found.deleted} deleted")
 
     pipeline.edit(folder, change, Models("cpu"), reporter, needs_script=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from vidid.describe.sentences import Sentence, Word
+from vidid.describe.sentences import Sentence, Word, ends_rest
 from vidid.english import wordnet
 from vidid.english.grammar import DETERMINERS, FUNCTION_WORDS, PREPOSITIONS, article_for, parts_of_speech
 
@@ -54,7 +54,7 @@ def clauses(sentence: Sentence) -> list[list[Word]]:
     """The words after the verb, in parts after each of which the sentence may end."""
     parts: list[list[Word]] = [[]]
     for word in sentence.rest:
-        if word.text in PREPOSITIONS | {"for"} and word.text != "of" and _can_end(parts[-1]):
+        if _opens_clause(parts[-1], word.text):
             parts.append([])
         parts[-1].append(word)
     last = parts[-1]
@@ -62,6 +62,14 @@ def clauses(sentence: Sentence) -> list[list[Word]]:
     if not (sentence.complete and ends_well):
         parts.pop()
     return [plain(part) for part in parts]
+
+
+def ends_first_clause(words: Sequence[Word], word: str) -> bool:
+    return ends_rest(words, word) or _opens_clause(words, word)
+
+
+def _opens_clause(before: Sequence[Word], word: str) -> bool:
+    return word in PREPOSITIONS | {"for"} and word != "of" and _can_end(before)
 
 
 def stands_alone(verb: str) -> bool:

@@ -25,13 +25,19 @@ MOTION_CONFIDENCE = 0.7
 ACTION_BONUS = 0.2
 """Of two lines that can be believed, one that tells of an action is worth this much less confidence."""
 
-MIN_PRESENCE_ASSENT = 1.2
-"""The describer leans to yes: its log-odds for an animal that is not there are about 0.5."""
+MIN_PRESENCE_ASSENT = 1.0
+"""The describer leans to yes: its log-odds for an animal that is not there are about 0.3."""
 
 WEIGHTS = {
-    "assent": 0.77, "fit": 0.22, "verb": 0.71, "words": 0.89, "is_still": 2.22, "has_face": 1.2, "second_clause": -1.56,
-}  # fmt: skip
-BIAS = -0.39
+    "assent": 0.82,
+    "fit": 0.19,
+    "verb": 0.68,
+    "words": 0.91,
+    "is_still": 2.24,
+    "has_face": 1.27,
+    "second_clause": -1.59,
+}
+BIAS = -0.38
 """A logistic regression, from benchmarks/describe_fit.py. `verb` and `words` are log-probabilities."""
 
 

@@ -6,13 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from vidid.describe.gaps import gaps_during
-from vidid.extract.keyframes import Stretch, stretches
+from vidid.extract.keyframes import STRETCH_SECONDS, Stretch, stretches
 from vidid.intervals import Interval, overlap, union
 from vidid.records import Box, Shot, Track
 from vidid.vectors import Vectors
 
-SECONDS_PER_LINE = 4.0
-"""At most one line for this much of a gap: the film's own sound must be heard too."""
 MIN_OVERLAP_SECONDS = 0.5
 """What a line tells must be on screen for this long while it is spoken."""
 SAME_PICTURE = 0.93
@@ -60,7 +58,12 @@ class Moment:
 
 
 def plan(
-    shots: Sequence[Shot], tracks: Sequence[Track], vectors: Vectors, gaps: Sequence[Interval], extended: bool
+    shots: Sequence[Shot],
+    tracks: Sequence[Track],
+    vectors: Vectors,
+    gaps: Sequence[Interval],
+    extended: bool,
+    seconds_per_line: float = 4.0,
 ) -> list[Moment]:
     moments = _moments(shots, tracks)
     chosen: dict[int, Moment] = {}
@@ -79,7 +82,7 @@ def plan(
     met: set[str | None] = set()
     for gap, during in sorted(by_gap.items()):
         # A long gap is shared out in equal slots, so that its lines do not bunch.
-        slots = math.ceil((gap[1] - gap[0]) / SECONDS_PER_LINE)
+        slots = math.ceil((gap[1] - gap[0]) / seconds_per_line)
         by_slot = defaultdict(list)
         for moment in during:
             share = (moment.stretch.keyframe.time - gap[0]) / (gap[1] - gap[0])
@@ -126,4 +129,4 @@ def _importance(moment: Moment, gap: Interval, met: set[str | None], picture: Ve
     """Seconds on screen. A character is worth two more, one not yet met another two, and a new scene about two."""
     change = 0.0 if before is None else 5 * (1 - float(picture @ before))
     people = 2.0 * bool(moment.characters) + 2.0 * bool(moment.people - met)
-    return min(overlap(gap, moment.span), SECONDS_PER_LINE) + people + change
+    return min(overlap(gap, moment.span), STRETCH_SECONDS) + people + change

@@ -31,8 +31,8 @@ NOWHERE = ["in close-up", "in the dark", "against a plain background", "against 
 SURE_PLACE, POSSIBLE_PLACE = 0.7, 0.2
 """A place's probability among them all."""
 SIGHTS_TRIED, POSSIBLE_SIGHT = 5, 0.03
-MIN_ASSENT = 2.0
-"""The describer's log-odds. It leans to yes, and gives about 1.2 to a place or sight that is not there."""
+MIN_ASSENT = 1.75
+"""The describer's log-odds. It leans to yes, and gives about 1 to a place or sight that is not there."""
 
 ANIMAL = "There is an animal."
 SIGHTS = {

@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from PIL import Image
 
+from vidid.describe.clauses import ends_first_clause
 from vidid.describe.sentences import (
     MAX_REST_WORDS,
     MAX_SUBJECT_WORDS,
@@ -25,16 +26,16 @@ from vidid.describe.sentences import (
 )
 from vidid.english.grammar import FUNCTION_WORDS, PREPOSITIONS, parts_of_speech, simple_present
 from vidid.models.describer import Context, Describer
+from vidid.settings import Preset
 
 VERBS_TRIED = 3
-MIN_VERB_CHANCE = 0.05
 
 
 class Steering:
     """The tokens that the describer is steered towards and away from."""
 
-    def __init__(self, describer: Describer) -> None:
-        self.describer = describer
+    def __init__(self, describer: Describer, preset: Preset) -> None:
+        self.describer, self.preset = describer, preset
         self.articles = [describer.tokens(opening)[0] for opening in (" A", " An")]
         self.yes, self.no = (describer.tokens(answer)[0] for answer in (" Yes", " No"))
         words = {token: text[1:] for token, text in enumerate(describer.vocabulary) if re.fullmatch(r" [a-z]+", text)}
@@ -83,12 +84,12 @@ class SteeredWitness:
     def _predicates(self, context: Context, subject: list[Word], plural: bool, verbs: list[int]) -> list[Sentence]:
         chances = np.exp(context.log_probs)
         chances /= max(0.25, 1 - chances[self._steering.dull].sum())
-        sentences = []
+        sentences, ends = [], ends_rest if self._steering.preset.second_clause else ends_first_clause
         for token in sorted(verbs, key=lambda token: -chances[token])[:VERBS_TRIED]:
-            if chances[token] < MIN_VERB_CHANCE:
+            if chances[token] < self._steering.preset.verb_chance:
                 break
             verb = Word(self._describer.vocabulary[token].strip(), min(1.0, float(chances[token])))
-            rest, _, complete = self._words(self._describer.extend(context, [token]), MAX_REST_WORDS, ends_rest)
+            rest, _, complete = self._words(self._describer.extend(context, [token]), MAX_REST_WORDS, ends)
             sentences.append(sentence(subject, verb, rest, complete, plural))
         return sentences
 

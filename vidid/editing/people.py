@@ -9,8 +9,7 @@ from msgspec.structs import replace
 from vidid.editing.anchors import Finder
 from vidid.editing.names import joined
 from vidid.extract.people import prominence, screen_time
-from vidid.extract.scan import portrait_name
-from vidid.records import Ignoring, Labelling, Merging, Naming, Person, PersonEdit, Splitting, Track, Who
+from vidid.records import Ignoring, Labelling, Merging, Naming, Person, PersonEdit, Splitting, Track, Who, portrait_name
 
 
 def number(person: str) -> int:

@@ -5,17 +5,24 @@ import shutil
 import sys
 from pathlib import Path
 
+from safetensors import SafetensorError
+
+from vidid.errors import DAMAGED_STATUS
 from vidid.export import distilbert, siglip, smolvlm
 
 EXPORTERS = {"distilbert": distilbert.export, "siglip": siglip.export, "smolvlm": smolvlm.export}
 
 
 def main(family: str, checkpoint: Path, target: Path, precision: str) -> None:
+    json.loads((checkpoint / "tokenizer.json").read_bytes())
     facts = EXPORTERS[family](checkpoint, target, precision)
     shutil.copyfile(checkpoint / "tokenizer.json", target / "tokenizer.json")
-    sizes = {path.name: path.stat().st_size for path in sorted(target.iterdir())}
-    (target / "export.json").write_text(json.dumps(facts | {"sizes": sizes}, indent=1), "utf-8")
+    (target / "export.json").write_text(json.dumps(facts, indent=1), "utf-8")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]), sys.argv[4])
+    try:
+        main(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]), sys.argv[4])
+    except (SafetensorError, json.JSONDecodeError, UnicodeDecodeError) as error:
+        print(f"one of its files is damaged: {error}", file=sys.stderr)
+        sys.exit(DAMAGED_STATUS)

@@ -1,5 +1,6 @@
 """An ONNX graph under construction, with the layers that transformers are made of."""
 
+import math
 import shutil
 from pathlib import Path
 from typing import Any
@@ -8,10 +9,13 @@ import numpy as np
 import onnx
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
+from scipy.linalg import hadamard
 
 Array = NDArray[Any]
 
 RUNTIME_DOMAIN = "com.microsoft"
+TURN, WIDE_TURN = 32, 64
+"""Channels that are mixed before rounding. The largest outliers are in the wide middle of an MLP."""
 BLOCK_SIZE = 64
 """Weights that share one scale in a blockwise layer. 64 divides every width of the supported models."""
 
@@ -83,15 +87,21 @@ class Graph:
     def _rowwise(self, x: str, weight: Array) -> str:
         """One scale per token and per output: the fastest product over many tokens.
 
-        A token's result does not depend on the rest of its batch. Weights are unsigned because the signed
-        AVX2 kernel saturates.
+        A token's result does not depend on the rest of its batch. Both sides are first turned by a Hadamard
+        matrix, as in QuaRot, which spreads the few huge channels that would leave no levels for the rest.
+        Weights have 7 bits, because with 8 the signed AVX2 kernel saturates.
         """
-        scale = np.maximum(np.abs(weight).max(axis=1), 1e-12) / 127
-        packed = (np.rint(weight / scale[:, None]) + 128).astype(np.uint8).T
+        size = math.gcd(weight.shape[1], WIDE_TURN if weight.shape[1] > 2 * weight.shape[0] else TURN)
+        signs = np.random.default_rng(0).choice([-1, 1], (size, 1))
+        turn = (hadamard(size) * signs / size**0.5).astype(np.float32)
+        x = self.op("Reshape", self.op("MatMul", self.op("Reshape", x, [-1, size]), turn), self.op("Shape", x))
+        weight = (weight.reshape(-1, size) @ turn).reshape(weight.shape)
+        scale = np.maximum(np.abs(weight).max(axis=1), 1e-12) / 63
+        packed = np.rint(weight / scale[:, None]).astype(np.int8).T
         peak = self.op("Max", self.op("ReduceMax", self.op("Abs", x), [-1]), np.float32(1e-12))
         step, zero = self.constant(np.float32(1 / 127)), self.constant(np.uint8(128))
         levels = self.op("QuantizeLinear", self.op("Div", x, peak), step, zero)
-        y = self.op("MatMulIntegerToFloat", levels, packed, step, scale, zero, zero, domain=RUNTIME_DOMAIN)
+        y = self.op("MatMulIntegerToFloat", levels, packed, step, scale, zero, domain=RUNTIME_DOMAIN)
         return self.op("Mul", y, peak)
 
     def _blockwise(self, x: str, weight: Array) -> str:

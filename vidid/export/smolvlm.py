@@ -65,12 +65,8 @@ class _Decoder:
             x = graph.op("Add", x, attended)
             x = graph.op("Add", x, self._mlp(self._norm(x, f"{layer}.post_attention_layernorm"), layer))
         last = self._norm(graph.op("Gather", x, np.int64(-1), axis=1), "model.text_model.norm")
-        graph.output("logits", self._linear(last, self.checkpoint["lm_head.weight"]))
+        graph.output("logits", graph.linear(last, self.checkpoint["lm_head.weight"]))
         return graph
-
-    def _linear(self, x: str, weight: np.ndarray) -> str:
-        """Blockwise: Llama's outlying channels make the row scheme's next-token error six times as large."""
-        return self.graph.linear(x, weight, int8="blocks")
 
     def _rotary_tables(self) -> list[str]:
         theta = self.config.get("rope_parameters", self.config)["rope_theta"]
@@ -85,7 +81,7 @@ class _Decoder:
     def _attend(self, x: str, layer: str, index: int, positions: list[str]) -> str:
         graph, element = self.graph, self.graph.attention_type
         weights = {part: self.checkpoint[f"{layer}.self_attn.{part}_proj.weight"] for part in "qkvo"}
-        packed = graph.narrow(self._linear(x, np.vstack([weights[part] for part in "qkv"])))
+        packed = graph.narrow(graph.linear(x, np.vstack([weights[part] for part in "qkv"])))
         shape = ("batch", self.key_heads, "past", self.head_size)
         past = [graph.input(f"past.{index}.{part}", element, *shape) for part in "kv"]
         attended, *present = graph.node(
@@ -94,11 +90,11 @@ class _Decoder:
         )  # fmt: skip
         for part, value in zip("kv", present, strict=True):
             graph.output(f"present.{index}.{part}", value, element)
-        return self._linear(graph.widen(attended), weights["o"])
+        return graph.linear(graph.widen(attended), weights["o"])
 
     def _mlp(self, x: str, layer: str) -> str:
         graph = self.graph
         gate, up, down = (self.checkpoint[f"{layer}.mlp.{part}_proj.weight"] for part in ("gate", "up", "down"))
-        gated, wide = graph.node("Split", 2, self._linear(x, np.vstack([gate, up])), axis=-1, num_outputs=2)
+        gated, wide = graph.node("Split", 2, graph.linear(x, np.vstack([gate, up])), axis=-1, num_outputs=2)
         wide = graph.op("Mul", graph.op("Mul", gated, graph.op("Sigmoid", gated)), wide)
-        return self._linear(wide, down)
+        return graph.linear(wide, down)

@@ -8,9 +8,8 @@ from PIL import Image
 
 from vidid.english.grammar import ORDINALS
 from vidid.extract import looks, people
-from vidid.extract.scan import portrait_name
 from vidid.models.siglip import Siglip
-from vidid.records import Person, Track
+from vidid.records import Person, Track, portrait_name
 from vidid.vectors import Vectors
 
 MIN_COLOUR = 4.0

@@ -7,19 +7,13 @@ from itertools import pairwise
 import numpy as np
 from PIL import Image
 
+from vidid.extract.sampling import Sample
 from vidid.records import Keyframe, Shot
 
 STRETCH_SECONDS = 4.0
 """One keyframe for about this much of a shot: the time that a line and a breath take."""
 THUMBNAIL_SIDE = 768
 """The longer side of a stored keyframe. The describer reads these, at 512 pixels."""
-
-
-@dataclass(frozen=True)
-class Sample:
-    time: float
-    picture: Image.Image
-    faces: int
 
 
 @dataclass(frozen=True)
@@ -37,15 +31,15 @@ class KeyframePicker:
     """Is given one shot's samples in order, and holds only a few seconds of them."""
 
     def __init__(self) -> None:
-        self._waiting: list[Sample] = []
+        self._waiting: list[tuple[Sample, int]] = []
 
-    def add(self, sample: Sample) -> Sample | None:
+    def add(self, sample: Sample, faces: int) -> Sample | None:
         """A keyframe, once enough of the shot has passed that what remains will deserve its own."""
-        self._waiting.append(sample)
-        start = self._waiting[0].time
+        self._waiting.append((sample, faces))
+        start = self._waiting[0][0].time
         if sample.time - start < 1.5 * STRETCH_SECONDS:
             return None
-        ready = [each for each in self._waiting if each.time - start < STRETCH_SECONDS]
+        ready = [each for each in self._waiting if each[0].time - start < STRETCH_SECONDS]
         del self._waiting[: len(ready)]
         return _best(ready)
 
@@ -53,12 +47,12 @@ class KeyframePicker:
         return _best(self._waiting)
 
 
-def _best(samples: Sequence[Sample]) -> Sample:
+def _best(samples: Sequence[tuple[Sample, int]]) -> Sample:
     """Sharp, near the middle, and with the faces in it."""
-    sharpness = np.array([_sharpness(sample.picture) for sample in samples])
-    faces = np.array([min(sample.faces, 2) for sample in samples])
+    sharpness = np.array([_sharpness(sample.picture) for sample, _ in samples])
+    faces = np.array([min(count, 2) for _, count in samples])
     off_centre = np.abs(np.linspace(-1, 1, len(samples)))
-    return samples[int(np.argmax(sharpness / (sharpness.max() + 1e-6) + 0.5 * faces - 0.4 * off_centre))]
+    return samples[int(np.argmax(sharpness / (sharpness.max() + 1e-6) + 0.5 * faces - 0.4 * off_centre))][0]
 
 
 def _sharpness(picture: Image.Image) -> float:

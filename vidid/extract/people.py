@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import combinations
 
 import numpy as np
 
-from vidid.intervals import overlap, union
+from vidid.extract.linkage import average_linkage
+from vidid.extract.tracks import SURE_SCORE
+from vidid.intervals import union
 from vidid.records import Track
 from vidid.settings import Settings
 from vidid.vectors import Vectors, unit
@@ -15,8 +16,6 @@ CROP_WEIGHTS = np.array([0.35, 0.65], np.float32)
 """The face, then the head and shoulders, which separate people better when the face is small or turned."""
 RECOGNISER_WEIGHT, RECOGNISER_DISTANCE = 0.7, 0.62
 """A recogniser's share of the decision, and the cosine distance within which such models see one person."""
-APART = 1e12
-"""A distance that no average over a cluster can bring under the threshold."""
 MIN_SECONDS = 1.0
 """Seen for less than this in all, anyone is a passer-by."""
 BACKGROUND_HEIGHT, BACKGROUND_SECONDS = 0.1, 3.0
@@ -45,16 +44,9 @@ def cluster(tracks: Sequence[Track], vectors: Vectors, distance: float) -> list[
     """
     if len(tracks) < 2:
         return [[row] for row in range(len(tracks))]
-    from sklearn.cluster import AgglomerativeClustering
-
-    distances = np.maximum(0, 1 - vectors @ vectors.T)
     if together := _seen_together(tracks):
-        first, second = np.transpose(together)
-        distance = min(distance, float(np.percentile(distances[first, second], 25)))
-        distances[first, second] = distances[second, first] = APART
-    model = AgglomerativeClustering(None, metric="precomputed", linkage="average", distance_threshold=distance)
-    groups = defaultdict(list)
-    labels = model.fit_predict(distances)
+        distance = min(distance, float(np.percentile([1 - vectors[a] @ vectors[b] for a, b in together], 25)))
+    labels, groups = average_linkage(vectors, distance, together), defaultdict(list)
     for row in sorted(range(len(tracks)), key=lambda row: (tracks[row].start, tracks[row].faces[0].box)):
         groups[labels[row]].append(row)
     return list(groups.values())
@@ -70,7 +62,9 @@ def face_height(track: Track) -> float:
 
 def is_character(tracks: Sequence[Track]) -> bool:
     near = max(map(face_height, tracks)) >= BACKGROUND_HEIGHT
-    return screen_time(tracks) >= (MIN_SECONDS if near else BACKGROUND_SECONDS)
+    scores = [face.score for track in tracks for face in track.faces]
+    is_sure = sum(score >= SURE_SCORE for score in scores) >= min(2, len(scores))
+    return is_sure and screen_time(tracks) >= (MIN_SECONDS if near else BACKGROUND_SECONDS)
 
 
 def typical_look(tracks: Sequence[Track], vectors: Vectors) -> Vectors:
@@ -92,8 +86,11 @@ def prominence(track: Track) -> float:
 
 
 def _seen_together(tracks: Sequence[Track]) -> list[tuple[int, int]]:
-    by_shot = defaultdict(list)
-    for row, track in enumerate(tracks):
-        by_shot[track.shot].append((row, (track.faces[0].time, track.faces[-1].time)))
-    pairs = (pair for rows in by_shot.values() for pair in combinations(rows, 2))
-    return [(a, b) for (a, first), (b, second) in pairs if overlap(first, second) >= 0]
+    pairs: list[tuple[int, int]] = []
+    in_view: list[int] = []
+    for row in sorted(range(len(tracks)), key=lambda row: tracks[row].faces[0].time):
+        track = tracks[row]
+        in_view = [k for k in in_view if tracks[k].faces[-1].time >= track.faces[0].time]
+        pairs += ((k, row) for k in in_view if tracks[k].shot == track.shot)
+        in_view.append(row)
+    return pairs

@@ -15,16 +15,17 @@ MIN_CHANGE = 9.0
 """Mean change of a sketch's pixels, out of 255. Cuts between two dark shots go as low as 12."""
 MIN_RATIO = 2.2
 """How far a cut stands out from the changes around it, which is what tells it from fast motion."""
+BAR = 3
 MIN_SHOT_SECONDS = 0.3
 
 
-def mark_cuts(frames: Iterable[Frame]) -> Iterator[tuple[Frame, bool]]:
-    """Each frame, and whether a shot starts with it. Reads a few frames ahead."""
+def mark_cuts(frames: Iterable[Frame], start: float = 0.0) -> Iterator[tuple[Frame, bool]]:
+    """Each frame from `start` on, and whether a shot starts with it. Reads a few frames ahead."""
     window: deque[tuple[Frame, float] | None] = deque(repeat(None, 2 * REACH + 1), maxlen=2 * REACH + 1)
     last_cut: float | None = None
     for entry in chain(_with_changes(frames), repeat(None, REACH)):
         window.append(entry)
-        if middle := window[REACH]:
+        if (middle := window[REACH]) and middle[0].time >= start:
             frame = middle[0]
             is_cut = last_cut is None or (frame.time - last_cut >= MIN_SHOT_SECONDS and _is_cut(list(window)))
             last_cut = frame.time if is_cut else last_cut
@@ -39,7 +40,10 @@ def _with_changes(frames: Iterable[Frame]) -> Iterator[tuple[Frame, float]]:
 
 
 def _change(first: NDArray[np.int16], second: NDArray[np.int16]) -> float:
-    return float(np.abs(first - second).mean())
+    """Over the rows and columns that are not black in both, so that bars around the picture do not thin it out."""
+    lit = np.maximum(first, second) > BAR
+    share = lit.reshape(len(lit), -1).any(axis=1).mean() * np.any(lit.any(axis=0), axis=1).mean()
+    return float(np.abs(first - second).mean() / max(share, 0.25))
 
 
 def _is_cut(window: list[tuple[Frame, float] | None]) -> bool:

@@ -39,7 +39,7 @@ def speech(cues: Sequence[Cue], heard: Sequence[Interval]) -> list[Speech]:
     spoken = [
         Speech(cue.start, cue.end, cue.text, number, "subtitles")
         for number, cue in enumerate(cues)
-        if is_dialogue(cue.text)
+        if is_dialogue(cue.text) and cue.end > 0
     ]
     end = heard[-1][1] if heard else 0.0
     accounted_for = [(each.start, each.end) for each in spoken] + complement(heard, (0.0, end))

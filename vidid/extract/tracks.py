@@ -1,5 +1,6 @@
 """Following faces from sample to sample within one shot."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -20,7 +21,6 @@ LOST_SECONDS = 1.1
 """A face not seen for this long starts a new track: someone else may have taken its place."""
 MAX_COST = 1.5
 """Face sizes moved between sightings, plus twice the log of the change in size."""
-PORTRAITS = 3
 PORTRAIT_SECONDS = 1.5
 """A track is recognised by its few best faces, this far apart so that they differ."""
 
@@ -29,6 +29,7 @@ PORTRAIT_SECONDS = 1.5
 class Trail:
     """A track in the making."""
 
+    portraits: int
     faces: list[Face] = field(default_factory=list)
     best: list[tuple[float, float, Portrait]] = field(default_factory=list)
     """(quality, time, crops), best first."""
@@ -42,10 +43,10 @@ class Trail:
         merit = quality(detection, picture.size)
         apart = [entry for entry in self.best if time - entry[1] >= PORTRAIT_SECONDS]
         near = [entry for entry in self.best if time - entry[1] < PORTRAIT_SECONDS]
-        rivals = near or apart[PORTRAITS - 1 :]
+        rivals = near or apart[self.portraits - 1 :]
         if all(merit > entry[0] for entry in rivals):
             apart.append((merit, time, portrait(picture, detection)))
-            self.best = sorted(apart, key=lambda entry: -entry[0])[:PORTRAITS]
+            self.best = sorted(apart, key=lambda entry: -entry[0])[: self.portraits]
 
     @property
     def is_sure(self) -> bool:
@@ -53,11 +54,12 @@ class Trail:
 
 
 class Tracker:
-    def __init__(self) -> None:
+    def __init__(self, portraits: int = 3) -> None:
+        self._portraits = portraits
         self._open: list[Trail] = []
         self._last_sample = 0.0
 
-    def add(self, time: float, picture: Image.Image, detections: list[Detection]) -> list[Trail]:
+    def add(self, time: float, picture: Image.Image, detections: Sequence[Detection]) -> list[Trail]:
         """Take in one sample's faces. Returns the trails that have ended."""
         # A face in the last sample is not lost, however long ago that sample was.
         lost_before, self._last_sample = min(self._last_sample, time - LOST_SECONDS), time
@@ -70,7 +72,7 @@ class Tracker:
         matches = {row: self._open[column] for row, column in pairs if costs[row, column] < MAX_COST}
         for row, detection in enumerate(detections):
             if row not in matches:
-                self._open.append(matches.setdefault(row, Trail()))
+                self._open.append(matches.setdefault(row, Trail(self._portraits)))
             matches[row].add(time, picture, detection)
         return [trail for trail in ended if trail.is_sure]
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
+from vidid.extract.sampling import Sample
 from vidid.intervals import overlap
 from vidid.models.ocr import TextReader
 from vidid.records import Box, ScreenText
@@ -32,29 +33,34 @@ class _Line:
 
 
 class WritingTracker:
-    def __init__(self, reader: TextReader) -> None:
-        self._reader = reader
+    """Is given one shot's samples in order."""
+
+    def __init__(self, reader: TextReader, start: float) -> None:
+        self._reader, self._start = reader, start
         self._lines: list[ScreenText] = []
         self._open: list[_Line] = []
         self._unsearched: list[tuple[float, Image.Image]] = []
-        self._searched = self._last = -np.inf
+        self._searched: Sample | None = None
+        self._last: float | None = None
 
-    def add(self, time: float, picture: Image.Image, shot_start: float) -> None:
-        """A sample stands for the time since halfway to the one before, or since its shot's start."""
-        since = shot_start if self._last < shot_start else round((self._last + time) / 2, 3)
+    def add(self, sample: Sample) -> None:
+        """A sample stands for the time since halfway to the one before."""
+        since = self._start if self._last is None else round((self._last + sample.time) / 2, 3)
         for line in self._open:
             line.text.end = since
-        self._open = [line for line in self._open if _look(picture, line.text.box) @ line.look >= SAME_LOOK]
-        self._unsearched.append((since, picture))
-        if self._searched < shot_start or time - self._searched >= SEARCH_SECONDS - 0.05:
-            self._search(picture)
-            self._searched, self._unsearched = time, []
-        self._last = time
+        self._open = [line for line in self._open if _look(sample.picture, line.text.box) @ line.look >= SAME_LOOK]
+        self._unsearched.append((since, sample.picture))
+        if sample.is_like(self._searched):
+            self._unsearched = []
+        elif self._searched is None or sample.time - self._searched.time >= SEARCH_SECONDS - 0.05:
+            self._search(sample.picture)
+            self._searched, self._unsearched = sample, []
+        self._last = sample.time
 
     def finish(self, end: float) -> list[ScreenText]:
         for line in self._open:
             line.text.end = end
-        return blocks(_rejoined(self._lines))
+        return self._lines
 
     def _search(self, picture: Image.Image) -> None:
         for box in sorted(self._reader.find(picture), key=lambda box: box[1] - box[3])[:MAX_LINES]:
@@ -84,7 +90,7 @@ def blocks(lines: Sequence[ScreenText]) -> list[ScreenText]:
     """Lines that are next to each other and come and go together, as one text in reading order."""
     groups: list[list[ScreenText]] = []
     active: list[list[ScreenText]] = []
-    for line in sorted(lines, key=lambda line: (line.start, line.box[1], line.box[0])):
+    for line in sorted(_rejoined(lines), key=lambda line: (line.start, line.box[1], line.box[0])):
         active = [group for group in active if max(each.end for each in group) > line.start]
         near = [group for group in active if any(_belong(line, each) for each in group)]
         if not near:

@@ -1,6 +1,7 @@
 """What SigLIP sees in a keyframe, among the common names and any others asked about."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from scipy.special import softmax
@@ -19,6 +20,11 @@ CLEAR_LEAD = 1.5
 
 def caption(name: str) -> str:
     return f"a photo of {article_for(name)} {name}"
+
+
+def captions(words: str) -> list[str]:
+    """In both styles: a drawn rabbit is far from a photograph of one."""
+    return [f"a photo of {words}", f"a cartoon {words}"]
 
 
 class Sight:
@@ -40,12 +46,23 @@ class Sight:
         """The log-odds of each of NAMES, then of each backdrop."""
         return self._siglip.logits(pictures, self._common)
 
+    def drawn(self, pictures: Vectors) -> Vectors:
+        """As `common`, for cartoons."""
+        return self._siglip.logits(pictures, self._drawn)
+
+    @cached_property
+    def _drawn(self) -> Vectors:
+        return self._siglip.phrases([captions(name)[1] for name in [*NAMES, *BACKDROPS]])
+
     def plainly(self, picture: Vectors) -> tuple[str, float] | None:
         """What the picture is of, if that is one of the common names, and its probability among them all."""
-        log_odds = self.common(picture)
-        second, best = np.argsort(log_odds)[-2:]
-        clear = log_odds[best] >= max(PLAIN_LOG_ODDS, log_odds[second] + CLEAR_LEAD)
-        return (NAMES[best], float(softmax(log_odds)[best])) if clear and best < len(NAMES) else None
+        return _plain(self.common(picture)) or self._plainly_drawn(picture)
+
+    def _plainly_drawn(self, picture: Vectors) -> tuple[str, float] | None:
+        """Only an animal: in cartoons SigLIP takes too many figures for statues and toys."""
+        log_odds = self.drawn(picture)
+        found = _plain(log_odds) if log_odds.max() > self.common(picture).max() else None
+        return found if found and found[0] in COMMON["animal"] else None
 
     def likely(self, picture: Vectors) -> str | None:
         """A common name that fits well, and that nothing else clearly beats."""
@@ -61,3 +78,9 @@ class Sight:
         """By how much this animal's log-odds beat those of the best other common one."""
         others = [row for row, name in enumerate(COMMON["animal"]) if name != animal]
         return float(self.log_odds(picture, self.read([animal]))[0] - self.common(picture)[others].max())
+
+
+def _plain(log_odds: Vectors) -> tuple[str, float] | None:
+    second, best = np.argsort(log_odds)[-2:]
+    clear = log_odds[best] >= max(PLAIN_LOG_ODDS, log_odds[second] + CLEAR_LEAD)
+    return (NAMES[best], float(softmax(log_odds)[best])) if clear and best < len(NAMES) else None

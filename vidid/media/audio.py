@@ -11,7 +11,7 @@ from av.stream import Disposition
 from numpy.typing import NDArray
 
 from vidid.errors import InputError
-from vidid.media.container import clock_start, decode, open_container
+from vidid.media.container import JUMP_SECONDS, clock_start, decode, open_container
 
 BLOCK_SECONDS = 10
 SLIP_SECONDS = 0.05
@@ -33,9 +33,11 @@ def sound_stream(container: InputContainer, path: Path, track: int | None) -> Au
 def read_sound(path: Path, rate: int, track: int | None = None) -> Iterator[NDArray[np.float32]]:
     """Silence stands in for a late start or a hole. A video without sound gives nothing."""
     block: list[NDArray[np.float32]] = []
-    filled = position = 0
+    filled = position = lost = 0
     for time, samples in _timed_samples(path, rate, track):
-        slip = 0 if time is None else round(time * rate) - position
+        slip = 0 if time is None else round(time * rate) + lost - position
+        if slip < -JUMP_SECONDS * rate and position:
+            lost, slip = lost - slip, 0
         if slip > SLIP_SECONDS * rate:
             yield from block
             block, filled = [], 0

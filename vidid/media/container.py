@@ -10,11 +10,14 @@ from av.stream import Disposition
 from av.video.stream import VideoStream
 
 from vidid.errors import InputError
+from vidid.limits import PICTURE_PIXELS
 from vidid.media.files import fingerprint
 from vidid.records import Source
 
 CONTAINERS = "mov,matroska,avi,mpegts,mpeg,mpegvideo,mxf,asf,flv,ogg,dv,rm,nut,wtv,gif,yuv4mpegpipe,wav,mp3,flac"
 """Formats that hold their own media. A playlist, whatever its suffix, would make FFmpeg open other files."""
+JUMP_SECONDS = 1.0
+"""A clock that goes back by more has been restarted, as where two recordings were joined."""
 
 
 def open_container(path: Path) -> InputContainer:
@@ -22,13 +25,26 @@ def open_container(path: Path) -> InputContainer:
         options = {"format_whitelist": CONTAINERS, "protocol_whitelist": "file"}
         return av.open(f"file:{path}", container_options=options, metadata_errors="replace")
     except av.FFmpegError as error:
-        raise InputError(f"{path}: not a video that vidid can read. Check that it plays in a player.") from error
+        raise InputError(f"{path}: {_why_unreadable(path, error)}") from error
+
+
+def _why_unreadable(path: Path, error: Exception) -> str:
+    if isinstance(error, PermissionError):
+        return "cannot be read (Permission denied)"
+    with path.open("rb") as file:
+        head = file.read(8)
+    if head[4:] == b"ftyp":
+        return "is cut short or damaged, and has lost the table without which an MP4 cannot be read. Copy it again."
+    return f"not a video that vidid can read{'' if head else ': it is empty'}. Check that it plays in a player."
 
 
 def picture_stream(container: InputContainer, path: Path) -> VideoStream:
     """The first moving picture: cover art is a video stream too."""
     for stream in container.streams.video:
         if not stream.disposition & Disposition.attached_pic and stream.codec_context is not None:
+            if stream.width * stream.height > PICTURE_PIXELS:
+                size, limit = f"{stream.width}×{stream.height}", PICTURE_PIXELS // 10**6
+                raise InputError(f"{path}: its {size} picture is over the limit of {limit} megapixels. Scale it down.")
             return stream
     raise InputError(f"{path}: has no picture that vidid can decode. Give it a video file.")
 
@@ -57,6 +73,8 @@ def decode(container: InputContainer, stream: Any, on_damage: Callable[[], None]
     try:
         for packet in container.demux(stream):
             try:
+                if packet.is_corrupt:
+                    on_damage()
                 yield from packet.decode()
             except av.FFmpegError:
                 on_damage()

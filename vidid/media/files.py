@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from vidid.errors import InputError
+from vidid.limits import SMALL_FILE_BYTES
 
 VIDEO_SUFFIXES = frozenset(
     ".3gp .asf .avi .dv .flv .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .mxf .ogv .ts .vob .webm .wmv".split()
@@ -26,6 +27,18 @@ def videos_under(folder: Path, unreadable: Callable[[OSError], None]) -> Iterato
         for name in sorted(names):
             if not name.startswith(".") and Path(name).suffix.lower() in VIDEO_SUFFIXES:
                 yield Path(parent, name)
+
+
+def read_bytes(path: Path) -> bytes:
+    """A small file of the user's: subtitles, a script or a photograph."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(SMALL_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror})") from error
+    if len(content) > SMALL_FILE_BYTES:
+        raise InputError(f"{path}: is over the limit of {SMALL_FILE_BYTES // 2**20} MB. Is it the right file?")
+    return content
 
 
 def fingerprint(path: Path) -> str:

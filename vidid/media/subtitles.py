@@ -19,8 +19,12 @@ ENDLESS_SECONDS = 10
 """The length given to a last TTML cue that has no end."""
 
 
-def read_subtitles(path: Path, notice: Callable[[str], None] = lambda message: None) -> list[Cue]:
-    return parse_subtitles(read_text(path, notice), path)
+def read_subtitles(
+    path: Path, notice: Callable[[str], None] = lambda message: None, encoding: str | None = None
+) -> list[Cue]:
+    if path.suffix.lower() in {".sup", ".idx"} or (path.suffix.lower() == ".sub" and path.with_suffix(".idx").exists()):
+        raise InputError(f"{path}: its subtitles are pictures, which vidid cannot read. Convert them to text.")
+    return parse_subtitles(read_text(path, notice, encoding), path)
 
 
 def parse_subtitles(text: str, path: Path) -> list[Cue]:
@@ -37,8 +41,10 @@ def parse_subtitles(text: str, path: Path) -> list[Cue]:
     return cues
 
 
-def read_embedded(video: Path, language: str, warn: Callable[[str], None]) -> list[Cue] | None:
-    """The video's text track in this language, else one with no language given. Never a forced track."""
+def read_embedded(
+    video: Path, language: str, warn: Callable[[str], None], number: int | None = None
+) -> list[Cue] | None:
+    """The track of this number, from 1. Else an unforced text track in this language, or with no language given."""
     from av.stream import Disposition
 
     from vidid.media.container import clock_start, open_container
@@ -53,6 +59,9 @@ def read_embedded(video: Path, language: str, warn: Callable[[str], None]) -> li
         tracks = [s for s in tracks if in_language(s.language or "und", language)] or [
             s for s in tracks if s.language in (None, "und")
         ]
+        if number and not (tracks := list(container.streams.subtitles[number - 1 : number])):
+            count = len(container.streams.subtitles)
+            raise InputError(f"{video}: has no subtitle track {number}, only {count}. Give another --subs-track.")
         track = next((s for s in tracks if s.codec_context and s.codec_context.codec.text_sub), None)
         if track is None:
             if tracks:

@@ -9,20 +9,25 @@ import msgspec
 from charset_normalizer import from_bytes
 
 from vidid.errors import InputError
+from vidid.media.files import read_bytes
 
 Record = TypeVar("Record")
 
 
-def read_text(path: Path, notice: Callable[[str], None] = lambda message: None) -> str:
+def read_text(path: Path, notice: Callable[[str], None] = lambda message: None, encoding: str | None = None) -> str:
     """A text file in any encoding, with its own line endings."""
-    try:
-        guess = from_bytes(path.read_bytes()).best()
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror})") from error
+    content = read_bytes(path)
+    if encoding:
+        try:
+            return content.decode(encoding).removeprefix("\ufeff")
+        except UnicodeError as error:
+            raise InputError(f"{path}: is not in {encoding}. Give another --subs-encoding.") from error
+    guess = from_bytes(content).best()
     if guess is None:
         raise InputError(f"{path}: not a text file. If it holds subtitles as pictures, convert them to text.")
     if not guess.encoding.startswith(("utf", "ascii")):
-        notice(f"{path}: not Unicode, so read as {guess.encoding}. If letters look wrong, save it as UTF-8.")
+        advice = "If letters look wrong, save it as UTF-8 or give --subs-encoding."
+        notice(f"{path}: not Unicode, so read as {guess.encoding}. {advice}")
     return str(guess).removeprefix("\ufeff")
 
 

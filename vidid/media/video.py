@@ -1,45 +1,26 @@
-"""The picture as a stream of frames, on the player's clock and the right way up."""
+"""The picture as a stream of frames, on the player's clock."""
 
+import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-from av.video.frame import VideoFrame
-from av.video.reformatter import VideoReformatter
-from numpy.typing import NDArray
+import av
+from av.container import InputContainer
+from av.video.stream import VideoStream
 from PIL import Image
 
-from vidid.errors import InputError
-from vidid.media.container import clock_start, decode, open_container, picture_stream
+from vidid.media.container import JUMP_SECONDS, clock_start, decode, open_container, picture_stream
+from vidid.media.scaling import Scaler, Sketch
 
-PICTURE_SIDE = 1280
-"""The longer side, at most, of the pictures that faces are cut from."""
-SKETCH_SIZE = (48, 27)
-"""Small enough that grain and slight motion average out."""
 DAMAGE_SECONDS = 5.0
 """Errors nearer together than this are one damaged stretch, with one warning."""
-
-
-class _Scaler:
-    """FFmpeg's scalers, kept from frame to frame because they are slow to set up."""
-
-    def __init__(self, pixel_aspect: float) -> None:
-        self._pixel_aspect = pixel_aspect
-        self._small, self._large = VideoReformatter(), VideoReformatter()
-
-    def sketch(self, frame: VideoFrame) -> NDArray[np.int16]:
-        small = self._small.reformat(frame, *SKETCH_SIZE, "rgb24", interpolation="AREA", threads=1)
-        return small.to_ndarray().astype(np.int16)
-
-    def picture(self, frame: VideoFrame) -> Image.Image:
-        sides = (frame.width * self._pixel_aspect, frame.height)
-        scale = min(1.0, PICTURE_SIDE / max(sides))
-        width, height = (max(2, round(side * scale)) for side in sides)
-        large = self._large.reformat(frame, width, height, "rgb24", interpolation="BICUBIC", threads=1)
-        picture = Image.fromarray(large.to_ndarray())
-        return picture.rotate(frame.rotation, expand=True) if frame.rotation else picture
+MAX_SKIP_SECONDS = 2.0
+"""After an error, frames are passed over until the next that stands alone, but for no longer than this."""
+SHORT_SECONDS = 1.0
+"""A picture that ends this long before its header says is cut short."""
 
 
 @dataclass(frozen=True)
@@ -48,33 +29,74 @@ class Frame:
 
     time: float
     end: float
-    sketch: NDArray[np.int16]
+    sketch: Sketch
     picture: Callable[[], Image.Image]
 
 
-def read_frames(path: Path, warn: Callable[[str], None]) -> Iterator[Frame]:
+class _Damage:
+    def __init__(self, path: Path, warn: Callable[[str], None]) -> None:
+        self._path, self._warn = path, warn
+        self.now = 0.0
+        self._at: float | None = None
+        self._skipping_since: float | None = None
+
+    def note(self) -> None:
+        if self._at is None or self.now - self._at > DAMAGE_SECONDS:
+            self._warn(f"{self._path}: the picture is damaged at about {self.now:.1f} s; that stretch is skipped")
+        self._at = self._skipping_since = self.now
+
+    def spoils(self, frame: av.VideoFrame) -> bool:
+        """What is predicted from a damaged frame is smeared, and would look like a cut."""
+        if frame.is_corrupt:
+            self.note()
+        elif self._skipping_since is not None and (
+            frame.key_frame or self.now - self._skipping_since > MAX_SKIP_SECONDS
+        ):
+            self._skipping_since = None
+        return self._skipping_since is not None
+
+
+def read_frames(path: Path, warn: Callable[[str], None], seek: float = 0.0) -> Iterator[Frame]:
+    """With `seek`, from shortly before that time if the file allows it."""
     with open_container(path) as container:
         stream = picture_stream(container, path)
         stream.thread_type = "AUTO"
-        scaler = _Scaler(float(stream.sample_aspect_ratio or 1))
+        stream.codec_context.options = {"skip_loop_filter": "noref"}  # no other frame is built on those
+        scaler, damage = Scaler(), _Damage(path, warn)
         zero, period = clock_start(container), 1 / float(stream.guessed_rate or 25)
+        first_size, first_aspect = (stream.width, stream.height), float(stream.sample_aspect_ratio or 1)
+        if seek > 0:
+            with suppress(av.FFmpegError):
+                container.seek(round((seek + zero) * av.time_base))
         last: float | None = None
-        damaged_at = -np.inf
-
-        def on_damage() -> None:
-            nonlocal damaged_at
-            if (last or 0.0) - damaged_at > DAMAGE_SECONDS:
-                warn(f"{path}: the picture is damaged at about {last or 0:.1f} s; that stretch is skipped")
-            damaged_at = last or 0.0
-
-        for frame in decode(container, stream, on_damage):
-            time = frame.time - zero if frame.time is not None else 0.0
-            if last is not None and time <= last:  # a missing or repeated timestamp
-                time = last + (period if frame.time is None else 0.001)
+        end = 0.0
+        for frame in decode(container, stream, damage.note):
+            if frame.time is not None and last is not None and frame.time - zero < last - JUMP_SECONDS:
+                zero = frame.time - end
+            time = frame.time - zero if frame.time is not None else end
+            if last is not None and time <= last:  # a repeated timestamp
+                time = last + 0.001
             if time < -period / 2:  # lead-in that an edit list hides
                 continue
-            last = time = max(0.0, time)
-            seconds = float(frame.duration * frame.time_base) if frame.duration and frame.time_base else period
-            yield Frame(round(time, 3), round(time + seconds, 3), scaler.sketch(frame), partial(scaler.picture, frame))
-        if last is None:
-            raise InputError(f"{path}: no frame of it can be decoded. Check that it plays in a player.")
+            damage.now = last = time = max(0.0, time)
+            end = time + (float(frame.duration * frame.time_base) if frame.duration and frame.time_base else period)
+            if not damage.spoils(frame):
+                is_resized = (frame.width, frame.height) != first_size
+                aspect = float(stream.codec_context.sample_aspect_ratio or 1) if is_resized else first_aspect
+                yield Frame(round(time, 3), round(end, 3), scaler.sketch(frame), partial(scaler.picture, frame, aspect))
+        if end < (promised := _promised_end(container, stream)) - SHORT_SECONDS and last is not None:
+            warn(f"{path}: is cut short at {end:.1f} s of {promised:.1f} s, and is indexed that far")
+
+
+def _promised_end(container: InputContainer, stream: VideoStream) -> float:
+    """When the header says that the picture ends. The sound may go on for longer."""
+    if stream.duration and stream.time_base:
+        seconds = float(stream.duration * stream.time_base)
+        if container.format.name == "avi" and stream.average_rate:  # FFmpeg shortens an AVI's duration to suit its size
+            return max(seconds, float(stream.frames * stream.time_base))
+        return seconds
+    tag = next((value for name, value in stream.metadata.items() if name.upper().startswith("DURATION")), "")
+    if found := re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", tag):
+        promised = 3600 * int(found[1]) + 60 * int(found[2]) + float(found[3])
+        return min(promised, (container.duration or 0) / av.time_base) - clock_start(container)
+    return 0.0

@@ -7,15 +7,17 @@ import re
 import shutil
 import subprocess
 import sys
+import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import platformdirs
 
-from vidid.errors import ModelError
+from vidid.errors import DAMAGED_STATUS, ModelError
 from vidid.progress import Reporter
 
-LAYOUT = 1
+LAYOUT = 2
 """Raised when the exported graphs change, so that older exports are not opened."""
 
 PRECISION = {"cpu": "int8", "cuda": "fp16"}
@@ -24,6 +26,27 @@ CHECKPOINT_FILES = ["config.json", "tokenizer.json", "model*.safetensors"]
 
 def cache_root() -> Path:
     return Path(os.environ.get("VIDID_CACHE") or platformdirs.user_cache_dir("vidid")).expanduser()
+
+
+class _DamagedCheckpoint(ModelError):
+    pass
+
+
+def _checksum(path: Path) -> int:
+    total = 0
+    with path.open("rb") as file:
+        while block := file.read(2**22):
+            total = zlib.crc32(block, total)
+    return total
+
+
+def _is_intact(path: Path, written: int, checksum: int) -> bool:
+    if path.stat().st_mtime_ns == written:
+        return True
+    if intact := _checksum(path) == checksum:
+        with suppress(OSError):  # so that it is not read again, unless the cache is read-only
+            os.utime(path, ns=(written, written))
+    return intact
 
 
 @dataclass(frozen=True)
@@ -45,11 +68,11 @@ class Export:
 
     @property
     def ready(self) -> bool:
-        """Whether every file is there at the size it was written with."""
+        """Whether every file is as it was written. Only one that has been touched or copied is read through."""
         try:
-            sizes = json.loads((self.folder / "export.json").read_bytes())["sizes"]
-            return all((self.folder / name).stat().st_size == size for name, size in sizes.items())
-        except (OSError, ValueError):
+            record = json.loads((self.folder / "export.json").read_bytes())
+            return all(_is_intact(self.folder / name, *facts) for name, facts in record["files"].items())
+        except (OSError, ValueError, KeyError, TypeError):
             return False
 
     def prepare(self, reporter: Reporter) -> Path:
@@ -61,21 +84,30 @@ class Export:
                 self.folder.parent.mkdir(parents=True, exist_ok=True)
                 with FileLock(f"{self.folder}.lock"):
                     if not self.ready:
-                        self._export(self._checkpoint(reporter), reporter)
+                        self._fetch_and_export(reporter)
             except OSError as error:
                 raise ModelError(
                     f"{cache_root()}: cannot write the model cache ({error.strerror}). Set VIDID_CACHE to move it."
                 ) from error
         return self.folder
 
-    def _checkpoint(self, reporter: Reporter) -> Path:
+    def _fetch_and_export(self, reporter: Reporter) -> None:
+        checkpoint = self._checkpoint(reporter)
+        try:
+            self._export(checkpoint, reporter)
+        except _DamagedCheckpoint:
+            if Path(self.model).is_absolute():
+                raise
+            self._export(self._checkpoint(reporter, anew=True), reporter)
+
+    def _checkpoint(self, reporter: Reporter, anew: bool = False) -> Path:
         if Path(self.model).is_absolute():
             return Path(self.model)
         from huggingface_hub import snapshot_download
 
         reporter.notice(f"Fetching {self.model}, which is needed only once")
         try:
-            return Path(snapshot_download(self.model, allow_patterns=CHECKPOINT_FILES))
+            return Path(snapshot_download(self.model, allow_patterns=CHECKPOINT_FILES, force_download=anew))
         except Exception as error:  # the hub's client raises its own errors, its HTTP library's and the OS's
             cause = str(error).strip().partition("\n")[0].rstrip(".")
             raise ModelError(
@@ -103,6 +135,11 @@ class Export:
         if result.returncode:
             shutil.rmtree(partial, ignore_errors=True)
             cause = result.stderr.strip().rpartition("\n")[2] or "the export was killed; is memory short?"
-            raise ModelError(f"{self.model}: cannot be exported ({cause})")
+            failure = _DamagedCheckpoint if result.returncode == DAMAGED_STATUS else ModelError
+            raise failure(f"{self.model}: cannot be exported ({cause})")
+        record = json.loads((partial / "export.json").read_bytes())
+        files = {each.name: (each.stat().st_mtime_ns, _checksum(each)) for each in partial.iterdir()}
+        record["files"] = {name: facts for name, facts in files.items() if name != "export.json"}
+        (partial / "export.json").write_text(json.dumps(record))
         shutil.rmtree(self.folder, ignore_errors=True)
         partial.rename(self.folder)

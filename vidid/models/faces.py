@@ -6,11 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from vidid.models import hardware
 from vidid.models.runtime import Session
+from vidid.records import Box
 from vidid.shipped import shipped
 
 AREA = 640 * 320
 """Pixels searched. Faces a thirtieth of a wide picture across are still found."""
+WHOLE = (0.0, 0.0, 1.0, 1.0)
 STRIDE = 32
 """The network needs sides that are a multiple of this."""
 
@@ -26,16 +29,19 @@ class Detection:
 
 class FaceDetector:
     def __init__(self, device: str) -> None:
-        self._session = Session(shipped("retinaface.onnx"), device)
+        self._session = Session(shipped("retinaface.onnx"), device, hardware.threads_for_small())
 
-    def __call__(self, picture: Image.Image) -> list[Detection]:
-        scale = (AREA / (picture.width * picture.height)) ** 0.5
-        width, height = (max(1, round(side * scale)) for side in picture.size)
+    def __call__(self, picture: Image.Image, region: Box = WHOLE) -> list[Detection]:
+        """A region is searched at the whole picture's scale. On a GPU, where a new shape costs more, all of it is."""
+        corners = np.reshape(WHOLE if self._session.device == "cuda" else region, (2, 2))
+        scaled = np.multiply(picture.size, (AREA / (picture.width * picture.height)) ** 0.5)
+        width, height = size = np.maximum(1, (corners[1] - corners[0]) * scaled).round().astype(int).tolist()
         padded = np.zeros((1, height + -height % STRIDE, width + -width % STRIDE, 3), np.float32)
-        padded[0, :height, :width] = picture.resize((width, height), Image.Resampling.BILINEAR)
+        box = tuple((corners * picture.size).ravel().tolist())
+        padded[0, :height, :width] = picture.resize(size, Image.Resampling.BILINEAR, box)
         (rows,) = self._session.run({"x:0": padded})
-        unpad = np.array([padded.shape[2] / width, padded.shape[1] / height], np.float32)
-        points = rows[:, :14].reshape(-1, 7, 2) * unpad
+        unpad = np.divide(padded.shape[2:0:-1], size) * (corners[1] - corners[0])
+        points = (rows[:, :14].reshape(-1, 7, 2) * unpad + corners[0]).astype(np.float32)
         return [
             Detection(face[:2].clip(0, 1).ravel(), face[2:], float(score))
             for face, score in zip(points, rows[:, 15], strict=True)

@@ -18,6 +18,11 @@ def threads() -> int:
     return usable_cores() if usable_cores() < (os.cpu_count() or 0) else 0
 
 
+def threads_for_small() -> int:
+    """The convolutional networks gain little from more threads, and run beside the decoder and SigLIP."""
+    return min(4, max(1, (threads() or usable_cores()) // 2))
+
+
 def gpus() -> list[str]:
     """As CUDA_VISIBLE_DEVICES names them."""
     if "CUDA_VISIBLE_DEVICES" in os.environ:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
 
+from vidid.models import hardware
 from vidid.models.runtime import Session
 from vidid.records import Box
 
@@ -32,7 +33,7 @@ class TextReader:
     def _open(self, part: str) -> Session:
         """`rapidocr` would open sessions of its own, outside our choice of device and threads."""
         folder = Path(str(resources.files("rapidocr"))) / "models"
-        return Session(max(folder.glob(f"*_{part}_*.onnx")), self._device)
+        return Session(max(folder.glob(f"*_{part}_*.onnx")), self._device, hardware.threads_for_small())
 
     @cached_property
     def _reader(self) -> tuple[Session, list[str]]:

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import re
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -13,7 +14,7 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vidid.errors import ModelError
+from vidid.errors import DeviceFull, ModelError
 from vidid.models import hardware
 from vidid.settings import Device
 from vidid.shipped import shipped
@@ -23,13 +24,15 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, as the library loads
 import onnxruntime as ort
 
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+BATCH = {"cpu": 8, "cuda": 32}
+"""Rows a call. More gains nothing on a CPU, and costs memory."""
 ERRORS_ONLY = 3
 ort.set_default_logger_severity(ERRORS_ONLY)
 
 
 class Session:
     def __init__(self, path: Path, device: str, threads: int | None = None) -> None:
-        self.path, self.device = path, device
+        self.path, self.device, self._batch = path, device, BATCH[device]
         options = ort.SessionOptions()
         options.log_severity_level = ERRORS_ONLY
         options.intra_op_num_threads = threads or hardware.threads()
@@ -57,6 +60,24 @@ class Session:
         with self._explained():
             return self._session.run(None, feed)
 
+    def run_rows(self, name: str, rows: NDArray[Any]) -> NDArray[Any]:
+        """The first output for any number of rows, in batches that halve when the GPU's memory runs short.
+
+        On a GPU a batch is padded to a power of two, since each new shape makes the runtime plan anew.
+        """
+        results, done = [], 0
+        while done < len(rows):
+            batch = rows[done : done + self._batch]
+            size = 1 << (len(batch) - 1).bit_length() if self.device == "cuda" else len(batch)
+            try:
+                results.append(self.run({name: batch[np.minimum(np.arange(size), len(batch) - 1)]})[0][: len(batch)])
+                done += len(batch)
+            except DeviceFull:
+                if size == 1:
+                    raise
+                self._batch = size // 2
+        return np.concatenate(results)
+
     def run_keeping(self, feed: dict[str, Any]) -> tuple[NDArray[Any], list[Any]]:
         """Return the last output as an array. The others stay on the device, and can be fed back in."""
         with self._explained():
@@ -78,6 +99,9 @@ class Session:
             yield
         except Exception as error:  # the runtime's exceptions share no base class
             cause = " ".join(str(error).split())
+            if self.device == "cuda" and re.search(r"(?i)out of memory|failed to allocate|ALLOC_FAILED", cause):
+                advice = "Free some, use fewer --jobs, or give --device cpu. The run will go on from where it stopped."
+                raise DeviceFull(f"the GPU is out of memory. {advice}") from error
             raise ModelError(f"{self.path} failed on the {self.device}: {cause}") from error
 
 

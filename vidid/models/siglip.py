@@ -9,16 +9,12 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 from tokenizers import Tokenizer
 
 from vidid.atomic import write_whole
 from vidid.models.runtime import Session
 from vidid.vectors import Vectors, unit
-
-BATCH = 8
-"""Inputs a call. More gains nothing on a CPU, and costs memory."""
 
 
 class Siglip:
@@ -45,11 +41,11 @@ class Siglip:
     def pictures(self, pictures: Sequence[Image.Image]) -> Vectors:
         size = (self._facts["image_size"],) * 2
         pixels = np.stack([np.asarray(each.resize(size, Image.Resampling.BICUBIC)) for each in pictures])
-        return _in_batches(self._eye, "pixels", pixels)
+        return self._eye.run_rows("pixels", pixels)
 
     def texts(self, texts: Sequence[str]) -> Vectors:
         tokens = np.array([self._tokenizer.encode(text.lower()).ids for text in texts], np.int64)
-        return _in_batches(self._reader, "tokens", tokens)
+        return self._reader.run_rows("tokens", tokens)
 
     def phrases(self, phrases: Sequence[str]) -> Vectors:
         """As `texts`, for fixed lists that every video needs: they are kept in the model cache."""
@@ -75,7 +71,3 @@ class Siglip:
 
     def log_odds(self, cosines: Vectors) -> Vectors:
         return cosines * self._facts["logit_scale"] + self._facts["logit_bias"]
-
-
-def _in_batches(session: Session, name: str, items: NDArray[np.generic]) -> Vectors:
-    return np.concatenate([session.run({name: items[k : k + BATCH]})[0] for k in range(0, len(items), BATCH)])

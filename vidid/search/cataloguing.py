@@ -57,7 +57,8 @@ def _entry(folder: IndexFolder, models: Models) -> Entry:
     settings = Settings().changed(manifest.stages["picture"].settings)
     vectors, people = folder.vectors(KEYFRAME_VECTORS), folder.read("people.jsonl", Person)
     spans = [(each.start, each.end) for each in stretches(folder.read("shots.jsonl", Shot))]
-    best_name = Sight(models.siglip(settings.image_model)).common(vectors).max(axis=1)
+    sight = Sight(models.siglip(settings.image_model))
+    best_name = np.maximum(sight.common(vectors), sight.drawn(vectors)).max(axis=1)
     tracks, entities = folder.read("tracks.jsonl", Track), folder.read_any("entities.jsonl", Entity)
     entities = [*_people_as_entities(people, tracks, entities), *(each for each in entities if each.kind != "person")]
     looks = typical_looks(tracks, identities(folder))

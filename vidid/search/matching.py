@@ -18,7 +18,7 @@ from vidid.store.catalogue import Catalogue, as_bytes
 from vidid.vectors import Vectors
 
 SMALL_WORDS = FUNCTION_WORDS | {"is", "are", "s"}
-MIN_LOG_ODDS, MIN_LEAD = -7.0, -1.5
+MIN_LOG_ODDS, MIN_LEAD = -6.5, -1.2
 """A keyframe shows the query if SigLIP's log-odds reach the first, and trail its best common name's by no more."""
 SAME_PICTURE = 0.8
 """The cosine above which two pictures look alike."""
@@ -69,16 +69,19 @@ def in_pictures(
     reason: str,
     most: int,
 ) -> list[Match]:
-    """`wanted` is the query in each video's vector space. `score` takes a video, cosines and best names' log-odds.
+    """`wanted` has the query's vectors for each video. `score` takes a video, cosines and best names' log-odds.
 
     The search is exact. A graph index would have to be rewritten after each change, and cannot be filtered.
     """
     best: list[tuple[float, int, float, float]] = []
     for video, facts, vectors in catalogue.frames():
-        found = nearest(vectors, as_bytes(wanted[video]), len(vectors), MetricKind.Cos, exact=True, threads=1)
-        scores = score(video, 1 - found.distances, facts[found.keys, 2])
+        cosines = np.zeros(len(vectors), np.float32)
+        for form in as_bytes(wanted[video]):
+            found = nearest(vectors, form, len(vectors), MetricKind.Cos, exact=True, threads=1)
+            cosines[found.keys] = np.maximum(cosines[found.keys], 1 - found.distances)
+        scores = score(video, cosines, facts[:, 2])
         for k in np.flatnonzero(scores > (best[0][0] if len(best) == most else 0)):
-            start, end = facts[found.keys[k], :2].tolist()
+            start, end = facts[k, :2].tolist()
             for span in intersection([(round(start, 3), round(end, 3))], windows[video]):
                 (heapq.heappush if len(best) < most else heapq.heappushpop)(best, (float(scores[k]), video, *span))
     return [Match(video, start, end, value, "seen", reason) for value, video, start, end in best]

@@ -8,6 +8,7 @@ from PIL import Image
 
 from vidid.errors import InputError
 from vidid.extract.photographs import identity_in
+from vidid.link.sight import captions
 from vidid.models.loader import Models
 from vidid.progress import Reporter
 from vidid.records import Hit, Source
@@ -61,7 +62,7 @@ def _matches(
     most, sources = max(LEAST_MATCHES, MATCHES_PER_HIT * query.limit), query.filters.sources
     siglips = {name: models.siglip(name) for name in set(model_of.values())}
     if query.image:
-        vectors = {name: siglip.pictures([query.image])[0] for name, siglip in siglips.items()}
+        vectors = {name: siglip.pictures([query.image]) for name, siglip in siglips.items()}
         wanted = {video: vectors[name] for video, name in model_of.items()}
         yield from matching.in_pictures(
             catalogue, wanted, lambda _, *signs: matching.alike(*signs), windows, "a picture like it", most
@@ -72,7 +73,7 @@ def _matches(
     elif query.text:
         yield from matching.in_words(catalogue, query.text, windows, sources, most)
         if "seen" in sources and any(word.lower() not in matching.SMALL_WORDS for word in matching.terms(query.text)):
-            vectors = {name: siglip.texts([f"a photo of {query.text}"])[0] for name, siglip in siglips.items()}
+            vectors = {name: siglip.texts(captions(query.text)) for name, siglip in siglips.items()}
             yield from matching.in_pictures(
                 catalogue,
                 {video: vectors[name] for video, name in model_of.items()},

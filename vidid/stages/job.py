@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from vidid.vectors import Vectors
 
 CUES = "work/cues.jsonl"
+CUES_AS_READ = "work/cues_as_read.jsonl"
 VOICED = "work/voiced.jsonl"
 CAST = "work/cast.jsonl"
 CAST_TRACKS = "work/cast_tracks.jsonl"

@@ -11,6 +11,7 @@ from vidid.models.siglip import Siglip
 def warm(siglip: Siglip) -> None:
     """Each of these reads its phrases on first use, whatever picture it is asked about."""
     anything = Sight(siglip).read(["cat"])[0]
+    Sight(siglip).drawn(anything)
     crops = np.stack([anything, anything])
     is_human(crops, 0, siglip)
     looks(crops[None], [True], siglip)

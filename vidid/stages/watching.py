@@ -1,4 +1,4 @@
-"""The stages that find shots, writing and people."""
+"""The stages that tell people apart, and recognise them in photographs."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -6,39 +6,18 @@ from pathlib import Path
 from vidid.extract.cast import find_people
 from vidid.extract.people import typical_looks
 from vidid.extract.photographs import identity_in, recognise
-from vidid.extract.scan import KEYFRAMES, PORTRAITS, Scanner
 from vidid.media.photographs import cast_photographs, read_photograph
-from vidid.media.video import read_frames
 from vidid.records import Track
 from vidid.stages.job import (
     CAST,
     CAST_TRACKS,
     FACE_TRACKS,
-    KEYFRAME_VECTORS,
     RECOGNISED,
-    RECOGNISER_VECTORS,
     TRACK_VECTORS,
-    WRITING,
     Job,
     identities,
 )
 from vidid.store.writing import Staging
-
-
-def picture(job: Job, out: Staging) -> None:
-    out.picture_folder(KEYFRAMES)
-    out.picture_folder(PORTRAITS)
-    siglip = job.models.siglip(job.settings.image_model)
-    recogniser = job.models.recogniser(job.settings.face_model) if job.settings.face_model else None
-    scanner = Scanner(job.models.faces, siglip, job.models.reader, out.picture, job.settings.face_rate, recogniser)
-    with job.reporter.task("Finding shots and faces", job.source.duration or None) as advance:
-        scan = scanner.scan(read_frames(job.video, job.warn), advance)
-    out.records("shots.jsonl", scan.shots)
-    out.records(FACE_TRACKS, scan.tracks)
-    out.records(WRITING, scan.writing)
-    out.vectors(KEYFRAME_VECTORS, scan.keyframe_vectors)
-    out.vectors(TRACK_VECTORS, scan.track_vectors)
-    out.vectors(RECOGNISER_VECTORS, scan.recognised)
 
 
 def people(job: Job, out: Staging) -> None:

@@ -1,5 +1,6 @@
 """Changing an index folder, so that a run stopped at any moment leaves it consistent."""
 
+import errno
 import hashlib
 import io
 import shutil
@@ -16,6 +17,7 @@ from vidid.errors import InputError
 from vidid.progress import Reporter
 from vidid.records import Edits, Manifest, StageRun
 from vidid.store.folder import EDITS, MANIFEST, IndexFolder
+from vidid.store.journal import Journal, Record
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -32,10 +34,13 @@ def digest(content: bytes) -> str:
 class Staging:
     """A stage's files, kept aside until the stage has finished."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, purpose: str = "") -> None:
+        self.path, self.purpose = path, purpose
         self.files: dict[str, str] = {}
         """Each file's digest. A folder of pictures counts as one file."""
+
+    def journal(self, record: type[Record]) -> Journal[Record]:
+        return Journal(self.path / "journal", record)
 
     def records(self, name: str, records: Iterable[msgspec.Struct]) -> None:
         self._write(name, msgspec.json.Encoder().encode_lines(list(records)))
@@ -50,7 +55,7 @@ class Staging:
         self._write(name, buffer.getvalue())
 
     def picture_folder(self, name: str) -> None:
-        (self.path / name).mkdir(parents=True)
+        (self.path / name).mkdir(exist_ok=True)
         self.files[name] = ""
 
     def picture(self, name: str, picture: "Image") -> None:
@@ -68,28 +73,30 @@ class IndexWriter:
     def __init__(self, folder: IndexFolder, reporter: Reporter) -> None:
         self._path, self._reporter = folder.path, reporter
 
-    @contextmanager
-    def staging(self) -> Iterator[Staging]:
-        path = self._path / "work" / "staging"
-        shutil.rmtree(path, ignore_errors=True)
-        try:
-            yield Staging(path)
-        finally:
+    def staging(self, stage: str, purpose: str) -> Staging:
+        """What a stopped run left is kept if it was for the same purpose."""
+        path = self._path / "work" / f"staging-{stage}"
+        if not (path / purpose).exists():
             shutil.rmtree(path, ignore_errors=True)
+            path.mkdir()
+            (path / purpose).touch()
+        return Staging(path, purpose)
 
     def commit(self, manifest: Manifest, stage: str, run: StageRun, staging: Staging) -> None:
         """While its files are being swapped, the manifest does not list the stage."""
-        previous = manifest.stages.pop(stage, None)
-        if OFTEN_EDITED in run.files:
-            self._keep_edited(run.files[OFTEN_EDITED], previous.files.get(OFTEN_EDITED) if previous else None)
+        manifest.stages.pop(stage, None)
+        if script := run.files.get(OFTEN_EDITED):
+            manifest.scripts = [*manifest.scripts, script]
+            self._keep_edited(manifest.scripts)
         self.save(manifest)
+        (staging.path / staging.purpose).unlink()
         for name in run.files:
-            target = self._path / name
-            if target.is_dir():
-                shutil.rmtree(target)
-            target.parent.mkdir(exist_ok=True)
+            if (target := self._path / name).is_dir():
+                target.rename(staging.path / f"{name}.old")
             (staging.path / name).replace(target)
+        shutil.rmtree(staging.path)
         manifest.stages[stage] = run
+        manifest.scripts = [script] if script else manifest.scripts
         self.save(manifest)
 
     def save(self, manifest: Manifest) -> None:
@@ -98,10 +105,11 @@ class IndexWriter:
     def save_edits(self, edits: Edits) -> None:
         write_whole(self._path / EDITS, msgspec.json.format(msgspec.json.encode(edits), indent=1) + b"\n")
 
-    def _keep_edited(self, *ours: str | None) -> None:
+    def _keep_edited(self, ours: list[str]) -> None:
         script = self._path / OFTEN_EDITED
         if script.exists() and digest(content := script.read_bytes()) not in ours:
-            copy = next(p for n in count(1) if not (p := script.with_suffix(f".edited-{n}.srt")).exists())
+            names = (script.with_suffix(f".edited-{n}.srt") for n in count(1))
+            copy = next(each for each in names if not each.exists() or each.read_bytes() == content)
             write_whole(copy, content)
             advice = "`vidid script import` takes it in."
             self._reporter.warning(f"{script}: had been edited. Your version is kept as {copy.name}; {advice}")
@@ -121,10 +129,11 @@ def writing(folder: IndexFolder, reporter: Reporter) -> Iterator[IndexWriter]:
             reporter.notice(f"{folder.path}: waiting for another run to finish")
             lock.acquire()
         try:
+            for left in folder.path.glob(".*.partial"):  # by a run that was killed
+                left.unlink(missing_ok=True)
             yield IndexWriter(folder, reporter)
         finally:
             lock.release()
     except OSError as error:
-        raise InputError(
-            f"{folder.path}: cannot be written ({error.strerror or error}). Use --index-dir to put it elsewhere."
-        ) from error
+        advice = "Make room and run it again" if error.errno == errno.ENOSPC else "Use --index-dir to put it elsewhere"
+        raise InputError(f"{folder.path}: cannot be written ({error.strerror or error}). {advice}.") from error

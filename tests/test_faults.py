@@ -1,0 +1,131 @@
+"""Whatever stops a run, the last good results and the edits are intact, and the same command completes."""
+
+import errno
+import os
+import shutil
+import subprocess
+import sys
+from itertools import count
+from pathlib import Path
+
+import pytest
+from conftest import DEMO, ROOT, contents, ffmpeg, run
+
+import vidid as api
+from vidid.extract import sampling
+from vidid.store.journal import Journal
+from vidid.store.writing import Staging
+
+pytestmark = pytest.mark.models
+QUICK = ["--no-describe", "--preset", "fast"]
+
+
+@pytest.fixture
+def clip(tmp_path):
+    return ffmpeg("-ss", 3.5, "-t", 3, "-i", DEMO, "-s", "320x240", tmp_path / "clip.mp4")
+
+
+def test_runs_killed_at_random_end_as_if_undisturbed(clip, tmp_path):
+    command = [sys.executable, ROOT / "benchmarks" / "kill_and_resume.py", clip, tmp_path / "work", "3", *QUICK]
+    assert "3 runs were killed" in subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def test_a_stop_at_any_write_of_an_edit_loses_nothing(demo, tmp_path, monkeypatch):
+    """Every file is put in place by a rename, so stopping before each one in turn covers every state on disk."""
+    folder, rename = Path(f"{demo}.vidid"), Path.replace
+    run("people", "name", demo, "PERSON2", "Grace")
+    start = shutil.copytree(folder, tmp_path / "start")
+    run("describe", demo, "--ids", "film")
+    expected = contents(folder)
+    for stop in count():
+        shutil.rmtree(folder)
+        shutil.copytree(start, folder)
+        calls = count()
+
+        def replace(path, target, calls=calls, stop=stop):
+            if next(calls) == stop:
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+            return rename(path, target)
+
+        with monkeypatch.context() as patched:
+            patched.setattr(Path, "replace", replace)
+            try:
+                api.index(demo, ids="film")
+                break
+            except api.InputError as error:
+                message = str(error)
+        assert "No space left on device). Make room" in message
+        assert api.open_index(demo).descriptions
+        api.index(demo, ids="film")
+        assert contents(folder) == expected
+    assert stop > 8
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".ts"])
+def test_a_long_film_resumes_near_where_it_stopped(suffix, tmp_path, monkeypatch):
+    """The stop comes in the middle of a shot, which is long enough to be scanned in parts."""
+    film = ffmpeg("-ss", 10, "-i", DEMO, "-vf", "setpts=2*PTS,fps=4,scale=320:240", "-g", 8, tmp_path / f"film{suffix}")
+    monkeypatch.setattr(sampling, "PART_SECONDS", 6)
+    flags, saved, save = ["--face-rate", "0.5", *QUICK], [], Staging.picture
+    if suffix == ".ts":
+        monkeypatch.setattr("vidid.stages.scanning.mark_of", lambda frame: None)  # as if the seek had gone wrong
+    run("index", film, *flags, "--index-dir", tmp_path / "whole")
+
+    def picture(staging, name, image):
+        saved.append(name)
+        if name == "portraits/000002.jpg" and saved.count(name) == 1:
+            raise KeyboardInterrupt
+        save(staging, name, image)
+
+    monkeypatch.setattr(Staging, "picture", picture)
+    run("index", film, *flags, "--index-dir", tmp_path / "broken", status=130)
+    assert "Going on from 14 s" in run("index", film, *flags, "--index-dir", tmp_path / "broken").stderr
+    assert saved.count("keyframes/000001.jpg") == 1
+    assert contents(tmp_path / "broken") == contents(tmp_path / "whole")
+
+
+def test_a_journal_drops_a_line_that_was_cut_short(tmp_path):
+    (tmp_path / "journal").write_text("[1]\n[2]\n[3")
+    Journal(tmp_path / "journal", list[int]).add([4])
+    assert Journal(tmp_path / "journal", list[int]).records == [[1], [2], [4]]
+
+
+def test_of_two_runs_on_one_video_one_does_the_work(clip):
+    command = [sys.executable, "-m", "vidid", "index", clip, *QUICK, "--json"]
+    both = [subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) for _ in range(2)]
+    assert sorted("unchanged" in each.communicate()[0] for each in both) == [False, True]
+    assert [each.returncode for each in both] == [0, 0]
+
+
+def test_edits_wait_for_their_own_video_when_another_takes_its_name(demo, clip):
+    run("people", "name", demo, "PERSON1", "Eileen")
+    demo.write_bytes(clip.read_bytes())
+    assert "made on another video" in run("extract", demo, "--preset", "fast").stderr
+    assert [each.name for each in api.open_index(demo).people] == [None, None]
+    run("people", "name", demo, "PERSON2", "Grace")
+    shutil.copy(DEMO, demo)
+    run("extract", demo)
+    assert [each.name for each in api.open_index(demo).people] == ["Eileen", None]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [('{"format": 1, "finger', "holds your edits"), ('{"format": 2}', "Upgrade")]
+)
+def test_edits_that_cannot_be_read_are_never_written_over(demo, text, cause):
+    edits = Path(f"{demo}.vidid", "edits.json")
+    edits.write_text(text)
+    for command in (["index", demo, "--force"], ["people", "name", demo, "PERSON1", "Al"]):
+        assert cause in run(*command, status=3).stderr
+    assert edits.read_text() == text
+
+
+def test_two_videos_with_one_stem_and_awkward_names_each_get_their_index(clip, tmp_path, monkeypatch):
+    names = ["-né: 映画 1.mp4", "-né: 映画 1.mkv"]
+    monkeypatch.chdir(tmp_path)
+    for name, start in zip(names, (0, 2), strict=True):
+        ffmpeg("-ss", start, "-i", clip, "-frames:v", 1, tmp_path / name)
+    (tmp_path / "-né: 映画 1.srt").write_text("1\n00:00:00,000 --> 00:00:01,000\nHello.\n")
+    assert run("index", *QUICK, "--", *names).stdout.splitlines() == [f"{tmp_path / name}.vidid" for name in names]
+    first, second = (api.open_index(name) for name in names)
+    assert first.tracks != second.tracks
+    assert [(len(each.shots), each.speech[0].text) for each in (first, second)] == [(1, "Hello.")] * 2

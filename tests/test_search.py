@@ -1,0 +1,194 @@
+"""Searching, naming and reviewing an archive of two copies of the demo."""
+
+import shutil
+
+import av
+import numpy as np
+import onnx
+import opentimelineio as otio
+import pytest
+from conftest import jsonl, run
+from onnx import TensorProto, helper
+from PIL import Image, ImageOps
+from skimage import data
+
+import vidid as api
+from vidid.extract.photographs import recognise
+from vidid.extract.portraits import ALIGNED_LANDMARKS, aligned
+from vidid.media.photographs import cast_photographs
+from vidid.search.hits import Match, ranked
+from vidid.store.catalogue import catalogue_path
+from vidid.vectors import unit
+
+real = pytest.mark.models
+
+
+def found(*arguments):
+    return [(hit["start"], hit["end"]) for hit in jsonl(run("search", *arguments, "--json").stdout)]
+
+
+def test_adjacent_matches_are_one_hit_and_two_sources_beat_one():
+    matches = [(1, 0, 4, 0.6, "seen"), (1, 4, 8, 0.5, "said"), (1, 20, 24, 0.7, "seen"), (2, 8, 9, 0.1, "seen")]
+    hits = ranked([Match(*each, "x") for each in matches], {1: ("a", ""), 2: ("b", "")})
+    assert [(hit.video, hit.start, hit.end, hit.score) for hit in hits] == [
+        ("a", 0, 8, 0.8),
+        ("a", 20, 24, 0.7),
+        ("b", 8, 9, 0.1),
+    ]
+
+
+@real
+def test_a_hit_says_where_and_why(demo):
+    (hit,) = jsonl(run("search", "cats", demo.parent, "--json").stdout)
+    assert (hit["video"], hit["index"], hit["start"], hit["end"]) == (str(demo), f"{demo}.vidid", 9.2, 14)
+    assert {"source": "said", "text": "Has anyone fed the cat?"} in hit["why"]
+    assert found("rocket on a launch pad", demo)[0] == (20, 24)
+
+
+@real
+@pytest.mark.parametrize(
+    "query", ["giraffe", 'dog" OR "cat', "ca*", "zebra OR cat", "words:cat", "'; DROP TABLE videos"]
+)
+def test_what_is_not_there_finds_nothing_and_operators_are_text(indexed_demo, query):
+    assert (
+        run("search", query, indexed_demo[0], "--kind", "said,described" if "cat" in query else "", status=1).stdout
+        == ""
+    )
+
+
+@real
+def test_a_name_is_searched_at_once_and_filters_narrow(demo):
+    run("search", "Eileen", demo, "--kind", "described", status=1)
+    run("people", "name", demo, "PERSON1", "Eileen Collins")
+    assert found("Eileen", demo, "--kind", "described")
+    assert found("", demo, "--person", "eileen") == [(14, 20), (0, 5)]
+    assert found("", demo, "--person", "Eileen", "--from", "0:15", "--to", "17") == [(15, 17)]
+    assert found("time to go", demo, "--person", "PERSON1")[0] == (18.4, 19.8)
+    run("search", "", demo, "--person", "PERSON1", "--person", "PERSON2", status=1)
+    run("search", "time to go", demo, "--kind", "animal", status=1)
+
+
+@real
+def test_a_photograph_finds_the_face_or_the_picture(demo, tmp_path):
+    ImageOps.mirror(Image.fromarray(data.astronaut())).save(tmp_path / "face.jpg")
+    Image.fromarray(data.chelsea()).rotate(8).save(tmp_path / "cat.png")
+    hits = jsonl(run("search", "--image", tmp_path / "face.jpg", demo, "--json").stdout)
+    assert sorted((hit["start"], "face" in [each["source"] for each in hit["why"]]) for hit in hits) == [
+        (0, True),
+        (14, True),
+    ]
+    assert found("--image", tmp_path / "cat.png", demo) == [(10, 14)]
+
+
+@real
+def test_search_works_unmounted_and_after_the_catalogue_is_ruined(demo, tmp_path, monkeypatch):
+    home = tmp_path.joinpath("indexes", *demo.parent.parts[1:])
+    shutil.copytree(f"{demo}.vidid", home / "demo.mp4.vidid")
+    shutil.rmtree(demo.parent)
+    monkeypatch.setenv("VIDID_INDEX_DIR", str(tmp_path / "indexes"))
+    assert found("cat") == [(9.2, 14)]
+    catalogue_path().write_bytes(b"ruined" * 1000)
+    assert found("cat", demo.parent) == [(9.2, 14)]
+
+
+@real
+def test_hits_export_as_a_playlist_a_timeline_and_clips(demo, tmp_path):
+    assert (
+        "start-time=20.0\n#EXTVLCOPT:stop-time=24.0\nfile://" in run("search", "rocket", demo, "--format", "m3u").stdout
+    )
+    for name in ("hits.otio", "hits.edl"):
+        run("search", "", demo, "--person", "PERSON1", "-o", tmp_path / name)
+        clips = otio.adapters.read_from_file(str(tmp_path / name)).find_clips()
+        assert [(c.source_range.start_time.value, c.source_range.duration.value) for c in clips] == [
+            (336, 144),
+            (0, 120),
+        ]
+    run("search", "cat", demo, "--kind", "seen", "--clips", tmp_path / "clips")
+    with av.open(next((tmp_path / "clips").iterdir())) as clip:
+        frames = [np.asarray(frame.to_image().resize((8, 6)), int) for frame in clip.decode(video=0)]
+    assert len(frames) == 96
+    assert np.abs(frames[0] - frames[-1]).mean() < 12  # the cat from first to last
+
+
+@real
+def test_every_verb_reaches_the_script_and_entities_without_the_describer(demo):
+    index = api.open_index(demo)
+    drafted = index.manifest.stages["draft"]
+    run("people", "label", demo, "PERSON1", "An astronaut")
+    assert "n astronaut" in index.descriptions[0].text
+    last = jsonl(run("people", "tracks", demo, "PERSON1", "--json").stdout)[-1]
+    run("people", "split", demo, last["id"])
+    assert [(each.id, each.screen_time) for each in index.people] == [("PERSON1", 5), ("PERSON2", 5), ("PERSON3", 6)]
+    assert len({each.label for each in index.people}) == 3
+    run("people", "merge", demo, "PERSON3", "PERSON1")
+    run("people", "ignore", demo, "PERSON2")
+    assert {who for line in index.descriptions for who in line.people} == {"PERSON3"}
+    assert [each.id for each in index.entities if each.kind == "person"] == ["PERSON3"]
+    run("people", "undo", demo)
+    assert [each["id"] for each in jsonl(run("people", "list", demo, "--json").stdout)] == ["PERSON2", "PERSON3"]
+    assert "no such person" in run("people", "name", demo, "PERSON1", "Al", status=2).stderr
+    assert index.manifest.stages["draft"] == drafted
+
+
+@real
+def test_a_name_is_suggested_in_another_video(demo, tmp_path):
+    other = shutil.copytree(demo.parent, tmp_path / "other") / "demo.mp4"
+    run("people", "name", demo, "PERSON2", "Grace")
+    people = jsonl(run("people", "list", other, "--json").stdout)
+    assert [(each["name"], [s["name"] for s in each["suggestions"]]) for each in people] == [
+        (None, []),
+        (None, ["Grace"]),
+    ]
+
+
+@real
+def test_the_cast_folder_names_the_right_person_and_nobody_else(demo, tmp_path):
+    (tmp_path / "cast").mkdir()
+    photograph = Image.fromarray(data.astronaut()).rotate(90)
+    photograph.getexif()[274] = 6  # stored on its side, as by a phone
+    photograph.save(tmp_path / "cast" / "Eileen_Collins-2.JPG", exif=photograph.getexif())
+    Image.fromarray(data.camera()).save(tmp_path / "cast" / "Lav.png")
+    run("extract", demo, "--cast", tmp_path / "cast")
+    index = api.open_index(demo)
+    assert [(each.name, each.name_source) for each in index.people] == [("Eileen Collins", "cast"), (None, None)]
+    assert "Eileen Collins" in index.descriptions[0].text
+
+
+def test_a_photograph_that_fits_two_people_is_only_a_suggestion():
+    first, twin, other = unit(np.array([[1, 0.05, 0], [1, -0.05, 0], [0, 0, 1]], np.float32))
+    found = recognise({"A": first, "B": twin, "C": other}, {"Al": [first], "Cy": [other], "Di": [-other]})
+    assert [(each.person, each.name, each.is_sure) for each in found] == [("A", "Al", False), ("C", "Cy", True)]
+
+
+def test_photographs_are_named_by_file_or_by_folder(tmp_path):
+    (tmp_path / "Bo Li").mkdir()
+    for name in ("ann_lee (2).jpg", "Bo Li/IMG_1.png", "._ann.jpg", "notes.txt", "Zoe\u0308.webp"):
+        (tmp_path / name).touch()
+    assert sorted(name for name, _ in cast_photographs(tmp_path)) == ["Ann Lee", "Bo Li", "Zoë"]
+
+
+@real
+def test_a_recogniser_gets_a_face_with_its_landmarks_in_the_usual_places(models):
+    picture = Image.fromarray(data.astronaut()).rotate(20)
+    crop = aligned(picture, max(models.faces(picture), key=lambda face: face.score))
+    canvas = ImageOps.expand(crop, 168)
+    landmarks = max(models.faces(canvas), key=lambda face: face.score).landmarks * 448 - 168
+    assert np.abs(landmarks @ [1, 1j] - ALIGNED_LANDMARKS).mean() < 5
+
+
+@real
+def test_a_name_survives_force_and_a_recogniser_that_takes_everyone_for_one(demo, tmp_path):
+    """The stand-in recogniser gives every face the same vector, so it outvotes SigLIP only if it is really used."""
+    shapes = [helper.make_tensor_value_info(n, TensorProto.FLOAT, s) for n, s in [("x", [1, 3, 112, 112]), ("y", [4])]]
+    nodes = [helper.make_node("Shape", ["x"], ["s"]), helper.make_node("Cast", ["s"], ["y"], to=TensorProto.FLOAT)]
+    graph = helper.make_graph(nodes, "same", shapes[:1], shapes[1:])
+    onnx.save(
+        helper.make_model(graph, opset_imports=[helper.make_opsetid("", 21)], ir_version=10), tmp_path / "one.onnx"
+    )
+    for person, name in (("PERSON1", "Eileen"), ("PERSON2", "Grace")):
+        run("people", "name", demo, person, name)
+    run("extract", demo, "--force", "--face-rate", "1", "--face-model", tmp_path / "one.onnx")
+    index = api.open_index(demo)
+    assert len(jsonl(index.path / "work" / "cast.jsonl")) == 1
+    name_of = {each.id: each.name for each in index.people}
+    assert [name_of[track.person] for track in index.tracks if track.person] == ["Eileen", "Grace", "Eileen"]
