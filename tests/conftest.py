@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -8,15 +9,21 @@ from pathlib import Path
 
 import imageio_ffmpeg
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 from vidid import cli
+from vidid.models.hardware import usable_cores
 from vidid.models.loader import Models
 from vidid.settings import Settings
 
 ROOT = Path(__file__).parents[1]
 DEMO = ROOT / "examples" / "demo.mp4"
 SMALL_DESCRIBER = "HuggingFaceTB/SmolVLM2-256M-Video-Instruct"
+
+if os.environ.get("PYTEST_XDIST_WORKER"):  # the workers share the cores
+    for name in ("VIDID_THREADS", "OMP_NUM_THREADS"):
+        os.environ.setdefault(name, str(max(1, usable_cores() // int(os.environ["PYTEST_XDIST_WORKER_COUNT"]))))
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")
@@ -85,10 +92,17 @@ def siglip(models):
 @pytest.fixture(scope="session")
 def indexed_demo(tmp_path_factory):
     """The demo, indexed once, with what the command printed. Tests that change it take `demo`."""
-    folder = tmp_path_factory.mktemp("demo")
-    for suffix in (".mp4", ".srt"):
-        shutil.copy(DEMO.with_suffix(suffix), folder)
-    return folder / "demo.mp4", vidid("index", folder / "demo.mp4", "--describer", SMALL_DESCRIBER)
+    base = tmp_path_factory.getbasetemp()
+    base = base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base  # where the workers share it
+    folder, printed = base / "demo", base / "printed.json"
+    with FileLock(base / "demo.lock"):
+        if not printed.exists():
+            folder.mkdir(exist_ok=True)
+            for suffix in (".mp4", ".srt"):
+                shutil.copy(DEMO.with_suffix(suffix), folder)
+            result = vidid("index", folder / "demo.mp4", "--describer", SMALL_DESCRIBER, "--preset", "fast")
+            printed.write_text(json.dumps([result.stdout, result.stderr]))
+    return folder / "demo.mp4", subprocess.CompletedProcess([], 0, *json.loads(printed.read_text()))
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vidid.deliver.formats import FORMATS, Programme, write
-from vidid.deliver.reading import parse_script
+from vidid.deliver.reading import parse_descriptions, parse_script
 from vidid.deliver.timecode import Timebase
 from vidid.errors import UsageError
 from vidid.records import Description, Speech
@@ -78,3 +78,11 @@ def test_export_converts_a_script_with_timecode(tmp_path):
     assert "--frame-rate" in vidid("script", "export", "a.srt", *flags, status=2, cwd=tmp_path).stderr
     vidid("script", "export", "a.srt", *flags, "--frame-rate", "25", cwd=tmp_path)
     assert (tmp_path / "a.txt").read_text().splitlines()[1] == "10:00:01:00 - 10:00:02:00  Rain falls."
+
+
+@pytest.mark.parametrize("name", ["srt", "vtt", "jsonl", "csv", "txt", "dapt"])
+def test_no_lines_an_arrow_in_the_words_and_a_line_without_length_are_read_back(name, tmp_path):
+    lines = [Description(1, 1, 1, "Floor 1 --> 2.", "", [], 1, "user", 2)]
+    for script in (lines, []):
+        read = parse_descriptions(write(name, script), tmp_path / "script")
+        assert [(each.start, each.text, each.pause) for each in read] == [(1, "Floor 1 --> 2.", 2)] * len(script)

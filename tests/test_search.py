@@ -51,7 +51,7 @@ def test_a_hit_says_where_and_why(demo):
 )
 def test_what_is_not_there_finds_nothing_and_operators_are_text(indexed_demo, query):
     assert (
-        run("search", query, indexed_demo[0], "--kind", "said,described" if "cat" in query else "", status=1).stdout
+        run("search", query, indexed_demo[0], "--kind", "said,described" if "ca" in query else "", status=1).stdout
         == ""
     )
 
@@ -93,9 +93,7 @@ def test_search_works_unmounted_and_after_the_catalogue_is_ruined(demo, tmp_path
 
 @real
 def test_hits_export_as_a_playlist_a_timeline_and_clips(demo, tmp_path):
-    assert (
-        "start-time=20.0\n#EXTVLCOPT:stop-time=24.0\nfile://" in run("search", "rocket", demo, "--format", "m3u").stdout
-    )
+    assert "start-time=9.2\n#EXTVLCOPT:stop-time=14.0\nfile://" in run("search", "cat", demo, "--format", "m3u").stdout
     for name in ("hits.otio", "hits.edl"):
         run("search", "", demo, "--person", "PERSON1", "-o", tmp_path / name)
         clips = otio.adapters.read_from_file(str(tmp_path / name)).find_clips()

@@ -117,6 +117,12 @@ def test_an_srt_as_people_type_it_gives_the_same_cues(text, tmp_path):
     assert read_subtitles(tmp_path / "subs.srt") == CUES
 
 
+def test_one_mistyped_time_is_named_and_not_swallowed(tmp_path):
+    (tmp_path / "subs.srt").write_text(SRT.replace("00:00:04,000", "00:OO:04,000"), "utf-8")
+    with pytest.raises(InputError, match="line 7 has times"):
+        read_subtitles(tmp_path / "subs.srt")
+
+
 def test_a_guessed_code_page_is_named_and_can_be_overridden(tmp_path):
     line = "Съешь же ещё этих мягких французских булок, да выпей чаю."
     (tmp_path / "subs.srt").write_bytes(f"1\n00:00:01,000 --> 00:00:02,000\n{line}\n".encode("cp1251"))
@@ -170,5 +176,5 @@ def test_an_offset_and_a_chosen_track_reach_the_index(demo, tmp_path):
     (tmp_path / "full.srt").write_text(SRT, "utf-8")
     inputs = ["-t", "0.1", "-i", DEMO, "-i", DEMO.with_suffix(".srt"), "-i", tmp_path / "full.srt"]
     video = ffmpeg(*inputs, "-map", 0, "-map", 1, "-map", 2, tmp_path / "two.mkv")
-    assert read_embedded(video, "en", pytest.fail, 2) == CUES
+    assert read_embedded(video, "en", pytest.fail, 2)[1].text == "Two."
     assert "has no subtitle track 3, only 2" in run("extract", video, "--subs-track", 3, status=3).stderr

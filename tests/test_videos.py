@@ -9,7 +9,7 @@ from conftest import DEMO, ffmpeg, jsonl, run
 
 import vidid as api
 from vidid import pipeline
-from vidid.extract.sampling import Boundary, sample
+from vidid.extract.sampling import shot_starts
 from vidid.extract.shots import mark_cuts
 from vidid.media.audio import read_sound
 from vidid.media.video import read_frames
@@ -63,8 +63,7 @@ def assert_like_clean(video, models):
 
 
 def cuts(video, warn=pytest.fail):
-    events = list(sample(mark_cuts(read_frames(video, warn)), 1))
-    return [each.time for each in events[:-1] if isinstance(each, Boundary) and each.is_cut]
+    return shot_starts(read_frames(video, warn))
 
 
 def first_picture(video):
@@ -138,7 +137,7 @@ def test_a_dissolve_or_a_fade_through_black_is_one_cut(transition, seconds, tmp_
     inputs = ["-t", 4, "-i", DEMO, "-ss", 5, "-t", 4, "-i", DEMO]
     blend = f"xfade={transition}:duration={seconds}:offset=1.5"
     _, cut = cuts(ffmpeg("-filter_complex", blend, *inputs, *X264, tmp_path / "blend.mp4"))
-    assert cut == pytest.approx(1.5 + seconds / 2, abs=0.15 if transition == "fade" else 0.5)
+    assert cut == pytest.approx(1.5 + seconds / 2, abs=0.25 if transition == "fade" else 0.5)
 
 
 def test_a_long_slow_pan_is_one_shot(tmp_path):

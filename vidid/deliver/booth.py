@@ -48,7 +48,8 @@ def dapt(script: Sequence[Description], timebase: Timebase | None) -> str:
         ElementTree.SubElement(metadata, "daptm:daptOriginTimecode").text = timebase.start.replace(";", ":")
     body = ElementTree.SubElement(root, "body", {"daptm:represents": "visual.nonText"})
     for number, line in enumerate(script, 1):
-        times = {"xml:id": f"line{number}", "begin": f"{line.start:.3f}s", "end": f"{line.end:.3f}s"}
+        end = max(line.end, line.start + 0.001)  # TTML never shows a line without a length
+        times = {"xml:id": f"line{number}", "begin": f"{line.start:.3f}s", "end": f"{end:.3f}s"}
         event = ElementTree.SubElement(body, "div", times)
         if line.pause:
             ElementTree.SubElement(event, "ttm:desc", {"daptm:descType": "x-pause"}).text = f"{line.pause:.1f}"

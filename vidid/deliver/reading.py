@@ -5,14 +5,16 @@ import io
 import re
 from collections.abc import Callable
 from pathlib import Path
+from typing import Literal
 from xml.etree import ElementTree
 
 import msgspec
 
 from vidid.deliver.booth import DAPT, TTML
+from vidid.deliver.formats import VTT_NOTE, vtt
 from vidid.deliver.timecode import TIMECODE, Timebase
 from vidid.errors import InputError
-from vidid.media.subtitles import parse_subtitles
+from vidid.media.subtitles import parse_subtitles, plain_lines
 from vidid.media.text import parse_records, read_text
 from vidid.records import Description
 
@@ -20,6 +22,8 @@ CLOCK = r"\d+[:.]\d\d[:.]\d\d[.,]\d+"
 TIMED_TEXT = re.compile(rf"({TIMECODE}|{CLOCK}) - ({TIMECODE}|{CLOCK})\s+(.*)")
 TIMEBASE = re.compile(rf"# Timecode from ({TIMECODE}) at (\d+(?:\.\d+)?) frames a second")
 PAUSE = re.compile(r"\[pause (\d+(?:\.\d+)?) s\] ")
+LONGEST_SECONDS = 100 * 3600
+"""SRT has two digits for the hours."""
 
 
 class Row(msgspec.Struct):
@@ -48,7 +52,9 @@ def parse_script(text: str, path: Path) -> tuple[str, list[Row]]:
         return "lsmdc", [_lsmdc(line, path, number) for number, line in enumerate(lines, 1)]
     if first.startswith(("<?xml", "<tt")):
         return "dapt", _dapt(text, path)
-    if path.suffix.lower() in {".srt", ".vtt", ".ass", ".ssa"} or re.search(r"\d\s*-->\s*\d", text):
+    if path.suffix.lower() in {".srt", ".vtt", ".ass", ".ssa"} or re.search(
+        r"(?m)^\s*[\d:.,]+\s*-->\s*\d", "\n".join(lines)
+    ):
         rows = [_paused(cue.text.replace("\u2060", ""), cue.start, cue.end) for cue in parse_subtitles(text, path)]
         return ("vtt" if first.startswith("WEBVTT") else "srt"), rows
     base = TIMEBASE.fullmatch(first.rstrip())
@@ -57,25 +63,24 @@ def parse_script(text: str, path: Path) -> tuple[str, list[Row]]:
 
 
 def read_descriptions(path: Path, notice: Callable[[str], None]) -> list[Description]:
-    """An empty file is what vidid writes for a film with no room for a line."""
-    text, script = read_text(path, notice), []
-    rows = parse_script(text, path)[1] if text.strip() else []
-    for number, row in enumerate(rows, 1):
+    return parse_descriptions(read_text(path, notice), path)
+
+
+def parse_descriptions(text: str, path: Path) -> list[Description]:
+    """A script with no lines is what vidid writes for a film with no room for one."""
+    script = []
+    is_empty = text.strip() in {"", vtt([], VTT_NOTE).strip()} or re.search(r"<body [^>]*/>\s*</tt>\s*$", text)
+    for number, row in enumerate([] if is_empty else parse_script(text, path)[1], 1):
         if row.start is None or row.end is None:
             raise InputError(f"{path}: line {number} has no times, and this needs them")
-        line = Description(
-            number,
-            row.start,
-            row.end,
-            row.text,
-            row.template or row.text,
-            row.people,
-            row.confidence,
-            "user",
-            row.pause,
-        )
-        line.origin = "model" if row.origin == "model" else "user"
-        script.append(line)
+        if not (0 <= row.start <= row.end < LONGEST_SECONDS and 0 <= row.pause < LONGEST_SECONDS):
+            raise InputError(f"{path}: line {number} ends before it starts, or has an impossible time")
+        if words := plain_lines(row.text):
+            origin: Literal["model", "user"] = "model" if row.origin == "model" else "user"
+            template = row.template or words
+            script.append(
+                Description(number, row.start, row.end, words, template, row.people, row.confidence, origin, row.pause)
+            )
     return script
 
 
@@ -114,14 +119,13 @@ def _cue_sheet(text: str, delimiter: str, path: Path) -> list[Row]:
     """Times come from the columns in seconds: `in` and `out` mean nothing without the frame rate."""
     rows = []
     sheet = csv.DictReader(io.StringIO(text.lstrip(), newline=""), delimiter=delimiter, restval="")
-    for cells in (cells for cells in sheet if any(cells.values())):
-        try:
-            start, end, pause = (float(cells[name].replace(",", ".")) for name in ("start", "end", "pause"))
+    try:
+        for cells in (cells for cells in sheet if any(cells.values())):
+            start, end = (float(cells[name].replace(",", ".")) for name in ("start", "end"))
+            pause = float(cells.get("pause", "").strip().replace(",", ".") or 0)
             rows.append(Row(cells["text"].removeprefix("'"), start, end, pause))
-        except (KeyError, ValueError) as error:
-            raise InputError(
-                f"{path}, line {sheet.line_num}: needs text, and start, end and pause in seconds"
-            ) from error
+    except (KeyError, ValueError, csv.Error) as error:
+        raise InputError(f"{path}, line {sheet.line_num}: needs text, and start and end in seconds") from error
     return rows
 
 

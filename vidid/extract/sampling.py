@@ -4,15 +4,19 @@ import zlib
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec import Struct
 from PIL import Image
 
 from vidid.extract.dissolves import LONGEST_SECONDS, Dissolves, Fades
+from vidid.extract.shots import mark_cuts
 from vidid.media.scaling import Sketch
 from vidid.media.video import Frame
-from vidid.models.faces import Detection
+
+if TYPE_CHECKING:
+    from vidid.models.faces import Detection
 
 SETTLE_SECONDS = 0.08
 """A shot's first sample waits this long, since the frame at a cut may be a blend of both shots."""
@@ -27,7 +31,7 @@ class Sample:
     time: float
     picture: Image.Image
     sketch: Sketch
-    faces: Sequence[Detection] = ()
+    faces: "Sequence[Detection]" = ()
 
     def is_like(self, other: "Sample | None") -> bool:
         return other is not None and bool(np.abs(self.sketch - other.sketch).max() <= STILL)
@@ -92,3 +96,9 @@ class _Part:
     def _take(self, frame: Frame) -> None:
         self._held.append(Sample(frame.time, frame.picture(), frame.sketch))
         self._first_sample = frame.time if self._first_sample is None else self._first_sample
+
+
+def shot_starts(frames: Iterable[Frame]) -> list[float]:
+    """Cuts, dissolves and fades alone, without any network."""
+    events = [each for each in sample(mark_cuts(frames), 1 / PART_SECONDS) if isinstance(each, Boundary)]
+    return [each.time for each in events[:-1] if each.is_cut]

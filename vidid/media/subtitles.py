@@ -15,6 +15,9 @@ from vidid.media.sidecars import in_language
 from vidid.media.text import read_text
 from vidid.records import Cue
 
+TIMING_LINE = re.compile(r"(?m)^[ \t]*\d+:\d[^\n>]{0,20}->.*")
+TYPED_TIME = r"(?:(\d{1,2}):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d+))?"
+UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff\ufffe\uffff]")
 ENDLESS_SECONDS = 10
 """The length given to a last TTML cue that has no end."""
 
@@ -35,7 +38,7 @@ def parse_subtitles(text: str, path: Path) -> list[Cue]:
     try:
         cues = _tidy(parse(text))
     except Exception as error:  # three parsers, and each lets errors of many kinds through
-        raise InputError(f"{path}: no cue can be read ({error}). {advice}") from error
+        raise InputError(f"{path}: cannot be read as subtitles ({error}). {advice}") from error
     if not cues:
         raise InputError(f"{path}: no cue can be read. {advice}")
     return cues
@@ -82,9 +85,25 @@ def read_embedded(
 
 
 def _srt_or_ass(text: str) -> Iterable[Cue]:
-    for event in pysubs2.SSAFile.from_string(text):
+    is_srt = "-->" in text and not re.search(r"(?mi)^\[(?:Script Info|Events)\]", text)
+    for event in (
+        pysubs2.SSAFile.from_string(TIMING_LINE.sub(_regular, text), "srt")
+        if is_srt
+        else pysubs2.SSAFile.from_string(text)
+    ):
         if not event.is_comment and not event.is_drawing:
             yield Cue(event.start / 1000, event.end / 1000, event.plaintext, event.name or None)
+
+
+def _regular(line: re.Match[str]) -> str:
+    """pysubs2 would take a line of times that it cannot parse for more words of the cue before."""
+    found = re.match(rf"\s*{TYPED_TIME}\s*-+>\s*{TYPED_TIME}(?![\w:])", line[0])
+    if not found:
+        raise ValueError(f"line {line.string.count(chr(10), 0, line.start()) + 1} has times that make no sense")
+    parts = (found.groups()[:4], found.groups()[4:])
+    return " --> ".join(
+        f"{int(h or 0):02}:{int(m):02}:{int(s):02},{(ms or '').ljust(3, '0')[:3]}" for h, m, s, ms in parts
+    )
 
 
 def _webvtt(text: str) -> Iterable[Cue]:
@@ -113,11 +132,15 @@ def _ttml(text: str) -> Iterable[Cue]:
         yield Cue(float(begin), float(end), "".join(map(words, screen.iter_regions())))
 
 
+def plain_lines(text: str) -> str:
+    """Without control characters, runs of spaces or empty lines."""
+    return "\n".join(filter(None, (" ".join(line.split()) for line in UNPRINTABLE.sub("", text).splitlines())))
+
+
 def _tidy(cues: Iterable[Cue]) -> list[Cue]:
     tidied = []
     for cue in cues:
-        text = "\n".join(filter(None, (" ".join(line.split()) for line in cue.text.splitlines())))
-        if text:
+        if text := plain_lines(cue.text):
             start = max(0.0, round(cue.start, 3))
             tidied.append(Cue(start, max(start, round(cue.end, 3)), text, cue.speaker))
     return sorted(tidied, key=lambda cue: (cue.start, cue.end))

@@ -1,0 +1,87 @@
+"""What a capable user would write instead: PySceneDetect, then the same checkpoints through transformers in fp32.
+
+    python benchmarks/baseline.py VIDEO INDEX_FOLDER DEVICE
+
+It takes from vidid's index which frames and crops to look at and how many lines to write, so that both do the
+same job. The face and text detectors exist only as ONNX files, and run as such. It does no linking or filling in.
+"""
+
+import json
+import sys
+import time
+from collections import deque
+from pathlib import Path
+
+import av
+import numpy as np
+import scenedetect
+import torch
+import transformers
+from PIL import Image
+
+import vidid
+from vidid.extract.writing import SEARCH_SECONDS
+from vidid.models.loader import Models
+from vidid.records import Draft
+from vidid.settings import PRESETS, Settings
+from vidid.stages.job import DRAFTS
+from vidid.store.folder import IndexFolder
+
+BATCH, NEW_TOKENS = 8, 20
+PROMPT = (
+    f"<|im_start|>User:<fake_token_around_image><global-img>{'<image>' * 64}<fake_token_around_image>"
+    "What is happening? Answer in one short sentence.<end_of_utterance>\nAssistant:"
+)
+
+
+def pixels(pictures: list[Image.Image], side: int, device: str) -> torch.Tensor:
+    stacked = np.stack([np.asarray(each.resize((side, side))) for each in pictures])
+    return (torch.from_numpy(stacked).permute(0, 3, 1, 2) / 127.5 - 1).to(device)
+
+
+def main(video: Path, index: vidid.Index, device: str) -> None:
+    settings, seconds, began = Settings().changed(index.manifest.settings), {}, time.perf_counter()
+
+    def lap(name: str) -> None:
+        seconds[name] = round(time.perf_counter() - began - sum(seconds.values()), 1)
+
+    scenedetect.detect(str(video), scenedetect.AdaptiveDetector())
+    lap("shots")
+    models, due = Models(device), {"faces": 0.0, "text": 0.0}
+    keyframes, pictures = deque(k.time for shot in index.shots for k in shot.keyframes), []
+    with av.open(video) as container:
+        stream = container.streams.video[0]
+        stream.thread_type = "AUTO"
+        for frame in container.decode(stream):
+            if frame.time >= due["faces"]:
+                picture, due["faces"] = frame.to_image(), due["faces"] + 1 / settings.face_rate
+                models.faces(picture)
+                if frame.time >= due["text"]:
+                    due["text"] += SEARCH_SECONDS
+                    for box in models.reader.find(picture):
+                        models.reader.read(picture.crop(tuple(np.multiply(box, picture.size * 2))))
+                while keyframes and keyframes[0] <= frame.time:
+                    keyframes.popleft()
+                    pictures.append(picture.resize((512, 512)))
+    lap("faces and text")
+    folder, most = IndexFolder(index.path), PRESETS[settings.preset].portraits
+    portraits = [(track, folder.picture(vidid.records.portrait_name(track.id))) for track in index.tracks]
+    crops = [crop for track, crop in portraits for _ in range(2 * min(most, 1 + int(track.seconds // 3)))]
+    siglip = transformers.SiglipModel.from_pretrained(settings.image_model, dtype=torch.float32).to(device)
+    for k in range(0, len(pictures + crops), BATCH):
+        siglip.get_image_features(pixels((pictures + crops)[k : k + BATCH], 224, device))
+    lap("vectors")
+    describer = transformers.SmolVLMForConditionalGeneration.from_pretrained(settings.describer, dtype=torch.float32)
+    tokens = transformers.AutoTokenizer.from_pretrained(settings.describer)(PROMPT, return_tensors="pt").input_ids
+    described = pictures[: len(folder.read(DRAFTS, Draft))]
+    for k in range(0, len(described), BATCH):
+        batch = pixels(described[k : k + BATCH], 512, device)[:, None]
+        prompts = tokens.expand(len(batch), -1).to(device)
+        describer.to(device).generate(input_ids=prompts, pixel_values=batch, max_new_tokens=NEW_TOKENS)
+    lap("lines")
+    print(json.dumps(seconds))
+
+
+if __name__ == "__main__":
+    with torch.inference_mode():
+        main(Path(sys.argv[1]), vidid.open_index(sys.argv[2]), sys.argv[3])
