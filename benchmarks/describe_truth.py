@@ -9,7 +9,7 @@ It indexes the footage with --extended, and looks each line up in lines/judged.j
 drawn beside its frames in WORK_FOLDER/unjudged-*.png and printed, to be judged and added:
 
     invents   it says a thing, action or place that is not in the frames
-    wrong     how many of its people are not the person that the id or label stands for
+    wrong     how many of its people are taken for another, or for a stranger though their face is seen elsewhere
     matters   it tells what a viewer would most notice in those seconds
 """
 
@@ -107,11 +107,12 @@ def main(shared: Path, held_out: Path, work: Path, parts: list[str]) -> None:
         if rows:
             true, people = [not row["invents"] for _, row in rows], sum(len(line.people) for line, _ in rows)
             right = [ok and not row["wrong"] for ok, (_, row) in zip(true, rows, strict=True)]
+            ranking = roc_auc_score(right, [line.confidence for line, _ in rows]) if len(set(right)) > 1 else np.nan
             print(
                 f"{part}: {sum(true)} of {len(rows)} lines invent nothing; "
                 f"{people - sum(row['wrong'] for _, row in rows)} of {people} people are right; "
                 f"{sum(row['matters'] for _, row in rows)} lines tell what matters; "
-                f"confidence's AUC {roc_auc_score(right, [line.confidence for line, _ in rows]):.2f}"
+                f"confidence's AUC {ranking:.2f}"
             )
         print(f"{part}: {sum(covered)} of {len(covered)} silent windows have a line")
 

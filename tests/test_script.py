@@ -13,10 +13,12 @@ from vidid.deliver.formats import srt
 from vidid.deliver.wording import Calling, Wording
 from vidid.describe.clauses import clauses
 from vidid.describe.gaps import find_gaps
+from vidid.describe.identify import identify
 from vidid.describe.judging import Judge
 from vidid.describe.plan import plan
 from vidid.describe.render import render
 from vidid.describe.sentences import Sentence, Word
+from vidid.fillin.filling import Answer
 from vidid.intervals import overlap
 from vidid.records import Blank, Cue, Draft, Keyframe, Shot, Speech
 from vidid.settings import Settings
@@ -177,3 +179,17 @@ def test_people_without_a_feature_are_counted_as_the_listener_meets_them():
     lines = [line(0, 4, "[PERSON5] waves."), line(4, 8, "[PERSON3] greets [PERSON5].")]
     said = render(lines, people, [(0, 8)], 8, Settings()).lines
     assert [each.text for each in said] == ["A man waves.", "A second man greets the first man."]
+
+
+def test_a_thing_in_another_shot_is_not_taken_for_the_same_one():
+    lines = [line(0, 4, "A bicycle leans on a wall."), line(4, 8, "A bicycle lies on a road.", shot=2)]
+    for each in lines:
+        each.thing = "a bicycle"
+    assert script(lines, [])[0][1].text == "A bicycle lies on a road."
+
+
+def test_a_stranger_stays_one_person_while_what_is_seen_of_them_agrees():
+    seen = ["woman in grey", "person", "woman", "woman", "man"]
+    drafts = [Draft(k, k, k + 1, 1, ["{0} waits."], [Blank(None, each)], 0.9) for k, each in enumerate(seen)]
+    found = identify(drafts, [], lambda lines: [[Answer(f"UNSEEN{k}", 0.5)] for k in range(len(lines))])
+    assert [each.blanks[0].person for each in found] == [*["UNSEEN1"] * 4, "UNSEEN2"]

@@ -1,8 +1,7 @@
 """The order of stages, and what is stale.
 
-    picture → people ──────────┬→ link → edit ─┬→ entities
-    subtitles, sound → speech ─┼→ text ────────┤
-                               └→ draft → fill ┴→ render
+    picture → people ──────────┬→ link, cast → edit ───┬→ entities
+    subtitles, sound → speech ─┴→ text → draft → fill ─┴→ render
 
 The models' stages never see the user's edits. Those enter at `edit` and `render`, so an edit costs no inference.
 
@@ -20,20 +19,17 @@ from typing import Any
 import msgspec
 
 from vidid.errors import InputError
-from vidid.media.files import fingerprint, read_bytes
-from vidid.media.photographs import cast_photographs
-from vidid.media.sidecars import sidecars
 from vidid.models.loader import Models
 from vidid.progress import Reporter
-from vidid.records import FORMAT, Manifest, Source, StageRun
-from vidid.settings import FILTERS, Settings
+from vidid.records import FORMAT, Manifest, StageRun
+from vidid.settings import Settings
 from vidid.stages.job import Job
+from vidid.stages.outside import MENTION_FILE, PHOTOGRAPHS, SUBTITLE_FILE, look_outside, source_of
 from vidid.store.folder import IndexFolder
 from vidid.store.writing import IndexWriter, Staging, digest, writing
 from vidid.version import __version__
 
-VIDEO, SUBTITLE_FILE, MENTION_FILE = "video", "subtitle_file", "mention_file"
-PHOTOGRAPHS, PEOPLE_EDITS, SCRIPT_EDITS = "photographs", "people_edits", "script_edits"
+VIDEO, PEOPLE_EDITS, SCRIPT_EDITS = "video", "people_edits", "script_edits"
 
 
 @dataclass(frozen=True)
@@ -191,55 +187,11 @@ class _Run:
         kept = stored or Manifest(FORMAT, source)
         self.manifest = msgspec.structs.replace(kept, source=source, settings=msgspec.to_builtins(settings))
         self.changed = self.manifest != stored
-        subtitles, self._outside = None, {}
-        if video:
-            subtitles, subtitles_digest = self._subtitles(video, settings, isinstance(changes.get("subs"), str))
-            self._outside = {
-                VIDEO: source.fingerprint,
-                SUBTITLE_FILE: subtitles_digest,
-                MENTION_FILE: self._mentions(settings),
-                PHOTOGRAPHS: self._photographs(settings),
-            }
+        just_named = isinstance(changes.get("subs"), str)
+        subtitles, self._outside = look_outside(self.manifest, video, settings, just_named) if video else (None, {})
+        self._outside[VIDEO] = source.fingerprint
         edits = folder.edits(source.fingerprint)
         self.job = Job(video or Path(source.path), source, subtitles, folder, settings, models, reporter, edits)
-
-    def _subtitles(self, video: Path, settings: Settings, just_named: bool) -> tuple[Path | None, str]:
-        """The subtitle file, if there is one, and a digest that changes when the subtitles may have."""
-        last = self.manifest.stages.get("subtitles")
-        if isinstance(settings.subs, str):
-            path = Path(settings.subs)
-            if last and not just_named and not path.exists():  # the index has its own copy
-                return path, last.inputs[SUBTITLE_FILE]
-            return path, _file_digest(path)
-        if not settings.subs:
-            return None, "none"
-        if settings.subs_track:
-            return None, "embedded"
-        if not video.exists():
-            return None, last.inputs[SUBTITLE_FILE] if last else "embedded"
-        ours = {each for run in self.manifest.stages.values() for each in run.files.values()}
-        for path in sidecars(video, settings.subs_lang):
-            if str(path) not in self.manifest.exports and (content := _file_digest(path)) not in ours:
-                return path, content
-        return None, "embedded"
-
-    def _mentions(self, settings: Settings) -> str:
-        last = self.manifest.stages.get("link")
-        if settings.mentions in FILTERS:
-            return ""
-        if last and last.settings.get("mentions") == settings.mentions and not Path(settings.mentions).exists():
-            return last.inputs[MENTION_FILE]
-        return _file_digest(Path(settings.mentions))
-
-    def _photographs(self, settings: Settings) -> str:
-        last = self.manifest.stages.get("cast")
-        if not settings.cast:
-            return ""
-        if last and last.settings["cast"] == settings.cast and not Path(settings.cast).exists():
-            return last.inputs[PHOTOGRAPHS]
-        return digest(
-            repr([(name, _file_digest(path)) for name, path in cast_photographs(Path(settings.cast))]).encode()
-        )
 
     def _input(self, name: str) -> str:
         if name in BY_NAME:
@@ -253,7 +205,7 @@ class _Run:
     def is_current(self, name: str) -> bool:
         """Whether the stage has run on what the earlier stages now hold, so that their ids agree."""
         last = self.manifest.stages.get(name)
-        earlier = (each for each in BY_NAME[name].inputs if each in BY_NAME)
+        earlier = (each for each in BY_NAME[name].inputs if each in BY_NAME or each == VIDEO)
         return last is not None and all(last.inputs.get(each) in (None, self._input(each)) for each in earlier)
 
     def _settings(self, stage: Stage) -> dict[str, Any]:
@@ -328,19 +280,3 @@ class _Run:
     def outcome(self, ran: list[str]) -> Outcome:
         warnings = {name: run.warnings for name, run in self.manifest.stages.items()}
         return Outcome(ran, [each for stage in warnings.values() for each in stage], bool(warnings.get("picture")))
-
-
-def source_of(video: Path, stored: Manifest | None) -> Source:
-    if not video.is_file():
-        if stored is None:
-            raise InputError(f"{video}: no such file")
-        return stored.source
-    if stored and stored.source.fingerprint == fingerprint(video):
-        return msgspec.structs.replace(stored.source, path=str(video))
-    from vidid.media.container import probe
-
-    return probe(video)
-
-
-def _file_digest(path: Path) -> str:
-    return digest(read_bytes(path))

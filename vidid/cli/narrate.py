@@ -6,7 +6,6 @@ from typing import Annotated
 
 from typer import Option
 
-from vidid import pipeline
 from vidid.cli import options as o
 from vidid.cli.console import ConsoleReporter, counted
 from vidid.deliver.formats import clock
@@ -15,6 +14,7 @@ from vidid.intervals import Interval
 from vidid.models.loader import Models
 from vidid.records import Description, Speech
 from vidid.settings import VOICE
+from vidid.stages.outside import source_of
 from vidid.store.folder import IndexFolder
 from vidid.store.location import locate
 
@@ -48,7 +48,7 @@ def narrate(
     if not voice_only and not video.exists():
         raise InputError(f"{video}: no such file. Only --voice-only does without it.")
     manifest = folder.manifest()
-    source = pipeline.source_of(video, manifest)
+    source = source_of(video, manifest)
     is_indexed = manifest is not None and manifest.source.fingerprint == source.fingerprint
     if not script and not is_indexed:
         raise InputError(f"{video}: has no script. Run `vidid describe` on it first, or give --script.")

@@ -133,7 +133,7 @@ def _edit(video: Path, index_dir: Path | None, json: bool, quiet: bool, verb: "C
         )
         reporter.notice(verb(editor))
 
-    pipeline.edit(folder, change, models := Models("cpu"), reporter)
+    pipeline.edit(folder, change, models := Models(), reporter)
     remember(folder, models, reporter)
     if json:
         _show(folder, json)

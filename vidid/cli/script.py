@@ -50,7 +50,7 @@ def import_script(
             manifest.scripts.append(digest(file.read_bytes()))
         reporter.notice(f"{counted(found.changed, 'line')} changed, {found.added} added, {found.deleted} deleted")
 
-    pipeline.edit(folder, change, Models("cpu"), reporter, needs_script=True)
+    pipeline.edit(folder, change, Models(), reporter, needs_script=True)
 
 
 @app.command()
@@ -63,7 +63,7 @@ def undo(video: o.Video, index_dir: o.IndexDir = None, quiet: o.Quiet = False) -
             raise InputError(f"{folder.path}: no script has been imported")
         job.edits.script.pop()
 
-    pipeline.edit(folder, change, Models("cpu"), ConsoleReporter(quiet))
+    pipeline.edit(folder, change, Models(), ConsoleReporter(quiet))
 
 
 @app.command()

@@ -8,6 +8,7 @@ from vidid import pipeline
 from vidid.cli import options
 from vidid.cli.console import ConsoleReporter, counted, printable
 from vidid.models.loader import Models
+from vidid.stages.outside import source_of
 from vidid.store.folder import IndexFolder
 from vidid.store.location import locate
 
@@ -35,7 +36,7 @@ class Runner:
         return locate(path, self._arguments["index_dir"])
 
     def duration(self, video: Path, folder: IndexFolder) -> float:
-        return pipeline.source_of(video, folder.manifest()).duration
+        return source_of(video, folder.manifest()).duration
 
     def run(self, video: Path, folder: IndexFolder) -> None:
         began, force = time.perf_counter(), self._arguments["force"]

@@ -170,7 +170,9 @@ class Drafter:
         if known and is_animal(known) and not likely and self._sight.may_be(vector, known):
             likely = known
         noun = head(subject).text if subject else None
-        if noun and self._allowed(subject, vector, likely):
+        # An animal that takes the place of another must be plain to see.
+        is_rival = bool(noun and known and noun != known and is_animal(noun) and is_animal(known))
+        if noun and not (is_rival and self._sight.plainly(vector) is None) and self._allowed(subject, vector, likely):
             agreed = is_person(noun) or noun == likely or (is_animal(noun) and self._sight.lead(vector, noun) > 0.5)
             if verdict := judge.best(sentences) or (judge.presence(subject) if agreed else None):
                 return verdict

@@ -35,19 +35,25 @@ def identify(
         for k, blank in enumerate(draft.blanks):
             person = person_of[blank.track] if blank.track else None
             if person is None:
-                answer = answers[row][k]
+                answer, seen = answers[row][k], blank.seen
                 if answer.confidence >= SURE and _on_screen(answer.person, draft, tracks):
                     person, confidence = answer.person, round(confidence * answer.confidence, 3)
-                elif previous and previous[:2] == (draft.shot, blank.seen):  # still there since the last line
-                    person = previous[2]
+                elif previous and previous[0] == draft.shot and _agree(previous[1], blank.seen):  # still there
+                    person, seen = previous[2], max(previous[1], seen, key=len)
                 else:
                     key = answer.person if blank.seen not in NOUN_GENDERS and blank.seen != "person" else row
                     person = strangers.setdefault((key, blank.seen), f"UNSEEN{len(strangers) + 1}")
-                stranger = (draft.shot, blank.seen, person)
+                stranger = (draft.shot, seen, person)
             blanks.append(replace(blank, person=person))
         previous = stranger
         identified.append(replace(draft, blanks=blanks, confidence=confidence))
     return identified
+
+
+def _agree(first: str, second: str) -> bool:
+    """ "woman in grey" agrees with "woman" and with "person in grey", but not with "woman in black"."""
+    nouns, colours = zip(*(each.partition(" in ")[::2] for each in (first, second)), strict=True)
+    return len({*nouns} - {"person"}) <= 1 and len({*colours} - {""}) <= 1
 
 
 def _line(draft: Draft) -> Line:

@@ -33,7 +33,7 @@ def render(
     removed: Sequence[Occasion] = (),
 ) -> Script:
     """`own` are the user's lines, and `removed` the occasions on which they want none of the model's."""
-    people = {b.person: Calling(f"the {b.seen}") for draft in drafts for b in draft.blanks if b.person} | people
+    people = {b.person: Calling(f"the {b.seen}") for draft in drafts[::-1] for b in draft.blanks if b.person} | people
     timing = Timing(people, gaps, duration, settings)
     drafted = timing.lines(drafts)
     lines = timing.around(drafted, own, removed)

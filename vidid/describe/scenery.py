@@ -30,7 +30,8 @@ PLACES = _listed(
 NOWHERE = ["in close-up", "in the dark", "against a plain background", "against the sky"]
 SURE_PLACE, POSSIBLE_PLACE = 0.7, 0.2
 """A place's probability among them all."""
-SIGHTS_TRIED, POSSIBLE_SIGHT = 5, 0.03
+SIGHTS_TRIED, POSSIBLE_SIGHT, LIKELY_EVENT = 5, 0.03, 0.4
+"""That something happens ("Lightning flashes") needs more than that something is there."""
 MIN_ASSENT = 1.75
 """The describer's log-odds. It leans to yes, and gives about 1 to a place or sight that is not there."""
 
@@ -84,6 +85,10 @@ def place_line(place: str) -> str:
     return f"There {'are' if where in {'ruins', 'mountains'} else 'is'} {'open sea' if where == 'sea' else where}."
 
 
+def _needed(line: str) -> float:
+    return POSSIBLE_SIGHT if line.startswith(("There ", "It ")) else LIKELY_EVENT
+
+
 class Scenery:
     def __init__(self, siglip: Siglip) -> None:
         self._siglip = siglip
@@ -113,7 +118,7 @@ class Scenery:
         """The likeliest of SIGHTS that the describer confirms, and its probability among them all."""
         chances = softmax(self._siglip.logits(picture, self._sights[: len(SIGHTS)]))
         ranked = sorted(zip(chances.tolist(), SIGHTS, strict=True), reverse=True)[:SIGHTS_TRIED]
-        tried = ((line, chance) for chance, line in ranked if line not in unless and chance >= POSSIBLE_SIGHT)
+        tried = ((line, chance) for chance, line in ranked if line not in unless and chance >= _needed(line))
         return next((each for each in tried if assent(each[0].lower().rstrip(".")) >= MIN_ASSENT), None)
 
     def person_chance(self, picture: Vectors) -> float:

@@ -3,6 +3,7 @@
 import re
 
 from vidid.english.grammar import capitalised
+from vidid.link.vocabulary import COMMON
 from vidid.records import Draft
 
 REPEAT_SECONDS = 20.0
@@ -19,7 +20,7 @@ class Story:
         self._extended = extended
         self._last: Draft | None = None
         self._place: str | None = None
-        self._things: dict[str, float] = {}
+        self._things: dict[str, Draft] = {}
 
     def templates(self, draft: Draft) -> list[str]:
         """Long to short; none if the draft has nothing new."""
@@ -30,7 +31,7 @@ class Story:
         place = draft.place if draft.place != self._place else None
         if self._repeats(draft) and not must_speak:
             return []
-        if draft.thing and draft.time - self._things.get(_noun(draft.thing), -KNOWN_SECONDS) < KNOWN_SECONDS:
+        if draft.thing and self._is_known(draft.thing, draft):
             known = f"The {_noun(draft.thing)}"
             if templates[0].startswith("There is"):
                 return [f"{known} is {place or 'in view'}."] if place or must_speak else []
@@ -43,7 +44,13 @@ class Story:
         if draft.kind == "picture":
             self._last = draft
             self._place = draft.place if draft.place and _says_where(template, draft.place) else self._place
-            self._things |= {_noun(draft.thing): draft.time} if draft.thing else {}
+            self._things |= {_noun(draft.thing): draft} if draft.thing else {}
+
+    def _is_known(self, thing: str, draft: Draft) -> bool:
+        """A film follows an animal from shot to shot, but the next shot's bicycle is as often another."""
+        before = self._things.get(_noun(thing))
+        is_followed = before is not None and (before.shot == draft.shot or _noun(thing) in COMMON["animal"])
+        return before is not None and is_followed and draft.time - before.time < KNOWN_SECONDS
 
     def _repeats(self, draft: Draft) -> bool:
         last = self._last

@@ -103,7 +103,7 @@ def _still_said(words: str, then: Called | None, now: Person | None, mode: str) 
 
 def _same(line: Description, stored: Description) -> bool:
     times = (line.start - stored.start, line.end - stored.end, line.pause - stored.pause)
-    return _typed(line, stored).split() == stored.text.split() and max(map(abs, times)) <= TOLERANCE_SECONDS + 0.002
+    return max(map(abs, times)) <= TOLERANCE_SECONDS + 0.002 and _typed(line, stored).split() == stored.text.split()
 
 
 def _typed(line: Description, stored: Description) -> str:

@@ -9,6 +9,7 @@ from vidid.editing.names import joined
 from vidid.errors import InputError
 from vidid.extract.people import typical_looks
 from vidid.extract.photographs import likelihood
+from vidid.models.cache import PRECISION, Export
 from vidid.models.loader import Models
 from vidid.progress import Reporter
 from vidid.records import Person, Suggestion, Track
@@ -21,6 +22,9 @@ from vidid.store.folder import IndexFolder
 
 def remember(folder: IndexFolder, models: Models, reporter: Reporter) -> None:
     """After an edit. Other indexes enter the catalogue when they are searched."""
+    model = Settings().changed(folder.require_manifest().settings).image_model
+    if not Export("siglip", model, PRECISION[models.device]).ready:  # an edit must not start a download
+        return
     try:
         with open_catalogue() as catalogue:
             update(catalogue, [folder.path], models, Reporter())

@@ -32,7 +32,9 @@ def update(catalogue: Catalogue, folders: Iterable[Path], models: Models, report
             for done, folder in enumerate(changed, 1):
                 try:
                     catalogue.put(folder, stamps[folder], _entry(IndexFolder(Path(folder)), models))
-                except InputError as error:
+                except (InputError, ValueError, IndexError) as error:
+                    if not isinstance(error, InputError) and _stamp(Path(folder)) == stamps[folder]:
+                        raise  # otherwise it was being indexed, and its files were of two runs
                     reporter.warning(f"left out of the search: {error}")
                     del stamps[folder]
                 advance(done)

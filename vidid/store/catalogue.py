@@ -22,7 +22,8 @@ LAYOUT = 1
 """Raised when the tables change, so that a new file is built."""
 SCHEMA = """
 PRAGMA page_size = 32768;
-CREATE TABLE IF NOT EXISTS videos (id INTEGER PRIMARY KEY, folder TEXT UNIQUE, stamp TEXT, model TEXT, source BLOB);
+CREATE TABLE IF NOT EXISTS videos (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, folder TEXT UNIQUE, stamp TEXT, model TEXT, source BLOB);
 CREATE TABLE IF NOT EXISTS frames (video INTEGER PRIMARY KEY, facts BLOB, vectors BLOB);
 CREATE TABLE IF NOT EXISTS entities (video INTEGER, entity TEXT, kind TEXT, name TEXT, seen BLOB, spoken BLOB);
 CREATE INDEX IF NOT EXISTS entities_of ON entities (video);

@@ -1,5 +1,8 @@
 """Reading an index folder."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -60,13 +63,8 @@ class IndexFolder:
         return manifest
 
     def read(self, name: str, record: type[Record]) -> list[Record]:
-        file = self.path / name
-        try:
+        with self._opened(name) as file:
             return msgspec.json.Decoder(record).decode_lines(file.read_bytes())
-        except FileNotFoundError as error:
-            raise InputError(f"{file}: has not been written. Run `vidid index` on the video first.") from error
-        except msgspec.DecodeError as error:
-            raise InputError(f"{file}: is damaged ({error}). Delete it and run `vidid index` again.") from error
 
     def read_any(self, name: str, record: type[Record]) -> list[Record]:
         """Nothing if the file's stage has not run."""
@@ -75,10 +73,27 @@ class IndexFolder:
     def vectors(self, name: str) -> "NDArray[float32]":
         import numpy as np
 
-        return np.load(self.path / name).astype(np.float32)
+        with self._opened(name) as file:
+            return np.load(file).astype(np.float32)
 
     def picture(self, name: str) -> "Image":
         from PIL import Image
 
-        with Image.open(self.path / name) as image:
+        with self._opened(name) as file, Image.open(file) as image:
             return image.convert("RGB")
+
+    @contextmanager
+    def _opened(self, name: str) -> Iterator[Path]:
+        file = self.path / name
+        if not Path(os.path.normpath(file)).is_relative_to(os.path.normpath(self.path)):
+            raise InputError(f"{self.path}: names a file outside itself, {name}. Run `vidid index --force`.")
+        is_picture = file.suffix == ".jpg"
+        try:
+            yield file
+        except (OSError, ValueError, EOFError, msgspec.DecodeError) as error:
+            if isinstance(error, FileNotFoundError) and not is_picture:
+                raise InputError(f"{file}: has not been written. Run `vidid index` on the video first.") from error
+            advice = "Run `vidid index --force`" if is_picture else "Delete it and run `vidid index` again"
+            raise InputError(
+                f"{file}: cannot be read ({getattr(error, 'strerror', None) or error}). {advice}."
+            ) from error
