@@ -23,6 +23,7 @@ def _encoder(checkpoint: Checkpoint, graph: Graph) -> Graph:
         return graph.op("LayerNormalization", x, *checkpoint.affine(f"distilbert.{name}"), epsilon=EPSILON)
 
     def linear(x: str, name: str, int8: str = "rows") -> str:
+        """Not turned: the shipped fill-in model was trained on the vectors of this very scheme."""
         return graph.linear(x, *checkpoint.affine(f"distilbert.{name}"), int8=int8)
 
     tokens = graph.input("tokens", TensorProto.INT64, "batch", "length")

@@ -72,36 +72,40 @@ class Graph:
         narrowed = map(self.narrow, (query, key, value))
         return self.widen(self.op("MultiHeadAttention", *narrowed, num_heads=heads, domain=RUNTIME_DOMAIN))
 
-    def linear(self, x: str, weight: Array, bias: Array | None = None, int8: str = "rows") -> str:
-        """`x @ weight.T + bias`. In an int8 graph, `int8` picks the scheme: rows, blocks or none."""
+    def linear(self, x: str, weight: Array, bias: Array | None = None, int8: str = "turned") -> str:
+        """`x @ weight.T + bias`. In an int8 graph, `int8` picks the scheme: turned, rows, blocks or none."""
         if self.precision == "fp16":
             y = self.widen(self.op("MatMul", self.narrow(x), weight.T.astype(np.float16)))
         elif self.precision == "fp32" or int8 == "none":
             y = self.op("MatMul", x, weight.T)
         elif int8 == "blocks":
             y = self._blockwise(x, weight)
+        elif int8 == "rows":
+            y = self._rowwise(x, weight, 127, np.uint8(128))
         else:
-            y = self._rowwise(x, weight)
+            y = self._turned(x, weight)
         return y if bias is None else self.op("Add", y, bias)
 
-    def _rowwise(self, x: str, weight: Array) -> str:
-        """One scale per token and per output: the fastest product over many tokens.
+    def _turned(self, x: str, weight: Array) -> str:
+        """The fastest product over many tokens, and more exact than plain rows.
 
-        A token's result does not depend on the rest of its batch. Both sides are first turned by a Hadamard
-        matrix, as in QuaRot, which spreads the few huge channels that would leave no levels for the rest.
-        Weights have 7 bits, because with 8 the signed AVX2 kernel saturates.
+        Both sides are first turned by a Hadamard matrix, as in QuaRot, which spreads the few huge channels that
+        would leave no levels for the rest. Weights have 7 bits, because with 8 the signed AVX2 kernel saturates.
         """
         size = math.gcd(weight.shape[1], WIDE_TURN if weight.shape[1] > 2 * weight.shape[0] else TURN)
         signs = np.random.default_rng(0).choice([-1, 1], (size, 1))
         turn = (hadamard(size) * signs / size**0.5).astype(np.float32)
         x = self.op("Reshape", self.op("MatMul", self.op("Reshape", x, [-1, size]), turn), self.op("Shape", x))
-        weight = (weight.reshape(-1, size) @ turn).reshape(weight.shape)
-        scale = np.maximum(np.abs(weight).max(axis=1), 1e-12) / 63
-        packed = np.rint(weight / scale[:, None]).astype(np.int8).T
+        return self._rowwise(x, (weight.reshape(-1, size) @ turn).reshape(weight.shape), 63, np.int8(0))
+
+    def _rowwise(self, x: str, weight: Array, largest: int, weight_zero: np.int8 | np.uint8) -> str:
+        """One scale per token and per output. A token's result does not depend on the rest of its batch."""
+        scale = np.maximum(np.abs(weight).max(axis=1), 1e-12) / largest
+        packed = (np.rint(weight / scale[:, None]) + weight_zero).astype(weight_zero.dtype).T
         peak = self.op("Max", self.op("ReduceMax", self.op("Abs", x), [-1]), np.float32(1e-12))
         step, zero = self.constant(np.float32(1 / 127)), self.constant(np.uint8(128))
         levels = self.op("QuantizeLinear", self.op("Div", x, peak), step, zero)
-        y = self.op("MatMulIntegerToFloat", levels, packed, step, scale, zero, domain=RUNTIME_DOMAIN)
+        y = self.op("MatMulIntegerToFloat", levels, packed, step, scale, zero, weight_zero, domain=RUNTIME_DOMAIN)
         return self.op("Mul", y, peak)
 
     def _blockwise(self, x: str, weight: Array) -> str:

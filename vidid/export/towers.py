@@ -27,7 +27,7 @@ class Tower:
     def weight(self, name: str) -> np.ndarray:
         return self.checkpoint[f"{self.prefix}.{name}"]
 
-    def linear(self, x: str, name: str, int8: str = "rows") -> str:
+    def linear(self, x: str, name: str, int8: str = "turned") -> str:
         return self.graph.linear(x, *self.checkpoint.affine(f"{self.prefix}.{name}"), int8=int8)
 
     def norm(self, x: str, name: str) -> str:

@@ -80,6 +80,8 @@ def in_pictures(
             found = nearest(vectors, form, len(vectors), MetricKind.Cos, exact=True, threads=1)
             cosines[found.keys] = np.maximum(cosines[found.keys], 1 - found.distances)
         scores = score(video, cosines, facts[:, 2])
+        starts, ends = np.transpose(windows[video])
+        scores *= np.searchsorted(starts, facts[:, 1]) > np.searchsorted(ends, facts[:, 0], "right")  # in some window
         for k in np.flatnonzero(scores > (best[0][0] if len(best) == most else 0)):
             start, end = facts[k, :2].tolist()
             for span in intersection([(round(start, 3), round(end, 3))], windows[video]):
