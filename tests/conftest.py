@@ -100,7 +100,7 @@ def indexed_demo(tmp_path_factory):
             folder.mkdir(exist_ok=True)
             for suffix in (".mp4", ".srt"):
                 shutil.copy(DEMO.with_suffix(suffix), folder)
-            result = vidid("index", folder / "demo.mp4", "--describer", SMALL_DESCRIBER, "--preset", "fast")
+            result = vidid("index", folder / "demo.mp4", "--describer", SMALL_DESCRIBER)
             printed.write_text(json.dumps([result.stdout, result.stderr]))
     return folder / "demo.mp4", subprocess.CompletedProcess([], 0, *json.loads(printed.read_text()))
 

@@ -179,6 +179,14 @@ def test_a_typed_name_becomes_an_id_and_someone_else_stays_text():
     assert rows(video.script(DRAFTS)) == [(30, 34, "Jo's {cat} sees Bob and the man in a hat.")]
 
 
+def test_a_typed_id_is_worded_even_once_its_person_is_ignored():
+    video = Video(1, 2)
+    video.take_in(DRAFTS, [(30, 34, "PERSON1 greets [PERSON2].")])
+    assert rows(video.script(DRAFTS))[0][2] == "An old man greets a woman in blue."
+    video.editor.ignore("PERSON2")
+    assert rows(video.script(DRAFTS[:2]))[0][2] == "An old man greets the woman in blue."
+
+
 def test_a_later_run_writes_around_the_user_and_brings_back_nothing_deleted():
     video = Video(1, 2)
     video.take_in(DRAFTS, [*rows(video.script(DRAFTS))[:3], (30, 32, "Snow falls.")])

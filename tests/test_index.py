@@ -77,7 +77,7 @@ def test_a_moved_video_is_not_indexed_again_and_keeps_its_settings(demo):
 def test_a_change_redoes_only_what_depends_on_it(demo):
     assert would_run(demo, "--ids", "film") == "would run render"
     demo.with_suffix(".srt").write_text("1\n00:00:01,000 --> 00:00:02,000\nNew words.\n")
-    assert "subtitles, speech, link" in would_run(demo)
+    assert "subtitles, speech, text, link" in would_run(demo)
     assert "picture" not in would_run(demo)
 
 

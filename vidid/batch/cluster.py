@@ -34,7 +34,8 @@ def cluster_workers(order: Order, address: str, count: int | None) -> Iterator[l
         needs = {"num_cpus": threads, "num_gpus": 1 / -(-count // cards) if cards else 0}
         environment = {"env_vars": {"VIDID_THREADS": str(max(1, threads))}}
         remote = ray.remote(max_restarts=-1, runtime_env=environment, **needs)(Indexer)
-        yield [partial(_index, ray, remote.remote(order)) for _ in range(count)]
+        with patch("ray._private.worker.print_to_stdstream"):  # it reports a worker's death on standard output
+            yield [partial(_index, ray, remote.remote(order)) for _ in range(count)]
     finally:
         ray.shutdown()
 

@@ -9,7 +9,7 @@ from vidid.deliver.timecode import Timebase
 from vidid.errors import InputError, UsageError
 from vidid.progress import Reporter
 from vidid.records import Speech
-from vidid.store.folder import IndexFolder
+from vidid.store.folder import EDITS, MANIFEST, IndexFolder
 from vidid.store.writing import digest, writing
 
 
@@ -50,6 +50,9 @@ def programme(
 
 def _claim(output: Path, folder: IndexFolder) -> None:
     manifest = folder.require_manifest()
+    own = {EDITS, MANIFEST, *(name for run in manifest.stages.values() for name in run.files)}
+    if any(output == folder.path / name for name in own):
+        raise UsageError(f"{output}: is one of the index's own files. Give -o another name.")
     subtitles = manifest.stages["subtitles"].inputs.values()
     if output.exists() and (output == Path(manifest.source.path) or digest(output.read_bytes()) in subtitles):
         raise UsageError(f"{output}: is the video or its subtitles, and would be lost. Give -o another name.")

@@ -16,6 +16,7 @@ from vidid.records import Called, Description, Occasion, OwnLine, Person, Script
 NEAR_SECONDS = 2.0
 """A line that was moved by less than this is still about the same people."""
 PRONOUNS = {"he", "she"}
+TYPED_ID = re.compile(r"\[?(?:PERSON|UNSEEN)\d+\]?")
 
 
 @dataclass
@@ -82,7 +83,8 @@ def own_lines(edit: ScriptEdit, people: Sequence[Person], tracks: Sequence[Track
         def blank(found: re.Match[str]) -> str:
             words, person = next(typed, found[1]), now.get(found[1])
             if person is None and not found[1].startswith("UNSEEN"):
-                return words
+                was = then.get(found[1])
+                return (was.name or was.label) if was and TYPED_ID.fullmatch(words) else words.strip("[]")
             fixed.append(_still_said(words, then.get(found[1]), person, edit.ids) if mode == edit.ids else None)
             return f"[{person.id if person else found[1]}]"
 
@@ -94,7 +96,7 @@ def own_lines(edit: ScriptEdit, people: Sequence[Person], tracks: Sequence[Track
 
 def _still_said(words: str, then: Called | None, now: Person | None, mode: str) -> str | None:
     """None where the script must word the person anew."""
-    if BLANK.fullmatch(words) or mode != "names":
+    if TYPED_ID.fullmatch(words) or mode != "names":
         return None
     if then is None or now is None or words.lower() in PRONOUNS or (then.name, then.label) == (now.name, now.label):
         return words

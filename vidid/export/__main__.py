@@ -14,8 +14,8 @@ EXPORTERS = {"distilbert": distilbert.export, "siglip": siglip.export, "smolvlm"
 
 
 def main(family: str, checkpoint: Path, target: Path, precision: str) -> None:
-    json.loads((checkpoint / "tokenizer.json").read_bytes())
     facts = EXPORTERS[family](checkpoint, target, precision)
+    json.loads((checkpoint / "tokenizer.json").read_bytes())
     shutil.copyfile(checkpoint / "tokenizer.json", target / "tokenizer.json")
     (target / "export.json").write_text(json.dumps(facts, indent=1), "utf-8")
 

@@ -40,8 +40,8 @@ def indexes_under(paths: Sequence[Path], index_dir: Path | None = None) -> list[
     """For videos, index folders and folders of either. With an index directory, the videos need not be there."""
     found: dict[Path, None] = {}
     for path in map(_real, paths or [index_directory(index_dir) or Path()]):
-        mirror = _mirrored(path, index_dir)
-        own = [each for root in {path, mirror} for each in (*_walk(root), *_walk(Path(f"{root}{SUFFIX}")))]
+        under = ([*_walk(root), *_walk(Path(f"{root}{SUFFIX}"))] for root in (_mirrored(path, index_dir), path))
+        own = next(filter(None, under), [])
         if not own:
             advice = "has no index. Run `vidid index` on it first, or give --index-dir."
             raise InputError(f"{path}: {advice if path.exists() else 'no such file or folder'}")
