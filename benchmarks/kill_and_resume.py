@@ -14,6 +14,9 @@ import sys
 import time
 from pathlib import Path
 
+PYTHON_STARTS = 0.5
+"""Seconds within which Ctrl-C may reach Python before any of vidid has run, and so show Python's traceback."""
+
 
 def vidid(*arguments: object, kill_after: float | None = None, how: int = signal.SIGKILL) -> bool:
     """Whether it finished."""
@@ -52,7 +55,8 @@ def main(video: Path, work: Path, kills: int, flags: list[str]) -> None:
         command = ["index", video, "--index-dir", trial, *flags]
         for attempt in range(min(5, kills - killed)):
             how = chance.choice([signal.SIGKILL] * 3 + [signal.SIGINT])
-            if vidid(*command, *force, kill_after=chance.uniform(0.03, 0.6 if attempt else 0.95) * seconds, how=how):
+            delay = chance.uniform(0.03, 0.6 if attempt else 0.95) * seconds
+            if vidid(*command, *force, kill_after=max(delay, PYTHON_STARTS * (how == signal.SIGINT)), how=how):
                 break
             killed += 1
         vidid(*command, *force)

@@ -12,7 +12,7 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
-from vidid import cli
+from vidid.cli import commands
 from vidid.models.hardware import usable_cores
 from vidid.models.loader import Models
 from vidid.settings import Settings
@@ -51,7 +51,7 @@ def run(*arguments, status=0):
     out, error, code = io.StringIO(), io.StringIO(), 0
     with redirect_stdout(out), redirect_stderr(error):
         try:
-            cli.run(list(map(str, arguments)))
+            commands.run(list(map(str, arguments)))
         except SystemExit as leaving:
             code = leaving.code
     assert code == status, error.getvalue()

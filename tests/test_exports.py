@@ -84,7 +84,7 @@ def describer_original():
 @pytest.mark.parametrize(("precision", "divergence"), [("fp32", 1e-4), ("fp16", 2e-3), ("int8", 0.05)])
 def test_the_describer_with_its_cache_predicts_as_the_original(describer_original, precision, divergence, tmp_path):
     describer = Describer(exported("smolvlm", SMALL_DESCRIBER, precision, tmp_path), "cpu")
-    seen = describer.see(PICTURES[1])
+    seen = describer.see(describer.features(PICTURES[1]))
     describer.ask(seen, "A branch that must leave no trace?")
     context, ours = describer.ask(seen, QUESTION), []
     for token in describer.tokens(ANSWER):

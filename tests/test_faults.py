@@ -3,6 +3,7 @@
 import errno
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from itertools import count
@@ -27,7 +28,48 @@ def clip(tmp_path):
 
 def test_runs_killed_at_random_end_as_if_undisturbed(clip, tmp_path):
     command = [sys.executable, ROOT / "benchmarks" / "kill_and_resume.py", clip, tmp_path / "work", "3", *QUICK]
-    assert "3 runs were killed" in subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert "3 runs were killed" in result.stdout, result.stderr
+
+
+INTERRUPTED = """
+import atexit, signal, sys
+
+def interrupt():
+    signal.raise_signal(signal.SIGINT)
+
+class Doomed:
+    def __del__(self):
+        interrupt()
+
+def loading():
+    try:
+        interrupt()
+    except KeyboardInterrupt as error:
+        raise ImportError("initialization failed") from error
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.addaudithook(lambda event, arguments: event == "import" and arguments[0] == {module!r} and {action})
+from vidid.cli import main
+main()
+"""
+
+
+@pytest.mark.parametrize(
+    ("module", "action"),
+    [
+        ("typer", "interrupt()"),
+        ("vidid.settings", "interrupt()"),
+        ("onnxruntime", "interrupt()"),
+        ("onnxruntime", "loading()"),
+        ("typer", "Doomed()"),
+        ("typer", "atexit.register(interrupt)"),
+    ],
+)
+def test_ctrl_c_is_quiet_and_obeyed_wherever_it_lands(module, action):
+    program = INTERRUPTED.format(module=module, action=action)
+    result = subprocess.run([sys.executable, "-c", program, "doctor"], capture_output=True, text=True)
+    assert (result.returncode in (130, -signal.SIGINT), result.stderr) == (True, "")
 
 
 def test_a_stop_at_any_write_of_an_edit_loses_nothing(demo, tmp_path, monkeypatch):

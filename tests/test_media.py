@@ -6,8 +6,9 @@ from conftest import DEMO, ffmpeg, shared
 
 from vidid.extract.speech import voiced
 from vidid.media.audio import read_sound
-from vidid.media.container import probe
+from vidid.media.container import decodes_on_gpu, probe
 from vidid.media.video import read_frames
+from vidid.models.hardware import gpus
 
 
 def first_picture(path):
@@ -24,6 +25,15 @@ def test_a_rotated_video_is_turned_upright(transpose, degrees, tmp_path):
 def test_anamorphic_pixels_are_stretched(tmp_path):
     squeezed = ffmpeg("-i", DEMO, "-t", "0.2", "-vf", "scale=320:480,setsar=2", tmp_path / "squeezed.mp4")
     assert first_picture(squeezed).size == (640, 480)
+
+
+@pytest.mark.parametrize(("codec", "on_gpu"), [("libx264", bool(gpus())), ("ffv1", False)])
+def test_the_gpu_decodes_only_what_it_can_and_gives_the_same_picture(codec, on_gpu, tmp_path):
+    clip = ffmpeg("-i", DEMO, "-t", "0.2", "-c:v", codec, tmp_path / "clip.mkv")
+    assert decodes_on_gpu(clip) == on_gpu
+    if on_gpu:
+        picture = next(read_frames(clip, pytest.fail, on_gpu=True)).picture()
+        assert np.abs(np.asarray(picture, int) - np.asarray(first_picture(clip), int)).mean() < 2
 
 
 def test_the_timecode_and_rate_are_read(tmp_path):

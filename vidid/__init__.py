@@ -1,8 +1,12 @@
 """Audio description that says who does what, and an index of who and what is in a video."""
 
-from vidid.api import Index, index, open_index
 from vidid.errors import InputError, ModelError, UsageError, VididError
 from vidid.version import __version__
+
+TYPE_CHECKING = False  # importing `typing` would delay every command
+if TYPE_CHECKING:
+    from vidid import records
+    from vidid.api import Index, index, open_index
 
 __all__ = [
     "Index",
@@ -13,4 +17,18 @@ __all__ = [
     "__version__",
     "index",
     "open_index",
+    "records",
 ]
+
+
+def __getattr__(name: str) -> object:
+    """The API is imported on first use, so that `vidid --help` does without it."""
+    if name not in __all__:
+        raise AttributeError(f"module 'vidid' has no attribute {name!r}")
+    from importlib import import_module
+
+    return import_module("vidid.records") if name == "records" else getattr(import_module("vidid.api"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,4 +1,4 @@
-"""Running an iterator in a thread of its own, so that decoding overlaps inference."""
+"""Running an iterator in a thread of its own, so that making the next items overlaps using this one."""
 
 from collections import deque
 from collections.abc import Generator, Iterator

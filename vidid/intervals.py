@@ -38,3 +38,9 @@ def intersection(first: Sequence[Interval], second: Sequence[Interval]) -> list[
                 break
             shared.append((max(start, second[k][0]), min(end, second[k][1])))
     return shared
+
+
+def touching(intervals: Sequence[Interval], span: Interval) -> Sequence[Interval]:
+    """Those that reach into the span, of a list that is in order and without overlaps."""
+    first = bisect_right(intervals, span[0], key=lambda each: each[1])
+    return intervals[first : bisect_right(intervals, span[1], key=lambda each: each[0])]

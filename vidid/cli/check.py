@@ -28,7 +28,6 @@ def check(
     json: o.Json = False,
     quiet: o.Quiet = False,
 ) -> None:
-    """Find faults of timing (errors, exit status 1) and of style (warnings) in a script."""
     from vidid.deliver.reading import read_descriptions
     from vidid.extract.speech import speech
     from vidid.media.subtitles import read_subtitles

@@ -30,7 +30,6 @@ def describe(
     force: o.Force = False,
     quiet: o.Quiet = False,
 ) -> None:
-    """Write the audio-description script."""
     runner = Runner("describe", locals() | {"describe": True})
     script_format = chosen_format(script_format, output)
     video, folder = runner.locate(video)

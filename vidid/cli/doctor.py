@@ -10,7 +10,6 @@ from vidid.version import __version__
 
 
 def doctor(device: o.OnDevice = "auto", json: o.Json = False) -> None:
-    """Report the runtime, the device really in use, the models and the cache."""
     from vidid.models.runtime import choose_device, installed_packages
 
     packages = installed_packages()

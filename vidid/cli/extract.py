@@ -24,5 +24,4 @@ def extract(
     force: o.Force = False,
     quiet: o.Quiet = False,
 ) -> None:
-    """Find shots, keyframes, faces, people and speech."""
     run_one("extract", locals())

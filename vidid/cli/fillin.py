@@ -40,16 +40,15 @@ def fillin(
     output: o.Output = None,
     index_dir: o.IndexDir = None,
     device: o.OnDevice = "auto",
-    force: o.Force = False,
+    force: o.NothingToForce = False,
     quiet: o.Quiet = False,
 ) -> None:
-    """Say who each SOMEONE, Someone's or [...] in a script is."""
     from vidid.deliver.wording import callings
     from vidid.fillin.results import Filled, check_format, worded
     from vidid.fillin.scripts import read_script
     from vidid.stages.filling import load_filler
 
-    # The answers are never stored, so --force has nothing to redo, and --ids is not the index's setting.
+    # The answers are never stored, so --ids is not the index's setting.
     runner = Runner("fillin", {"index_dir": index_dir, "device": device, "force": force, "quiet": quiet})
     as_it_came = output and not script_format and output.suffix == script.suffix and output.suffix != ".jsonl"
     wanted = None if as_it_came else chosen_format(script_format, output, [*FORMATS, "lsmdc"])

@@ -63,7 +63,6 @@ def index(
     json: o.Json = False,
     quiet: o.Quiet = False,
 ) -> None:
-    """Run every stage that is missing or stale, and print each index folder's path."""
     runner = Runner("index", locals())
     order = Order(runner.changes, index_directory(index_dir), device, force, dry_run, console.debug)
     videos, unlisted = _videos(paths, runner)

@@ -22,5 +22,4 @@ def link(
     force: o.Force = False,
     quiet: o.Quiet = False,
 ) -> None:
-    """List who and what is seen and spoken of."""
     run_one("link", locals())

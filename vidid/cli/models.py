@@ -12,7 +12,7 @@ from vidid.models.loader import Models, needed_exports
 from vidid.settings import Settings
 from vidid.shipped import shipped
 
-app = typer.Typer(no_args_is_help=True, help="See which models are ready, or fetch them ahead of time.")
+app = typer.Typer(no_args_is_help=True)
 
 SHIPPED = {"faces": "retinaface.onnx", "speech": "silero_vad.onnx", "fill-in": "fillin.onnx"}
 JOBS = {"siglip": "pictures", "smolvlm": "describer", "distilbert": "text"}

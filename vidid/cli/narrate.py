@@ -31,10 +31,9 @@ def narrate(
     voice: Annotated[str, Option(metavar="NAME", help="A Piper voice, or its .onnx file.")] = VOICE,
     index_dir: o.IndexDir = None,
     device: o.OnDevice = "auto",
-    force: o.Force = False,
+    force: o.NothingToForce = False,
     quiet: o.Quiet = False,
 ) -> None:
-    """Speak the script in the film's gaps, and add it as a track for the visually impaired."""
     from vidid.deliver.reading import read_descriptions
     from vidid.models.voice import Voice
     from vidid.narration.mixing import check_target, write_narrated

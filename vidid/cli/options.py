@@ -25,6 +25,8 @@ IndexDir = Annotated[
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Show no progress or summary. Warnings still show.")]
 OnDevice = Annotated[Device, Option("--device", help="auto uses CUDA where it loads.")]
 Force = Annotated[bool, Option("--force", help="Redo this command's stages even if they are up to date.")]
+NothingToForce = Annotated[bool, Option("--force", hidden=True)]
+"""Every command that computes accepts --force, even one that stores nothing to redo."""
 Json = Annotated[bool, Option("--json", help="Print JSONL.")]
 Format = Annotated[
     str | None, Option("--format", metavar="srt|vtt|jsonl|csv|txt|dapt", help="Print the script in this format.")

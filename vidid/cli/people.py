@@ -21,7 +21,7 @@ from vidid.store.location import locate
 if TYPE_CHECKING:
     from vidid.editing.verbs import Editor
 
-app = typer.Typer(no_args_is_help=True, help="See, name and correct the people in a video.")
+app = typer.Typer(no_args_is_help=True)
 
 Id = Annotated[str, typer.Argument(metavar="ID", help="Such as PERSON1.", show_default=False)]
 

@@ -18,7 +18,6 @@ def report(
     index_dir: o.IndexDir = None,
     quiet: o.Quiet = False,
 ) -> None:
-    """Write one HTML page on which to review the index beside the video, and print its path."""
     from vidid.report.page import page
     from vidid.search.acquaintances import with_suggestions
 

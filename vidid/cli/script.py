@@ -18,7 +18,7 @@ from vidid.stages.job import TELLINGS, Job
 from vidid.store.location import locate
 from vidid.store.writing import digest
 
-app = typer.Typer(no_args_is_help=True, help="Take in your edits to a script, or convert one.")
+app = typer.Typer(no_args_is_help=True)
 
 
 @app.command("import")

@@ -54,7 +54,6 @@ def search(
     json: o.Json = False,
     quiet: o.Quiet = False,
 ) -> None:
-    """Find moments by what is seen, said, described or written on screen. Exit status 1 if there are none."""
     if image and query:  # there is no query, so the first argument is a path
         if not Path(query).exists():
             raise UsageError("--image takes the place of the words. Give one or the other.")

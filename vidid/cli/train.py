@@ -11,7 +11,7 @@ from vidid.cli.console import ConsoleReporter
 from vidid.errors import InputError, UsageError
 from vidid.models.loader import Models
 
-app = typer.Typer(no_args_is_help=True, help="Train a model. Needs the `train` extra.")
+app = typer.Typer(no_args_is_help=True)
 
 
 @app.command()

@@ -11,16 +11,16 @@ from vidid.describe.judging import SURE_WORD, Judge, Verdict
 from vidid.describe.plan import Figure, Moment
 from vidid.describe.scenery import ANIMAL, SURE_PLACE, Scenery, place_line
 from vidid.describe.sentences import Witness, Word, spoken
+from vidid.describe.subjects import choose_subjects, possible_subjects, strip_with
 from vidid.describe.telling import WRITING
 from vidid.english.grammar import FEMALE_NOUNS, MALE_NOUNS, article_for, capitalised
 from vidid.extract.looks import CLOTHES
+from vidid.intervals import Interval
 from vidid.link.sight import CLEAR_LEAD, Sight
 from vidid.models.siglip import Siglip
 from vidid.records import Blank, Draft, Person
 from vidid.vectors import Vectors
 
-COMPANION_HEIGHT = 0.6
-"""Two faces share a line if the smaller is this share of the larger."""
 COLOURS = {*CLOTHES, "gray"}
 PERSON_CHANCE, NOBODY_CHANCE = 0.4, 0.02
 """SigLIP's probability above which someone may be in a picture without a face, and below which nobody is."""
@@ -46,25 +46,31 @@ class Drafter:
         self._sight, self._scenery = Sight(siglip), Scenery(siglip)
         self._read = cache(lambda text: siglip.texts([text])[0])
 
-    def draft(self, moment: Moment, vectors: Vectors, earlier: Sequence[Draft]) -> Draft | None:
+    def foresee(self, moment: Moment) -> Witness | None:
+        """Show the describer the moment's picture, unless which part of it to show depends on the earlier drafts."""
+        strips = {self._strip(moment, each) for each in possible_subjects(moment)} if moment.characters else {None}
+        return self._show(moment, strips.pop()) if len(strips) == 1 else None
+
+    def draft(
+        self, moment: Moment, vectors: Vectors, earlier: Sequence[Draft], foreseen: Witness | None = None
+    ) -> Draft | None:
         """It depends on the earlier drafts and on nothing else that came before, so a run can resume."""
         stretch, vector = moment.stretch, vectors[moment.stretch.row]
         silent_since = max(moment.gap_start, earlier[-1].end if earlier else 0.0)
         is_due = moment.required or stretch.end - silent_since >= SILENCE_SECONDS
         base = Draft(stretch.keyframe.time, stretch.start, stretch.end, stretch.shot, [], [], 0.0)
         if moment.characters:
-            return self._of_characters(base, moment, vector, earlier, is_due)
+            return self._of_characters(base, moment, vector, earlier, is_due, foreseen)
         if draft := self._departure(base, vector, earlier):
             return draft
-        last = earlier[-1] if earlier and earlier[-1].thing else None
-        witness, judge = self._see(self._load(stretch.keyframe.thumbnail), vector, last)
+        witness = foreseen or self._show(moment)
+        judge = self._judge(witness, vector, earlier[-1] if earlier and earlier[-1].thing else None)
         base.place = self._scenery.place(vector, witness.assent)
         draft = self._of_scenery(base, witness, judge, vector, earlier)
         if not draft and moment.spare:
             draft = self.draft(moment.spare, vectors, earlier)
-        if draft is None or (
-            moment.near_characters and draft.wordings == [SEEN]
-        ):  # most likely one of them, from behind
+        # A stranger who is merely in view, near the characters, is most likely one of them from behind.
+        if draft is None or (moment.near_characters and draft.wordings == [SEEN]):
             draft = self._in_general(base, witness, vector, earlier, is_due) or (draft if moment.required else None)
         if draft is None and moment.required:
             return replace(base, wordings=[UNTOLD[bool(earlier) and earlier[-1].wordings[0] == UNTOLD[0]]])
@@ -84,7 +90,26 @@ class Drafter:
             line, chance = place_line(new_place), SURE_PLACE
         return replace(base, wordings=[line], confidence=round(0.6 + 0.3 * chance, 3)) if line else None
 
-    def _see(self, picture: Image.Image, vector: Vectors, last: Draft | None) -> tuple[Witness, Judge]:
+    def _show(self, moment: Moment, strip: Interval | None = None) -> Witness:
+        picture = self._load(moment.stretch.keyframe.thumbnail)
+        if strip:
+            left, right = (int(edge * picture.width) for edge in strip)
+            picture = picture.crop((left, 0, right + 1, picture.height))
+        return self._look(picture)
+
+    def _cast(self, moment: Moment, subjects: Sequence[Figure]) -> tuple[str, list[Figure], str | None]:
+        """The subjects' noun, the other figures, and the other's noun if there is just one."""
+        noun = "two people" if len(subjects) == 2 else self._nouns[subjects[0].track.person]
+        others = [figure for figure in moment.figures if figure not in subjects]
+        return noun, others, self._nouns.get(others[0].track.person) if len(others) == 1 else None
+
+    def _strip(self, moment: Moment, subjects: Sequence[Figure]) -> Interval | None:
+        """Where the subject's noun would fit another figure too, the part of the picture that has the subject alone."""
+        noun, others, other = self._cast(moment, subjects)
+        is_clear = not others or ({noun, other} & MALE_NOUNS and {noun, other} & FEMALE_NOUNS)
+        return None if is_clear else strip_with(subjects[0], others)
+
+    def _judge(self, witness: Witness, vector: Vectors, last: Draft | None) -> Judge:
         def fit(text: str) -> float:
             return float(self._siglip.logits(vector, self._read(text)))
 
@@ -92,26 +117,27 @@ class Drafter:
             is_repeat = last is not None and any(each.endswith(f" {predicate}.") for each in last.wordings)
             return is_repeat or self._scenery.misplaces(vector, predicate)
 
-        witness = self._look(picture)
-        return witness, Judge(witness.assent, fit, is_barred)
+        return Judge(witness.assent, fit, is_barred)
 
     def _of_characters(
-        self, base: Draft, moment: Moment, vector: Vectors, earlier: Sequence[Draft], is_due: bool
+        self,
+        base: Draft,
+        moment: Moment,
+        vector: Vectors,
+        earlier: Sequence[Draft],
+        is_due: bool,
+        foreseen: Witness | None,
     ) -> Draft | None:
         """The line is begun for the describer, so that it is about a known face."""
         told = {_subjects_of(each): each for each in earlier}
-        subjects = _choose_subjects(moment, told)
+        subjects = choose_subjects(moment, {who: draft.start for who, draft in told.items()})
         who, plural = frozenset(each.track.person for each in subjects), len(subjects) == 2
-        noun = "two people" if plural else self._nouns[subjects[0].track.person]
-        others = [figure for figure in moment.figures if figure not in subjects]
-        other = self._nouns.get(others[0].track.person) if len(others) == 1 else None
-        picture = self._load(moment.stretch.keyframe.thumbnail)
-        if others and not ({noun, other} & MALE_NOUNS and {noun, other} & FEMALE_NOUNS):  # the noun would fit either
-            picture, other = _alone(picture, subjects[0], others), None
-        witness, judge = self._see(picture, vector, told[who] if who in told and told[who] is earlier[-1] else None)
+        (noun, others, other), strip = self._cast(moment, subjects), self._strip(moment, subjects)
+        witness = foreseen or self._show(moment, strip)
+        judge = self._judge(witness, vector, told[who] if who in told and told[who] is earlier[-1] else None)
         just_said = told[who].wordings[0] if who in told and told[who].shot == base.shot else ""
         news = [each for each in witness.about(f"the {noun}", plural) if f"}} {each.verb.text}" not in just_said]
-        verdict = judge.best(news, other)
+        verdict = judge.best(news, None if strip else other)
         if verdict is None:
             is_known = any(who <= each for each in told)
             if is_known and not is_due:
@@ -199,23 +225,6 @@ def _subjects_of(draft: Draft) -> frozenset[str | None]:
     return frozenset(blank.person for blank in draft.blanks[: 1 + draft.wordings[0].startswith("{0} and {1}")])
 
 
-def _choose_subjects(moment: Moment, told: dict[frozenset[str | None], Draft]) -> list[Figure]:
-    """Of the nearest characters: two together at first, and then whoever has waited longest."""
-    least = COMPANION_HEIGHT * moment.characters[0].height
-    near = [each for each in moment.characters if each.height >= least]
-    pair = (
-        [sorted(near, key=lambda each: each.box[0])] if len(near) == len(moment.figures) == 2 and _level(*near) else []
-    )
-    last_told = {who: draft.start for who, draft in told.items()}
-    options = pair + [[each] for each in near]
-    return min(options, key=lambda option: last_told.get(frozenset(each.track.person for each in option), -1.0))
-
-
-def _level(first: Figure, second: Figure) -> bool:
-    """One who sits and one who stands cannot share a verb."""
-    return abs(first.box[1] - second.box[1]) < max(first.height, second.height)
-
-
 def _stranger(witness: Witness, noun: str) -> str:
     """Someone without a face is known by their clothes, where the describer is sure of the colour."""
     colours = (word.text for word in witness.clothes(noun) if word.text in COLOURS and word.chance >= SURE_WORD)
@@ -228,11 +237,3 @@ def _wordings(subject: str, verdict: Verdict) -> list[str]:
 
 def _noun(label: str) -> str:
     return next((word for word in label.split() if word in HUMAN_NOUNS), "person")
-
-
-def _alone(picture: Image.Image, subject: Figure, others: Sequence[Figure]) -> Image.Image:
-    """The upright strip of the picture that has the subject's face and no one else's."""
-    x0, _, x1, _ = subject.box
-    left = max((min(x0, each.box[2]) for each in others if each.box[0] < x0), default=0.0)
-    right = min((max(x1, each.box[0]) for each in others if each.box[0] >= x0), default=1.0)
-    return picture.crop((int(left * picture.width), 0, int(right * picture.width) + 1, picture.height))

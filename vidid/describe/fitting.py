@@ -4,9 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from vidid.describe.gaps import gaps_during
 from vidid.describe.plan import MIN_OVERLAP_SECONDS
-from vidid.intervals import Interval, overlap
+from vidid.intervals import Interval, overlap, touching
 
 LEAD_SECONDS = 1.5
 """How long before its picture a line may start, if it would not fit otherwise."""
@@ -42,7 +41,7 @@ def place(
     late = (span[0] - LEAD_SECONDS, span[1] + LAG_SECONDS)
     for earliest, latest in (on_time, early, late):
         for wording, seconds in enumerate(lengths):
-            for gap in gaps_during(gaps, span):
+            for gap in touching(gaps, span):
                 first, last = max(gap[0], earliest, free_from), min(gap[1], latest) - seconds
                 start = math.ceil(round(max(first, min(span[0], last)) * 1000, 3)) / 1000
                 end = round(start + seconds, 3)
@@ -54,7 +53,7 @@ def place(
 
 def place_with_pause(span: Interval, seconds: float, gaps: Sequence[Interval]) -> Placement:
     """The film stops at the start for `pause`; the rest of the line is spoken over the gap that follows."""
-    rooms = [(max(gap[0], span[0]), min(gap[1], span[1])) for gap in gaps_during(gaps, span)]
+    rooms = [(max(gap[0], span[0]), min(gap[1], span[1])) for gap in touching(gaps, span)]
     start, end = max((room for room in rooms if room[0] < room[1]), key=lambda r: r[1] - r[0], default=span[:1] * 2)
     end = min(end, start + seconds)
     pause = math.ceil(round((seconds - (end - start)) * 10, 3)) / 10

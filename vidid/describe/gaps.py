@@ -1,6 +1,5 @@
 """Where a line may be spoken."""
 
-from bisect import bisect_right
 from collections.abc import Sequence
 
 from vidid.intervals import Interval, complement
@@ -19,8 +18,3 @@ def find_gaps(speech: Sequence[Speech], duration: float) -> list[Interval]:
         for start, end in silences
         if end - start >= MIN_GAP_SECONDS
     ]
-
-
-def gaps_during(gaps: Sequence[Interval], span: Interval) -> Sequence[Interval]:
-    first = bisect_right(gaps, span[0], key=lambda gap: gap[1])
-    return gaps[first : bisect_right(gaps, span[1], key=lambda gap: gap[0])]

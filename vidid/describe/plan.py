@@ -5,9 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from vidid.describe.gaps import gaps_during
 from vidid.extract.keyframes import STRETCH_SECONDS, Stretch, stretches
-from vidid.intervals import Interval, overlap, union
+from vidid.intervals import Interval, overlap, touching, union
 from vidid.records import Box, Shot, Track
 from vidid.vectors import Vectors
 
@@ -76,7 +75,7 @@ def plan(
 
     by_gap = defaultdict(list)
     for moment in moments:
-        gap = max(gaps_during(gaps, moment.span), key=lambda gap: overlap(gap, moment.span), default=None)
+        gap = max(touching(gaps, moment.span), key=lambda gap: overlap(gap, moment.span), default=None)
         if gap and overlap(gap, moment.span) >= MIN_OVERLAP_SECONDS:
             by_gap[gap].append(moment)
     met: set[str | None] = set()
@@ -114,7 +113,7 @@ def _moments(shots: Sequence[Shot], tracks: Sequence[Track]) -> list[Moment]:
             Moment(
                 stretch,
                 sorted(figures, key=lambda figure: -figure.height),
-                near_characters=bool(gaps_during(peopled, (stretch.start, stretch.end))),
+                near_characters=bool(touching(peopled, (stretch.start, stretch.end))),
             )
         )
     return moments

@@ -6,6 +6,7 @@ briefly, given its first words, held to a verb after the subject, and stopped wh
 
 import re
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 import numpy as np
 from PIL import Image
@@ -27,6 +28,7 @@ from vidid.describe.sentences import (
 from vidid.english.grammar import FUNCTION_WORDS, PREPOSITIONS, parts_of_speech, simple_present
 from vidid.models.describer import Context, Describer
 from vidid.settings import Preset
+from vidid.vectors import Vectors
 
 VERBS_TRIED = 3
 
@@ -46,12 +48,16 @@ class Steering:
         self.stillness = [token for token, word in words.items() if word in STATES | PLACES]
 
     def look(self, picture: Image.Image) -> "SteeredWitness":
-        return SteeredWitness(self, self.describer.see(picture))
+        return SteeredWitness(self, self.describer.features(picture))
 
 
 class SteeredWitness:
-    def __init__(self, steering: Steering, seen: Context) -> None:
-        self._steering, self._describer, self._seen = steering, steering.describer, seen
+    def __init__(self, steering: Steering, features: Vectors) -> None:
+        self._steering, self._describer, self._features = steering, steering.describer, features
+
+    @cached_property
+    def _seen(self) -> Context:
+        return self._describer.see(self._features)
 
     def about(self, subject: str, plural: bool = False) -> list[Sentence]:
         be = "are" if plural else "is"

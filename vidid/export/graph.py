@@ -16,6 +16,7 @@ Array = NDArray[Any]
 RUNTIME_DOMAIN = "com.microsoft"
 TURN, WIDE_TURN = 32, 64
 """Channels that are mixed before rounding. The largest outliers are in the wide middle of an MLP."""
+STEP, ZERO = np.float32(1 / 127), np.uint8(128)
 BLOCK_SIZE = 64
 """Weights that share one scale in a blockwise layer. 64 divides every width of the supported models."""
 
@@ -36,6 +37,7 @@ class Graph:
             ir_version=10,
         )
         self._graph = self._model.graph
+        self._rounded: dict[tuple[str, int], tuple[str, str]] = {}
 
     def input(self, name: str, element: int, *shape: int | str) -> str:
         self._graph.input.append(helper.make_tensor_value_info(name, element, shape))
@@ -81,7 +83,7 @@ class Graph:
         elif int8 == "blocks":
             y = self._blockwise(x, weight)
         elif int8 == "rows":
-            y = self._rowwise(x, weight, 127, np.uint8(128))
+            y = self._rowwise(*self._round(x), weight, 127, np.uint8(128))
         else:
             y = self._turned(x, weight)
         return y if bias is None else self.op("Add", y, bias)
@@ -95,17 +97,22 @@ class Graph:
         size = math.gcd(weight.shape[1], WIDE_TURN if weight.shape[1] > 2 * weight.shape[0] else TURN)
         signs = np.random.default_rng(0).choice([-1, 1], (size, 1))
         turn = (hadamard(size) * signs / size**0.5).astype(np.float32)
-        x = self.op("Reshape", self.op("MatMul", self.op("Reshape", x, [-1, size]), turn), self.op("Shape", x))
-        return self._rowwise(x, (weight.reshape(-1, size) @ turn).reshape(weight.shape), 63, np.int8(0))
+        if (x, size) not in self._rounded:  # the query, key and value share it
+            turned = self.op("MatMul", self.op("Reshape", x, [-1, size]), turn)
+            self._rounded[x, size] = self._round(self.op("Reshape", turned, self.op("Shape", x)))
+        weight = (weight.reshape(-1, size) @ turn).reshape(weight.shape)
+        return self._rowwise(*self._rounded[x, size], weight, 63, np.int8(0))
 
-    def _rowwise(self, x: str, weight: Array, largest: int, weight_zero: np.int8 | np.uint8) -> str:
+    def _round(self, x: str) -> tuple[str, str]:
+        """Each token's levels, and the value of the highest."""
+        peak = self.op("Max", self.op("ReduceMax", self.op("Abs", x), [-1]), np.float32(1e-12))
+        return self.op("QuantizeLinear", self.op("Div", x, peak), STEP, ZERO), peak
+
+    def _rowwise(self, levels: str, peak: str, weight: Array, largest: int, weight_zero: np.int8 | np.uint8) -> str:
         """One scale per token and per output. A token's result does not depend on the rest of its batch."""
         scale = np.maximum(np.abs(weight).max(axis=1), 1e-12) / largest
         packed = (np.rint(weight / scale[:, None]) + weight_zero).astype(weight_zero.dtype).T
-        peak = self.op("Max", self.op("ReduceMax", self.op("Abs", x), [-1]), np.float32(1e-12))
-        step, zero = self.constant(np.float32(1 / 127)), self.constant(np.uint8(128))
-        levels = self.op("QuantizeLinear", self.op("Div", x, peak), step, zero)
-        y = self.op("MatMulIntegerToFloat", levels, packed, step, scale, zero, weight_zero, domain=RUNTIME_DOMAIN)
+        y = self.op("MatMulIntegerToFloat", levels, packed, STEP, scale, ZERO, weight_zero, domain=RUNTIME_DOMAIN)
         return self.op("Mul", y, peak)
 
     def _blockwise(self, x: str, weight: Array) -> str:

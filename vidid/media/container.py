@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import av
+from av.codec.hwaccel import HWAccel
 from av.container import InputContainer
 from av.stream import Disposition
 from av.video.stream import VideoStream
@@ -20,10 +21,11 @@ JUMP_SECONDS = 1.0
 """A clock that goes back by more has been restarted, as where two recordings were joined."""
 
 
-def open_container(path: Path) -> InputContainer:
+def open_container(path: Path, on_gpu: bool = False) -> InputContainer:
     try:
         options = {"format_whitelist": CONTAINERS, "protocol_whitelist": "file"}
-        return av.open(f"file:{path}", container_options=options, metadata_errors="replace")
+        decoder = HWAccel("cuda") if on_gpu else None
+        return av.open(f"file:{path}", container_options=options, metadata_errors="replace", hwaccel=decoder)
     except av.FFmpegError as error:
         raise InputError(f"{path}: {_why_unreadable(path, error)}") from error
 
@@ -47,6 +49,16 @@ def picture_stream(container: InputContainer, path: Path) -> VideoStream:
                 raise InputError(f"{path}: its {size} picture is over the limit of {limit} megapixels. Scale it down.")
             return stream
     raise InputError(f"{path}: has no picture that vidid can decode. Give it a video file.")
+
+
+def decodes_on_gpu(path: Path) -> bool:
+    """Tried on the first frame, since it depends on the card, the driver, the codec and the picture's format."""
+    try:
+        with open_container(path, on_gpu=True) as container:
+            stream = picture_stream(container, path)
+            return stream.codec_context.is_hwaccel and next(container.decode(stream), None) is not None
+    except (InputError, av.FFmpegError):
+        return False
 
 
 def clock_start(container: InputContainer) -> float:

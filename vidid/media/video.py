@@ -56,9 +56,9 @@ class _Damage:
         return self._skipping_since is not None
 
 
-def read_frames(path: Path, warn: Callable[[str], None], seek: float = 0.0) -> Iterator[Frame]:
+def read_frames(path: Path, warn: Callable[[str], None], seek: float = 0.0, on_gpu: bool = False) -> Iterator[Frame]:
     """With `seek`, from shortly before that time if the file allows it."""
-    with open_container(path) as container:
+    with open_container(path, on_gpu) as container:
         stream = picture_stream(container, path)
         stream.thread_type = "AUTO"
         stream.codec_context.options = {"skip_loop_filter": "noref"}  # no other frame is built on those

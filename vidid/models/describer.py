@@ -13,6 +13,7 @@ from PIL import Image
 from scipy.special import log_softmax
 from tokenizers import Tokenizer
 
+from vidid.models import hardware
 from vidid.models.runtime import Session
 
 BEFORE_PICTURE = "<|im_start|>User:<fake_token_around_image><global-img>"
@@ -30,12 +31,19 @@ class Context:
 
 class Describer:
     def __init__(self, folder: Path, device: str) -> None:
+        self._folder, self._device = folder, device
         self._side = json.loads((folder / "export.json").read_bytes())["image_size"]
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._table = np.load(folder / "tokens.npy", mmap_mode="r")
         self._vision = Session(folder / "vision.onnx", device)
-        self._decoder = Session(folder / "decoder.onnx", device)
-        self._past = [item for item in self._decoder.inputs if item.name.startswith("past.")]
+
+    @cached_property
+    def _decoder(self) -> Session:
+        return Session(self._folder / "decoder.onnx", self._device, hardware.threads_for_small(), spin=True)
+
+    @cached_property
+    def _past(self) -> list[Any]:
+        return [item for item in self._decoder.inputs if item.name.startswith("past.")]
 
     @cached_property
     def vocabulary(self) -> list[str]:
@@ -45,13 +53,16 @@ class Describer:
     def tokens(self, text: str) -> list[int]:
         return self._tokenizer.encode(text, add_special_tokens=False).ids
 
-    def see(self, picture: Image.Image) -> Context:
-        """The context after one picture, as a single tile."""
+    def features(self, picture: Image.Image) -> NDArray[np.float32]:
+        """Of one picture, as a single tile. This is most of the work, and may run beside the other methods."""
         tile = np.asarray(picture.resize((self._side, self._side), Image.Resampling.LANCZOS))
-        (features,) = self._vision.run({"pixels": tile[None]})
+        return self._vision.run({"pixels": tile[None]})[0][0]
+
+    def see(self, features: NDArray[np.float32]) -> Context:
+        """The context after a picture."""
         _, heads, _, size = self._past[0].shape
         nothing = np.zeros((1, heads, 0, size), np.float16 if "float16" in self._past[0].type else np.float32)
-        embeddings = np.concatenate([self._table[self.tokens(BEFORE_PICTURE)], features[0]])
+        embeddings = np.concatenate([self._table[self.tokens(BEFORE_PICTURE)], features])
         return self._step(embeddings, [nothing] * len(self._past), 0)
 
     def ask(self, seen: Context, question: str, opening: str = "") -> Context:

@@ -19,7 +19,7 @@ def threads() -> int:
 
 
 def threads_for_small() -> int:
-    """The convolutional networks gain little from more threads, and run beside the decoder and SigLIP."""
+    """The convolutional networks and the language model gain little from more, and run beside a vision tower."""
     return min(4, max(1, (threads() or usable_cores()) // 2))
 
 

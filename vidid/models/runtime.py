@@ -31,12 +31,14 @@ ort.set_default_logger_severity(ERRORS_ONLY)
 
 
 class Session:
-    def __init__(self, path: Path, device: str, threads: int | None = None) -> None:
+    def __init__(self, path: Path, device: str, threads: int | None = None, spin: bool = False) -> None:
+        """With `spin`, its threads wait busily between operators, which pays only where those are tiny."""
         self.path, self.device, self._batch = path, device, BATCH[device]
         options = ort.SessionOptions()
         options.log_severity_level = ERRORS_ONLY
         options.intra_op_num_threads = threads or hardware.threads()
-        # Each session has its own threads, which must not burn a core while another session works.
+        # Each session has its own threads, which must not burn a core that another session or the decoder needs.
+        options.add_session_config_entry("session.intra_op.allow_spinning", str(int(spin)))
         options.add_session_config_entry("session.force_spinning_stop", "1")
         # The default searches for convolution kernels anew at each input shape, and may pick other ones.
         cuda = (CUDA, {"cudnn_conv_algo_search": "HEURISTIC"})

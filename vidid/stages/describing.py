@@ -1,9 +1,11 @@
 """The stage that drafts the script's lines."""
 
 from collections.abc import Callable
+from contextlib import closing
 
 from PIL import Image
 
+from vidid.ahead import ahead
 from vidid.describe.draft import Drafter
 from vidid.describe.gaps import MARGIN_SECONDS, MIN_GAP_SECONDS, find_gaps
 from vidid.describe.plan import plan
@@ -15,6 +17,8 @@ from vidid.records import Draft, Person, ScreenText, Shot, Speech, Track
 from vidid.settings import PRESETS, Settings, is_server
 from vidid.stages.job import CAST, CAST_TRACKS, DRAFTS, KEYFRAME_VECTORS, Job
 from vidid.store.writing import Staging
+
+PICTURES_AHEAD = 4
 
 
 def draft(job: Job, out: Staging) -> None:
@@ -29,12 +33,13 @@ def draft(job: Job, out: Staging) -> None:
     moments = plan(shots, tracks, vectors, gaps, settings.extended, PRESETS[settings.preset].seconds_per_line)
     journal = out.journal(list[Draft])  # for each moment, its line or none
     drafts = [each for done in journal.records for each in done]
-    if moments[len(journal.records) :]:
+    if remaining := moments[len(journal.records) :]:
         siglip = job.models.siglip(settings.image_model)
         drafter = Drafter(_describer(job), siglip, folder.read(CAST, Person), folder.picture)
-        with job.reporter.task("Describing", len(moments)) as advance:
-            for moment in moments[len(journal.records) :]:
-                drafted = drafter.draft(moment, vectors, drafts)
+        foreseen = ahead(((moment, drafter.foresee(moment)) for moment in remaining), PICTURES_AHEAD)
+        with closing(foreseen), job.reporter.task("Describing", len(moments)) as advance:
+            for moment, witness in foreseen:
+                drafted = drafter.draft(moment, vectors, drafts, witness)
                 journal.add([drafted] if drafted else [])
                 drafts += journal.records[-1]
                 advance(len(journal.records))

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from functools import partial
 from itertools import chain
-from pathlib import Path
 
 from vidid.ahead import ahead
 from vidid.errors import InputError
@@ -12,6 +12,7 @@ from vidid.extract.scan import Part, Scanner, shots_of, unpacked
 from vidid.extract.shots import mark_cuts
 from vidid.extract.sightings import with_faces
 from vidid.extract.writing import blocks
+from vidid.media.container import decodes_on_gpu
 from vidid.media.video import Frame, read_frames
 from vidid.records import KEYFRAMES, PORTRAITS
 from vidid.settings import PRESETS
@@ -49,7 +50,8 @@ def _scan(job: Job, out: Staging) -> list[Part]:
     if start:
         job.reporter.notice(f"Going on from {start.time:.0f} s")
     warnings: list[str] = []
-    frames = _frames_from(job.video, start, warnings.append) if start else read_frames(job.video, warnings.append)
+    read = partial(read_frames, job.video, on_gpu=job.models.device == "cuda" and decodes_on_gpu(job.video))
+    frames = _frames_from(read, start, warnings.append) if start else read(warnings.append)
     marked = mark_cuts(frames, start.time if start else 0.0)
     samples = sample(marked, settings.face_rate, start is None or start.is_cut)
     events = ahead(with_faces(samples, job.models.faces), SAMPLES_AHEAD)
@@ -69,7 +71,7 @@ def _scan(job: Job, out: Staging) -> list[Part]:
     return journal.records
 
 
-def _frames_from(video: Path, start: Boundary, warn: Callable[[str], None]) -> Iterator[Frame]:
+def _frames_from(read: Callable[..., Iterator[Frame]], start: Boundary, warn: Callable[[str], None]) -> Iterator[Frame]:
     """A seek is trusted only if it leads to the very frame that was there before. Otherwise all is decoded again."""
     before: list[Frame] = []
 
@@ -79,7 +81,7 @@ def _frames_from(video: Path, start: Boundary, warn: Callable[[str], None]) -> I
 
     for seek in (start.time - PRE_ROLL_SECONDS, 0.0):
         before.clear()
-        frames = read_frames(video, warn_of_new, seek)
+        frames = read(warn_of_new, seek)
         for frame in frames:
             before[:] = [*before[-8:], frame]
             if frame.time >= start.time:

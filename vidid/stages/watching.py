@@ -38,6 +38,5 @@ def cast(job: Job, out: Staging) -> None:
             job.warn(f"{path}: no face is found in it, so it names nobody")
         else:
             faces[name].append(face)
-    out.records(
-        RECOGNISED, recognise(typical_looks(job.folder.read(CAST_TRACKS, Track), identities(job.folder)), faces)
-    )
+    looks = typical_looks(job.folder.read(CAST_TRACKS, Track), identities(job.folder)) if faces else {}
+    out.records(RECOGNISED, recognise(looks, faces))

@@ -12,7 +12,7 @@ from vidid.cli.console import complain, emit
 from vidid.errors import InputError
 from vidid.records import SET_LINES
 
-app = typer.Typer(no_args_is_help=True, help="Score output against labels.")
+app = typer.Typer(no_args_is_help=True)
 
 
 def _report(score: msgspec.Struct, json: bool) -> None:
