@@ -1,9 +1,9 @@
 """What a capable user would write instead: PySceneDetect, then the same checkpoints through transformers in fp32.
 
-    python benchmarks/baseline.py VIDEO INDEX_FOLDER DEVICE
+    python benchmarks/baseline.py VIDEO INDEX_DIR DEVICE
 
-It takes from vidid's index which frames and crops to look at and how many lines to write, so that both do the
-same job. The face and text detectors exist only as ONNX files, and run as such. It does no linking or filling in.
+It takes the keyframes and the number of lines from vidid's index, and cuts out faces as vidid does. The face and
+text detectors exist only as ONNX files, and run as such. It checks no line, and does no linking or filling in.
 """
 
 import json
@@ -20,6 +20,7 @@ import transformers
 from PIL import Image
 
 import vidid
+from vidid.extract.tracks import Tracker
 from vidid.extract.writing import SEARCH_SECONDS
 from vidid.models.loader import Models
 from vidid.records import Draft
@@ -49,13 +50,18 @@ def main(video: Path, index: vidid.Index, device: str) -> None:
     lap("shots")
     models, due = Models(device), {"faces": 0.0, "text": 0.0}
     keyframes, pictures = deque(k.time for shot in index.shots for k in shot.keyframes), []
+    cuts, trails, most = deque(shot.start for shot in index.shots), [], PRESETS[settings.preset].portraits
+    tracker = Tracker(most)
     with av.open(video) as container:
         stream = container.streams.video[0]
         stream.thread_type = "AUTO"
         for frame in container.decode(stream):
             if frame.time >= due["faces"]:
                 picture, due["faces"] = frame.to_image(), due["faces"] + 1 / settings.face_rate
-                models.faces(picture)
+                while cuts and cuts[0] <= frame.time:
+                    cuts.popleft()
+                    trails, tracker = trails + tracker.finish(), Tracker(most)
+                trails += tracker.add(frame.time, picture, models.faces(picture))
                 if frame.time >= due["text"]:
                     due["text"] += SEARCH_SECONDS
                     for box in models.reader.find(picture):
@@ -64,16 +70,14 @@ def main(video: Path, index: vidid.Index, device: str) -> None:
                     keyframes.popleft()
                     pictures.append(picture.resize((512, 512)))
     lap("faces and text")
-    folder, most = IndexFolder(index.path), PRESETS[settings.preset].portraits
-    portraits = [(track, folder.picture(vidid.records.portrait_name(track.id))) for track in index.tracks]
-    crops = [crop for track, crop in portraits for _ in range(2 * min(most, 1 + int(track.seconds // 3)))]
+    crops = [crop for trail in trails + tracker.finish() for *_, each in trail.best for crop in (each.face, each.bust)]
     siglip = transformers.SiglipModel.from_pretrained(settings.image_model, dtype=torch.float32).to(device)
     for k in range(0, len(pictures + crops), BATCH):
         siglip.get_image_features(pixels((pictures + crops)[k : k + BATCH], 224, device))
     lap("vectors")
     describer = transformers.SmolVLMForConditionalGeneration.from_pretrained(settings.describer, dtype=torch.float32)
     tokens = transformers.AutoTokenizer.from_pretrained(settings.describer)(PROMPT, return_tensors="pt").input_ids
-    described = pictures[: len(folder.read(DRAFTS, Draft))]
+    described = pictures[: len(IndexFolder(index.path).read(DRAFTS, Draft))]
     for k in range(0, len(described), BATCH):
         batch = pixels(described[k : k + BATCH], 512, device)[:, None]
         prompts = tokens.expand(len(batch), -1).to(device)
@@ -83,5 +87,7 @@ def main(video: Path, index: vidid.Index, device: str) -> None:
 
 
 if __name__ == "__main__":
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
     with torch.inference_mode():
-        main(Path(sys.argv[1]), vidid.open_index(sys.argv[2]), sys.argv[3])
+        main(Path(sys.argv[1]), vidid.open_index(sys.argv[1], index_dir=sys.argv[2]), sys.argv[3])

@@ -1,6 +1,6 @@
 """The shipped fill-in model on real footage, on a real script, and on a long script.
 
-    python benchmarks/fillin_footage.py FOOTAGE_FOLDER ELEPHANTS_DREAM_DESCRIPTIONS INDEX_DIR
+    python benchmarks/fillin_footage.py FOOTAGE_FOLDER ELEPHANTS_DREAM_DESCRIPTIONS INDEX_DIR [PRESET]
 
 benchmarks/blanks/ has lines for each clip. They are model-labelled. No setting was chosen on those in test/.
 """
@@ -44,10 +44,10 @@ def report(name: str, sets: Sets) -> None:
     print(f"{name}: {sum(len(gold) for gold, _ in sets)} blanks, {score_fillin(sets)}, Class {low:.0f} to {high:.0f}")
 
 
-def on_footage(blanks: Path, footage: Path, index_dir: Path, models: Models) -> None:
+def on_footage(blanks: Path, footage: Path, index_dir: Path, preset: str, models: Models) -> None:
     results: dict[str, Sets] = {"with video": [], "text alone": [], "nth blank": []}
     for path in sorted(blanks.iterdir()):
-        index = vidid.index(footage / path.stem, index_dir=index_dir, describe=False)
+        index = vidid.index(footage / path.stem, index_dir=index_dir, describe=False, preset=preset)
         lines = read_script(path).lines
         truth = [json.loads(row)["people"] for row in path.read_text("utf-8").splitlines()]
         results["with video"] += paired(truth, predicted(load_filler(models, IndexFolder(index.path)), lines))
@@ -57,11 +57,11 @@ def on_footage(blanks: Path, footage: Path, index_dir: Path, models: Models) -> 
         report(f"{blanks.name} blanks, {name}", sets)
 
 
-def main(footage: Path, descriptions: Path, index_dir: Path) -> None:
+def main(footage: Path, descriptions: Path, index_dir: Path, preset: str = "balanced") -> None:
     models = Models()
     text_alone = load_filler(models)
     for part in ("development", "test"):
-        on_footage(Path(__file__).parent / "blanks" / part, footage, index_dir, models)
+        on_footage(Path(__file__).parent / "blanks" / part, footage, index_dir, preset, models)
 
     cast = {"Proog", "Emo"}
     masked = [
@@ -78,4 +78,4 @@ def main(footage: Path, descriptions: Path, index_dir: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:4]))
+    main(*map(Path, sys.argv[1:4]), *sys.argv[4:])

@@ -6,7 +6,7 @@ from pathlib import Path
 from vidid import pipeline, records
 from vidid.models.loader import Models
 from vidid.progress import Reporter
-from vidid.settings import Device, IdMode, model_name, subtitle_choice
+from vidid.settings import Device, IdMode, PresetName, model_name, subtitle_choice
 from vidid.store.folder import IndexFolder
 from vidid.store.location import locate
 
@@ -80,6 +80,7 @@ def index(
     *,
     subs: AnyPath | bool | None = None,
     subs_lang: str | None = None,
+    preset: PresetName | None = None,
     describe: bool | None = None,
     describer: AnyPath | None = None,
     ids: IdMode | None = None,
@@ -93,6 +94,7 @@ def index(
     changes = {
         "subs": subtitle_choice(subs if isinstance(subs, bool) else _path(subs)),
         "subs_lang": subs_lang,
+        "preset": preset,
         "describe": describe,
         "describer": model_name(_path(describer) if isinstance(describer, PathLike) else describer),
         "ids": ids,

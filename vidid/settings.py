@@ -30,8 +30,8 @@ class Preset(Struct, frozen=True):
 
 PRESETS = {
     "fast": Preset(1, 8.0, 0.1, second_clause=False),
-    "balanced": Preset(2, 4.0, 0.05, second_clause=False),
-    "best": Preset(3, 3.0, 0.03, second_clause=True),
+    "balanced": Preset(3, 4.0, 0.05, second_clause=False),
+    "best": Preset(5, 3.0, 0.03, second_clause=True),
 }
 
 

@@ -5,7 +5,7 @@ answer, SigLIP's opinion and the describer's doubt about each word make up a lin
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from vidid.describe.clauses import MIN_ADJECTIVE_CHANCE, clauses, is_person, plain, stands_alone
@@ -25,6 +25,8 @@ MOTION_CONFIDENCE = 0.7
 ACTION_BONUS = 0.2
 """Of two lines that can be believed, one that tells of an action is worth this much less confidence."""
 
+UTMOST_ASSENT = 4.0
+"""The describer goes above this once in a hundred times. It is not asked about a line that would need more."""
 MIN_PRESENCE_ASSENT = 1.0
 """The describer leans to yes: its log-odds for an animal that is not there are about 0.3."""
 
@@ -69,22 +71,24 @@ class Judge:
     is_barred: Callable[[str], bool] = lambda predicate: False
     """Whether a predicate may not be said, however well it scores."""
 
-    def best(self, sentences: Sequence[Sentence], other: str | None = None) -> Verdict | None:
+    def best(self, sentences: Iterable[Sentence], other: str | None = None) -> Verdict | None:
         """`other` is the noun of the one other character in view, whom a clause may name."""
         cuts = [(sentence, cut) for sentence in sentences if (cut := _cuts(sentence, other))]
         cuts = [(each, cut) for each, cut in cuts if not self.is_barred(cut[0].worded)]
-        scored = [(self._confidence(each, cut[0], False), each, cut) for each, cut in cuts]
-        believed = [
-            entry for entry in scored if entry[0] >= (MOTION_CONFIDENCE if _moves(entry[1]) else MIN_CONFIDENCE)
-        ]
-        if not believed:
+        believed, worth = None, 0.0
+        for each, cut in cuts:
+            bonus = ACTION_BONUS * _acts(each)
+            needed = max(MOTION_CONFIDENCE if _moves(each) else MIN_CONFIDENCE, worth - bonus + 1e-6)
+            if confidence := self._confidence(each, cut[0], False, needed):
+                believed, worth = (confidence, each, cut), confidence + bonus
+        if believed is None:
             return None
-        confidence, sentence, cut = max(believed, key=lambda entry: entry[0] + ACTION_BONUS * _acts(entry[1]))
+        confidence, sentence, cut = believed
         predicates = [cut[0].worded]
         if (
             cut[1:]
             and not self.is_barred(cut[1].worded)
-            and (longer := self._confidence(sentence, cut[1], True)) >= confidence - MAX_LOSS
+            and (longer := self._confidence(sentence, cut[1], True, confidence - MAX_LOSS))
         ):
             predicates, confidence = [cut[1].worded, *predicates], longer
         if stands_alone(sentence.verb.text) and sentence.verb.text not in predicates:
@@ -99,10 +103,11 @@ class Judge:
             return None
         return Verdict(words, [], round(1 / (1 + math.exp(1 - assent)), 3))
 
-    def _confidence(self, sentence: Sentence, cut: _Cut, second_clause: bool) -> float:
+    def _confidence(self, sentence: Sentence, cut: _Cut, second_clause: bool, needed: float) -> float | None:
+        """None if it is less than `needed`."""
         statement = f"{spoken(plain(sentence.subject))} {cut.said}"
         signs = {
-            "assent": self.assent(statement),
+            "assent": UTMOST_ASSENT,
             "fit": self.fit(statement),
             "verb": math.log(sentence.verb.chance),
             "words": math.log(cut.least_chance),
@@ -110,7 +115,14 @@ class Judge:
             "has_face": sentence.subject[0].text == "the",
             "second_clause": second_clause,
         }
-        return round(1 / (1 + math.exp(-BIAS - sum(WEIGHTS[name] * sign for name, sign in signs.items()))), 3)
+        if _probability(signs) < needed:
+            return None
+        confidence = _probability(signs | {"assent": self.assent(statement)})
+        return confidence if confidence >= needed else None
+
+
+def _probability(signs: dict[str, float]) -> float:
+    return round(1 / (1 + math.exp(-BIAS - sum(WEIGHTS[name] * sign for name, sign in signs.items()))), 3)
 
 
 def _moves(sentence: Sentence) -> bool:

@@ -1,6 +1,6 @@
 """The one kind of sentence that a describer may give: a subject, a verb and what follows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -53,7 +53,7 @@ class Witness(Protocol):
     def about(self, subject: str, plural: bool = False) -> list[Sentence]:
         """What a subject of our choosing ("the woman") may be doing."""
 
-    def freely(self) -> tuple[list[Word], list[Sentence]]:
+    def freely(self) -> tuple[list[Word], Iterable[Sentence]]:
         """A subject of its own choosing, if it finds one, and what that may be doing."""
 
     def assent(self, statement: str) -> float:

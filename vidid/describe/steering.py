@@ -5,7 +5,8 @@ briefly, given its first words, held to a verb after the subject, and stopped wh
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -33,19 +34,34 @@ from vidid.vectors import Vectors
 VERBS_TRIED = 3
 
 
-class Steering:
-    """The tokens that the describer is steered towards and away from."""
+@dataclass(frozen=True)
+class _Tokens:
+    """Those that the describer is steered towards and away from."""
 
+    articles: list[int]
+    yes: int
+    no: int
+    banned: list[int]
+    dull: list[int]
+    actions: list[int]
+    stillness: list[int]
+
+
+class Steering:
     def __init__(self, describer: Describer, preset: Preset) -> None:
         self.describer, self.preset = describer, preset
-        self.articles = [describer.tokens(opening)[0] for opening in (" A", " An")]
-        self.yes, self.no = (describer.tokens(answer)[0] for answer in (" Yes", " No"))
-        words = {token: text[1:] for token, text in enumerate(describer.vocabulary) if re.fullmatch(r" [a-z]+", text)}
-        self.banned = [token for token, word in words.items() if word in NEVER_SAID]
-        self.dull = [token for token, word in words.items() if word in NOT_ACTIONS]
+
+    @cached_property
+    def tokens(self) -> _Tokens:
+        a, an, yes, no = (self.describer.tokens(word)[0] for word in (" A", " An", " Yes", " No"))
+        texts = enumerate(self.describer.vocabulary)
+        words = {token: text[1:] for token, text in texts if re.fullmatch(r" [a-z]+", text)}
+        banned, dull, stillness = (
+            [token for token, word in words.items() if word in listed]
+            for listed in (NEVER_SAID, NOT_ACTIONS, STATES | PLACES)
+        )
         actions = (t for t, word in words.items() if word.endswith("ing") and simple_present(word, False))
-        self.actions = sorted(set(actions) - {*self.dull, *self.banned})
-        self.stillness = [token for token, word in words.items() if word in STATES | PLACES]
+        return _Tokens([a, an], yes, no, banned, dull, sorted(set(actions) - {*dull, *banned}), stillness)
 
     def look(self, picture: Image.Image) -> "SteeredWitness":
         return SteeredWitness(self, self.describer.features(picture))
@@ -55,6 +71,10 @@ class SteeredWitness:
     def __init__(self, steering: Steering, features: Vectors) -> None:
         self._steering, self._describer, self._features = steering, steering.describer, features
 
+    @property
+    def _tokens(self) -> _Tokens:
+        return self._steering.tokens
+
     @cached_property
     def _seen(self) -> Context:
         return self._describer.see(self._features)
@@ -63,11 +83,11 @@ class SteeredWitness:
         be = "are" if plural else "is"
         question = f"What {be} {subject} doing? Answer in one short sentence."
         context = self._describer.ask(self._seen, question, f" {subject.capitalize()} {be}")
-        return self._predicates(context, [Word(word, 1.0) for word in subject.split()], plural, self._steering.actions)
+        return self._predicates(context, [Word(word, 1.0) for word in subject.split()], plural, self._tokens.actions)
 
-    def freely(self) -> tuple[list[Word], list[Sentence]]:
+    def freely(self) -> tuple[list[Word], Iterable[Sentence]]:
         context = self._describer.ask(self._seen, "What is happening? Answer in one short sentence.")
-        article = max(self._steering.articles, key=lambda token: context.log_probs[token])
+        article = max(self._tokens.articles, key=lambda token: context.log_probs[token])
         words, contexts, _ = self._words(
             self._describer.extend(context, [article]), MAX_SUBJECT_WORDS, ends_subject, dodge=True
         )
@@ -76,12 +96,16 @@ class SteeredWitness:
         if not words:
             return [], []
         subject = [Word("a", 1.0), *words]
-        context = self._describer.extend(contexts[len(words) - 1], self._describer.tokens(" is"))
-        return subject, self._predicates(context, subject, False, self._steering.actions + self._steering.stillness)
+
+        def predicates() -> Iterator[Sentence]:  # only if the subject is believed
+            context = self._describer.extend(contexts[len(words) - 1], self._describer.tokens(" is"))
+            yield from self._predicates(context, subject, False, self._tokens.actions + self._tokens.stillness)
+
+        return subject, predicates()
 
     def assent(self, statement: str) -> float:
         log_probs = self._describer.ask(self._seen, f"Is it true that {statement}? Answer yes or no.").log_probs
-        return float(log_probs[self._steering.yes] - log_probs[self._steering.no])
+        return float(log_probs[self._tokens.yes] - log_probs[self._tokens.no])
 
     def clothes(self, noun: str) -> list[Word]:
         context = self._describer.ask(self._seen, f"What is the {noun} wearing?", f" The {noun} is wearing")
@@ -89,7 +113,7 @@ class SteeredWitness:
 
     def _predicates(self, context: Context, subject: list[Word], plural: bool, verbs: list[int]) -> list[Sentence]:
         chances = np.exp(context.log_probs)
-        chances /= max(0.25, 1 - chances[self._steering.dull].sum())
+        chances /= max(0.25, 1 - chances[self._tokens.dull].sum())
         sentences, ends = [], ends_rest if self._steering.preset.second_clause else ends_first_clause
         for token in sorted(verbs, key=lambda token: -chances[token])[:VERBS_TRIED]:
             if chances[token] < self._steering.preset.verb_chance:
@@ -111,7 +135,7 @@ class SteeredWitness:
         for _ in range(3 * most):
             chances = np.exp(context.log_probs)
             if dodge and not words:
-                chances[self._steering.banned] = 0
+                chances[self._tokens.banned] = 0
             token = int(chances.argmax())
             piece, chance = self._describer.vocabulary[token], float(chances[token])
             starts_word = re.fullmatch(r" [a-z]+", piece)
