@@ -86,3 +86,30 @@ def test_no_lines_an_arrow_in_the_words_and_a_line_without_length_are_read_back(
     for script in (lines, []):
         read = parse_descriptions(write(name, script), tmp_path / "script")
         assert [(each.start, each.text, each.pause) for each in read] == [(1, "Floor 1 --> 2.", 2)] * len(script)
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_lines_that_overlap_or_repeat_are_read_back_whole(name):
+    lines = [(1, 4, "Rain falls."), (2, 3, "A door opens."), (3.5, 6, "It shuts."), (6, 7, "It shuts.")]
+    read = parse_descriptions(write(name, [line(*each) for each in lines]), Path("script"))
+    assert [(each.start, each.end, each.text) for each in read] == lines
+
+
+@pytest.mark.parametrize("rate", [0, float("nan"), float("inf")])
+def test_an_impossible_frame_rate_is_refused(rate):
+    with pytest.raises(UsageError, match="not a frame rate"):
+        Timebase(rate)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Text, Start, End\n"Rain, then sun.", 1.5, 3\n',
+        "sep=;\r\nend;start;cue;text\r\n3;1,5;1;Rain, then sun.\r\n;;;\r\n",
+        'Reel 1,,\n\n"CUE","TEXT","START","END"\n  \n1,"Rain, then sun.",1.5,3\n',
+        "00:00:01.500\u00a0–\u00a000:00:03.000 Rain, then sun.\n",
+    ],
+)
+def test_a_script_is_read_as_a_spreadsheet_or_word_processor_left_it(text):
+    (read,) = parse_descriptions(text, Path("script"))
+    assert (read.start, read.end, read.text) == (1.5, 3, "Rain, then sun.")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -10,6 +11,7 @@ import pytest
 from conftest import DEMO, SMALL_DESCRIBER, contents, ffmpeg, jsonl, run, vidid
 
 import vidid as api
+from vidid.cli.commands import COMMANDS
 from vidid.models.runtime import choose_device, installed_packages
 
 pytestmark = pytest.mark.models
@@ -163,6 +165,25 @@ def test_bad_input_gets_one_line_and_status_3(arguments, cause, tmp_path):
 @pytest.mark.parametrize("flags", [["--wpm", "0"], ["--ids", "all"], ["--format", "doc"], ["--subs", "a", "--no-subs"]])
 def test_wrong_usage_is_status_2(flags):
     assert vidid("describe", "missing.mp4", *flags, status=2).stdout == ""
+
+
+def test_a_setting_out_of_range_is_named_by_its_flag():
+    assert "--face-rate 99.0: Expected float <= 30" in run("index", DEMO, "--face-rate", 99, status=2).stderr
+
+
+@pytest.mark.parametrize("wants_help", [True, False])
+def test_help_and_a_run_with_nothing_to_do_load_no_heavy_library(indexed_demo, wants_help):
+    arguments = ["--help"] if wants_help else ["index", indexed_demo[0]]
+    log = vidid(*arguments, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    assert imported & {"typer", "numpy", "av", "onnxruntime", "PIL", "rich", "pydantic"} == {"typer"}
+
+
+def test_the_help_keeps_research_apart_and_every_command_has_its_own():
+    everyday, research = run("--help").stdout.split("For research:")
+    assert ("  search " in everyday, "  eval " in everyday, "  eval " in research) == (True, False, True)
+    for name in COMMANDS:
+        assert re.search(r"--json|--quiet|Commands:", run(name, "--help").stdout), name
 
 
 def test_only_one_runtime_package_is_installed():

@@ -16,6 +16,8 @@ import vidid as api
 from vidid.extract.photographs import recognise
 from vidid.extract.portraits import ALIGNED_LANDMARKS, aligned
 from vidid.media.photographs import cast_photographs
+from vidid.records import Hit, Source
+from vidid.search.exports import exported
 from vidid.search.hits import Match, ranked
 from vidid.store.catalogue import catalogue_path
 from vidid.vectors import unit
@@ -106,6 +108,23 @@ def test_hits_export_as_a_playlist_a_timeline_and_clips(demo, tmp_path):
         frames = [np.asarray(frame.to_image().resize((8, 6)), int) for frame in clip.decode(video=0)]
     assert len(frames) == 96
     assert np.abs(frames[0] - frames[-1]).mean() < 12  # the cat from first to last
+
+
+@pytest.mark.parametrize(
+    ("rate", "start", "counting", "times"),
+    [
+        (29.97, "10:00:00:00", "NON-DROP", "10:09:59:12 10:10:01:12"),
+        (29.97, "10:00:00;00", "DROP", "10:10:00;00 10:10:02;00"),
+        (23.976, "01:00:00:00", "NON-DROP", "01:09:59:10 01:10:01:10"),
+        (25, None, "NON-DROP", "00:10:00:00 00:10:02:00"),
+    ],
+)
+def test_an_edl_counts_frames_as_its_source_does(rate, start, counting, times):
+    edl = exported(
+        "edl", [(Hit("/a.mp4", "/a.mp4.vidid", 600, 602, 1, []), Source("/a.mp4", 900, rate, start, ""))], "q"
+    )
+    assert f"\nFCM: {counting} FRAME\n" in edl
+    assert times in edl
 
 
 @real

@@ -1,6 +1,7 @@
 import re
 from collections import Counter
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from vidid.errors import InputError
 from vidid.extract.misfit import find_misfit
 from vidid.extract.speech import is_dialogue, speech, voiced
 from vidid.media.sidecars import sidecars
-from vidid.media.subtitles import read_embedded, read_subtitles
+from vidid.media.subtitles import parse_subtitles, read_embedded, read_subtitles
 from vidid.records import Cue
 
 CUES = [Cue(1.0, 2.5, "Café & tea,\nplease."), Cue(3.0, 4.0, "Two.")]
@@ -37,6 +38,13 @@ TTML = (
 def test_every_format_gives_the_same_plain_cues(text, encoding, newline, tmp_path):
     (tmp_path / "subs").write_bytes(text.replace("\n", newline).encode(encoding))
     assert read_subtitles(tmp_path / "subs") == CUES
+
+
+def test_ttml_paragraphs_keep_their_own_times():
+    rows = [(1, 4, "Long."), (2, 3, "- Yes."), (2, 3, "- No."), (5, 6, "Go!"), (6, 7, "Go!")]
+    body = "".join(f'<p begin="{start}s" end="{end}s">{text}</p>' for start, end, text in rows)
+    cues = parse_subtitles(f'<tt xmlns="http://www.w3.org/ns/ttml"><body><div>{body}</div></body></tt>', Path("a"))
+    assert cues == [Cue(1, 4, "Long."), Cue(2, 3, "- Yes.\n- No."), Cue(5, 6, "Go!"), Cue(6, 7, "Go!")]
 
 
 @pytest.mark.parametrize("content", [b"", b"just words\n", b"WEBVTT\n", b"<html></html>", bytes(range(256)) * 9])

@@ -84,7 +84,9 @@ class Settings(Struct, frozen=True):
         try:
             return msgspec.convert(msgspec.to_builtins(self) | given, Settings)
         except msgspec.ValidationError as error:
-            raise UsageError(f"bad setting: {error}") from error
+            fault, _, name = str(error).replace("`", "").partition(" - at $.")
+            fault = "Expected HH:MM:SS:FF" if name == "start_timecode" else fault
+            raise UsageError(f"--{name.replace('_', '-')} {given.get(name, '')}: {fault}.") from error
 
 
 def is_server(describer: str) -> bool:

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from vidid.cli import console
+from vidid.cli.help import Command, Group
 from vidid.errors import VididError, unexpected
 from vidid.version import __version__
 
@@ -51,19 +52,21 @@ def run(arguments: list[str]) -> None:
 def _app(wanted: str | None) -> typer.Typer:
     """The commands that are not wanted are there by name alone, for the help and for "Did you mean"."""
     app = typer.Typer(
+        cls=Group,
         callback=_about,
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,
-        rich_markup_mode="markdown",
+        rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for name, summary in COMMANDS.items():
         module = import_module(f"vidid.cli.{name}") if name == wanted else None
         if subcommands := getattr(module, "app", None):
-            app.add_typer(subcommands, name=name, help=summary, rich_help_panel=PANELS.get(name))
+            app.add_typer(subcommands, name=name, cls=Group, help=summary, rich_help_panel=PANELS.get(name))
         else:
-            app.command(name, help=summary, rich_help_panel=PANELS.get(name))(getattr(module, name, lambda: None))
+            function = getattr(module, name, lambda: None)
+            app.command(name, cls=Command, help=summary, rich_help_panel=PANELS.get(name))(function)
     return app
 
 

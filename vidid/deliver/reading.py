@@ -4,13 +4,14 @@ import csv
 import io
 import re
 from collections.abc import Callable
+from itertools import product
 from pathlib import Path
 from typing import Literal
 from xml.etree import ElementTree
 
 import msgspec
 
-from vidid.deliver.booth import DAPT, TTML
+from vidid.deliver.booth import COLUMNS, DAPT, TTML
 from vidid.deliver.formats import VTT_NOTE, vtt
 from vidid.deliver.timecode import TIMECODE, Timebase
 from vidid.errors import InputError
@@ -19,9 +20,11 @@ from vidid.media.text import parse_records, read_text
 from vidid.records import Description
 
 CLOCK = r"\d+[:.]\d\d[:.]\d\d[.,]\d+"
-TIMED_TEXT = re.compile(rf"({TIMECODE}|{CLOCK}) - ({TIMECODE}|{CLOCK})\s+(.*)")
+TIMED_TEXT = re.compile(rf"({TIMECODE}|{CLOCK})\s[-–—]\s({TIMECODE}|{CLOCK})\s+(.*)")
 TIMEBASE = re.compile(rf"# Timecode from ({TIMECODE}) at (\d+(?:\.\d+)?) frames a second")
 PAUSE = re.compile(r"\[pause (\d+(?:\.\d+)?) s\] ")
+HEADER_LINES = 10
+"""A cue sheet may have a title and notes above its header."""
 LONGEST_SECONDS = 100 * 3600
 """SRT has two digits for the hours."""
 
@@ -46,8 +49,8 @@ def parse_script(text: str, path: Path) -> tuple[str, list[Row]]:
     first = lines[0].lstrip()
     if first.startswith('{"') or path.suffix.lower() == ".jsonl":
         return "jsonl", parse_records(text, path, Row)
-    if header := re.match(r'"?cue"?([,;\t])', first):
-        return "csv", _cue_sheet(text, header[1], path)
+    if (sheet := _cue_sheet(text, path)) is not None:
+        return "csv", sheet
     if first.count("\t") >= 5:
         return "lsmdc", [_lsmdc(line, path, number) for number, line in enumerate(lines, 1)]
     if first.startswith(("<?xml", "<tt")):
@@ -115,17 +118,26 @@ def _lsmdc(line: str, path: Path, number: int) -> Row:
     return Row(columns[5].strip(), start, end, clip=columns[0])
 
 
-def _cue_sheet(text: str, delimiter: str, path: Path) -> list[Row]:
-    """Times come from the columns in seconds: `in` and `out` mean nothing without the frame rate."""
+def _cue_sheet(text: str, path: Path) -> list[Row] | None:
+    """None if it has no cue sheet's header. `in` and `out` mean nothing without the frame rate, and are not read."""
+    lines = io.StringIO(text, newline="").readlines()
+    for (above, line), delimiter in product(enumerate(lines[:HEADER_LINES]), ",;\t"):
+        names = [name.strip().strip('"').lower() for name in line.split(delimiter)]
+        if "text" in names and len({*COLUMNS}.intersection(names)) >= 3:
+            return _sheet_rows(lines, above + 1, names, delimiter, path)
+    return None
+
+
+def _sheet_rows(lines: list[str], first: int, names: list[str], delimiter: str, path: Path) -> list[Row]:
     rows = []
-    sheet = csv.DictReader(io.StringIO(text.lstrip(), newline=""), delimiter=delimiter, restval="")
+    sheet = csv.reader(lines[first:], delimiter=delimiter, skipinitialspace=True)
     try:
-        for cells in (cells for cells in sheet if any(cells.values())):
+        for cells in (dict(zip(names, row, strict=False)) for row in sheet if "".join(row).strip()):
             start, end = (float(cells[name].replace(",", ".")) for name in ("start", "end"))
             pause = float(cells.get("pause", "").strip().replace(",", ".") or 0)
             rows.append(Row(cells["text"].removeprefix("'"), start, end, pause))
     except (KeyError, ValueError, csv.Error) as error:
-        raise InputError(f"{path}, line {sheet.line_num}: needs text, and start and end in seconds") from error
+        raise InputError(f"{path}, line {first + sheet.line_num}: needs text, and start and end in seconds") from error
     return rows
 
 

@@ -1,5 +1,6 @@
 """Broadcast timecode, which labels frames, beside the player's clock."""
 
+import math
 import re
 from dataclasses import dataclass
 from fractions import Fraction
@@ -20,6 +21,8 @@ class Timebase:
     start: str = "00:00:00:00"
 
     def __post_init__(self) -> None:
+        if not 0 < self.frame_rate < math.inf:
+            raise UsageError(f"{self.frame_rate:g}: not a frame rate. Give one such as 25 or 29.97.")
         if not re.fullmatch(TIMECODE, self.start) or int(self.start[-2:]) >= self.nominal:
             raise UsageError(f"{self.start}: not a timecode at {self.frame_rate:g} frames a second. Write HH:MM:SS:FF.")
         if self.drops and not (self.is_ntsc and self.nominal in DROP_FRAME_RATES):

@@ -20,14 +20,8 @@ class Line:
 
     @property
     def occasion(self) -> Occasion | None:
-        if self.draft is None:
+        if (draft := self.draft) is None:
             return None
-        return (
-            Occasion(self.draft.time, round(self.draft.time + 0.001, 3), "text")
-            if self.draft.kind == "text"
-            else (
-                Occasion(
-                    min(self.draft.start, self.draft.time), max(self.draft.end, self.draft.time + 0.001), "picture"
-                )
-            )
-        )
+        if draft.kind == "text":
+            return Occasion(draft.time, round(draft.time + 0.001, 3), "text")
+        return Occasion(min(draft.start, draft.time), max(draft.end, draft.time + 0.001), "picture")

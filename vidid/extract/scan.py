@@ -71,11 +71,8 @@ class Scanner:
             yield part
 
     def _scan_part(self, part: Part, events: Iterator[Boundary | Sample]) -> bool:
-        tracker, picker, writing = (
-            Tracker(self.portraits),
-            KeyframePicker(),
-            WritingTracker(self.reader, part.shot.start),
-        )
+        tracker, picker = Tracker(self.portraits), KeyframePicker()
+        writing = WritingTracker(self.reader, part.shot.start)
         last_keyframe: Sample | None = None
 
         def samples() -> Iterator[Sample]:

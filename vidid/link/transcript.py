@@ -81,9 +81,8 @@ class Transcript:
         letters = "".join(words)
         if sum(map(str.isascii, letters)) < 0.8 * len(letters):
             return False
-        return len(words) < MIN_WORDS_TO_TELL or sum(w in ENGLISH_WORDS for w in words) >= MIN_ENGLISH_SHARE * len(
-            words
-        )
+        english = sum(word in ENGLISH_WORDS for word in words)
+        return len(words) < MIN_WORDS_TO_TELL or english >= MIN_ENGLISH_SHARE * len(words)
 
 
 def _blanked(found: re.Match[str]) -> str:

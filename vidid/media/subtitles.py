@@ -4,6 +4,7 @@ import html
 import io
 import logging
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -124,12 +125,25 @@ def _ttml(text: str) -> Iterable[Cue]:
             return element.get_text()
         return "".join(map(words, element)) + ("\n" if isinstance(element, model.Br | model.P) else "")
 
+    def paragraphs(region: model.ContentElement) -> Iterable[tuple[str, str]]:
+        """Each one's words, after the id that tells it from another with the same."""
+        found = (each for each in region.dfs_iterator() if isinstance(each, model.P))
+        return ((each.get_id() or each.parent().get_id() or "", words(each)) for each in found)
+
     logging.getLogger("ttconv").setLevel(logging.CRITICAL)  # it reports every style that it does not know
     # TTML gives what is on screen from each moment at which that changes.
     screens = ISD.generate_isd_sequence(reader.to_model(ElementTree.parse(io.StringIO(text))), is_multithreaded=False)
-    ends = [begin for begin, _ in screens[1:]] + [begin + ENDLESS_SECONDS for begin, _ in screens[-1:]]
-    for (begin, screen), end in zip(screens, ends, strict=True):
-        yield Cue(float(begin), float(end), "".join(map(words, screen.iter_regions())))
+    times = [float(begin) for begin, _ in screens]
+    shown: dict[tuple[str, str], float] = {}
+    cues: dict[tuple[float, float], str] = defaultdict(str)
+    on_screen = ([each for region in screen.iter_regions() for each in paragraphs(region)] for _, screen in screens)
+    for time, now in zip([*times, max(times, default=0) + ENDLESS_SECONDS], [*on_screen, []], strict=True):
+        # A paragraph that stays while another comes or goes is one cue. The same words said twice are two.
+        staying = {} if now == list(shown) else {each: shown[each] for each in now if each in shown}
+        for paragraph in (each for each in shown if each not in staying):
+            cues[shown[paragraph], time] += paragraph[1]
+        shown = dict.fromkeys(now, time) | staying
+    return [Cue(start, end, words) for (start, end), words in cues.items()]
 
 
 def plain_lines(text: str) -> str:

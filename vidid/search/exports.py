@@ -8,7 +8,6 @@ from vidid.deliver.timecode import Timebase
 from vidid.errors import InputError
 from vidid.records import Hit, Source
 
-FORMATS = ("m3u", "otio", "edl")
 USUAL_RATE = 25.0
 
 
@@ -52,17 +51,20 @@ def _timebase(source: Source) -> Timebase:
 
 
 def _timeline(name: str, hits: Sequence[tuple[Hit, Source]], title: str) -> str:
-    """Source times count from each file's timecode. An EDL has one frame rate: the first hit's."""
+    """Source times count from each file's timecode. An EDL has one frame rate and one way to count: the first hit's."""
     import opentimelineio as otio
     from opentimelineio.opentime import RationalTime, TimeRange
 
-    track = otio.schema.Track("V")
+    track, common = otio.schema.Track("V"), _timebase(hits[0][1])
     for hit, source in hits:
         own = _timebase(source)
-        rate = float((_timebase(hits[0][1]) if name == "edl" else own).rate)
+        rate = float((common if name == "edl" else own).rate)
         zero = round(own.first_frame * rate / own.rate)
         first, length = zero + round(hit.start * rate), max(1, round((hit.end - hit.start) * rate))
-        whole = TimeRange(RationalTime(zero, rate), RationalTime(round(source.duration * rate), rate))
+        frames = round(source.duration * rate)
+        if name == "edl" and not common.drops:  # at 29.97 the adapter would always drop frames
+            rate = common.nominal
+        whole = TimeRange(RationalTime(zero, rate), RationalTime(frames, rate))
         reference = otio.schema.ExternalReference(Path(hit.video).as_uri(), whole)
         clip = otio.schema.Clip(_name(hit), reference, TimeRange(RationalTime(first, rate), RationalTime(length, rate)))
         clip.metadata["vidid"] = {"score": hit.score, "why": [f"{each.source}: {each.text}" for each in hit.why]}
@@ -71,6 +73,7 @@ def _timeline(name: str, hits: Sequence[tuple[Hit, Source]], title: str) -> str:
     if name == "otio":
         return otio.adapters.write_to_string(timeline, "otio_json") + "\n"
     try:
-        return otio.adapters.write_to_string(timeline, "cmx_3600", rate=rate)
+        edl = otio.adapters.write_to_string(timeline, "cmx_3600", rate=rate)
     except ValueError as error:
         raise InputError(f"{hits[0][0].video}: an EDL cannot have its frame rate. Use --format otio.") from error
+    return edl.replace("\n", f"\nFCM: {'DROP' if common.drops else 'NON-DROP'} FRAME\n", 1)

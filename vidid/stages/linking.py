@@ -33,10 +33,10 @@ from vidid.store.folder import IndexFolder
 from vidid.store.writing import Staging
 
 
-def load_linker(folder: IndexFolder, settings: Settings, models: Models, english: bool = True) -> Linker:
+def load_linker(transcript: Transcript, folder: IndexFolder, settings: Settings, models: Models) -> Linker:
     siglip, keyframes = models.siglip(settings.image_model), list(stretches(folder.read("shots.jsonl", Shot)))
     return Linker(
-        Transcript(folder.read(CUES, Cue) if english else []),
+        transcript,
         keyframes,
         folder.vectors(KEYFRAME_VECTORS),
         lambda row: siglip.pictures(tiles(folder.picture(keyframes[row].keyframe.thumbnail))),
@@ -48,10 +48,11 @@ def load_linker(folder: IndexFolder, settings: Settings, models: Models, english
 
 def link(job: Job, out: Staging) -> None:
     folder, settings = job.folder, job.settings
-    english = Transcript(folder.read(CUES, Cue)).is_english
-    if not english:
+    transcript = Transcript(folder.read(CUES, Cue))
+    if not transcript.is_english:
+        transcript = Transcript([])
         job.warn(f"{job.video}: its subtitles are not English, so they give times of speech but no names or mentions")
-    linker = load_linker(folder, settings, job.models, english)
+    linker = load_linker(transcript, folder, settings, job.models)
     tracks, people = folder.read(CAST_TRACKS, Track), folder.read(CAST, Person)
     names = Names(settings.kind, settings.vocabulary)
     with job.reporter.task("Linking words to pictures"):

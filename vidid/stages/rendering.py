@@ -34,10 +34,8 @@ def render(job: Job, out: Staging) -> None:
 
 def _as_edited(job: Job, tracks: list[Track]) -> Iterator[Draft]:
     """A line about someone whom the user ignores is dropped, and so is one whose two people are now one."""
-    person_of, now = (
-        {track.id: track.person for track in tracks},
-        successor(job.folder.read(CAST_TRACKS, Track), tracks),
-    )
+    person_of = {track.id: track.person for track in tracks}
+    now = successor(job.folder.read(CAST_TRACKS, Track), tracks)
     for draft in job.folder.read(LINES, Draft):
         people = [person_of[blank.track] if blank.track else now(blank.person or "") for blank in draft.blanks]
         if None not in people and len(set(people)) == len(people):
