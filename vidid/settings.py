@@ -31,7 +31,7 @@ class Preset(Struct, frozen=True):
 PRESETS = {
     "fast": Preset(1, 8.0, 0.1, second_clause=False),
     "balanced": Preset(3, 4.0, 0.05, second_clause=False),
-    "best": Preset(5, 3.0, 0.03, second_clause=True),
+    "best": Preset(3, 3.0, 0.03, second_clause=True),
 }
 
 
