@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from PIL import Image
-from scipy.optimize import linear_sum_assignment
 
 from vidid.extract.mouths import grey_face, movement
 from vidid.extract.portraits import Portrait, portrait, quality
@@ -61,6 +60,8 @@ class Tracker:
 
     def add(self, time: float, picture: Image.Image, detections: Sequence[Detection]) -> list[Trail]:
         """Take in one sample's faces. Returns the trails that have ended."""
+        from scipy.optimize import linear_sum_assignment  # slow to import, so not before decoding has begun
+
         # A face in the last sample is not lost, however long ago that sample was.
         lost_before, self._last_sample = min(self._last_sample, time - LOST_SECONDS), time
         ended = [trail for trail in self._open if trail.faces[-1].time < lost_before]

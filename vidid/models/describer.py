@@ -33,9 +33,16 @@ class Describer:
     def __init__(self, folder: Path, device: str) -> None:
         self._folder, self._device = folder, device
         self._side = json.loads((folder / "export.json").read_bytes())["image_size"]
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._table = np.load(folder / "tokens.npy", mmap_mode="r")
         self._vision = Session(folder / "vision.onnx", device)
+
+    def load(self) -> None:
+        """Load now what only the words need, as while a first picture is being seen."""
+        _ = self._tokenizer, self._decoder
+
+    @cached_property
+    def _tokenizer(self) -> Tokenizer:
+        return Tokenizer.from_file(str(self._folder / "tokenizer.json"))
 
     @cached_property
     def _decoder(self) -> Session:

@@ -9,7 +9,6 @@ from unicodedata import east_asian_width
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from scipy import ndimage
 
 from vidid.models import hardware
 from vidid.models.runtime import Session
@@ -41,6 +40,8 @@ class TextReader:
         return session, ["", *session.metadata["character"].removesuffix("\n").split("\n"), " "]
 
     def find(self, picture: Image.Image) -> list[Box]:
+        from scipy import ndimage  # slow to import, so not before decoding has begun
+
         scale = (AREA / (picture.width * picture.height)) ** 0.5
         width, height = (max(1, round(side * scale / STRIDE)) * STRIDE for side in picture.size)
         ink = self._finder.run({"x": _tensor(picture, width, height)})[0][0, 0]

@@ -42,7 +42,7 @@ class Session:
         options.add_session_config_entry("session.force_spinning_stop", "1")
         # The default searches for convolution kernels anew at each input shape, and may pick other ones.
         cuda = (CUDA, {"cudnn_conv_algo_search": "HEURISTIC"})
-        with self._explained(), redirect_stdout(sys.stderr):
+        with self._explained():
             self._session = ort.InferenceSession(
                 path, options, providers=[cuda, CPU] if device == "cuda" else [CPU], enable_fallback=False
             )

@@ -1,7 +1,6 @@
 """The stage that drafts the script's lines."""
 
 from collections.abc import Callable
-from contextlib import closing
 
 from PIL import Image
 
@@ -36,8 +35,12 @@ def draft(job: Job, out: Staging) -> None:
     if remaining := moments[len(journal.records) :]:
         siglip = job.models.siglip(settings.image_model)
         drafter = Drafter(_describer(job), siglip, folder.read(CAST, Person), folder.picture)
-        foreseen = ahead(((moment, drafter.foresee(moment)) for moment in remaining), PICTURES_AHEAD)
-        with closing(foreseen), job.reporter.task("Describing", len(moments)) as advance:
+        with (
+            ahead(((moment, drafter.foresee(moment)) for moment in remaining), PICTURES_AHEAD) as foreseen,
+            job.reporter.task("Describing", len(moments)) as advance,
+        ):
+            if not is_server(settings.describer):
+                job.models.describer(settings.describer).load()
             for moment, witness in foreseen:
                 drafted = drafter.draft(moment, vectors, drafts, witness)
                 journal.add([drafted] if drafted else [])

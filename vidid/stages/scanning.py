@@ -1,11 +1,11 @@
 """The stage that goes through the picture."""
 
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from functools import partial
 from itertools import chain
 
-from vidid.ahead import ahead
+from vidid.ahead import ahead, meanwhile
+from vidid.english import grammar, wordnet
 from vidid.errors import InputError
 from vidid.extract.sampling import Boundary, mark_of, sample
 from vidid.extract.scan import Part, Scanner, shots_of, unpacked
@@ -53,9 +53,12 @@ def _scan(job: Job, out: Staging) -> list[Part]:
     read = partial(read_frames, job.video, on_gpu=job.models.device == "cuda" and decodes_on_gpu(job.video))
     frames = _frames_from(read, start, warnings.append) if start else read(warnings.append)
     marked = mark_cuts(frames, start.time if start else 0.0)
-    samples = sample(marked, settings.face_rate, start is None or start.is_cut)
-    events = ahead(with_faces(samples, job.models.faces), SAMPLES_AHEAD)
-    with closing(events), job.reporter.task("Finding shots and faces", job.source.duration or None) as advance:
+    with (
+        ahead(sample(marked, settings.face_rate, start is None or start.is_cut), SAMPLES_AHEAD) as samples,
+        ahead(with_faces(samples, job.models.faces), SAMPLES_AHEAD) as events,
+        meanwhile(_load_english),
+        job.reporter.task("Finding shots and faces", job.source.duration or None) as advance,
+    ):
         scanner = Scanner(
             job.models.siglip(settings.image_model),
             job.models.reader,
@@ -69,6 +72,12 @@ def _scan(job: Job, out: Staging) -> list[Part]:
             part.warnings = [warnings.pop(0) for _ in range(len(warnings))]
             journal.add(part)
     return journal.records
+
+
+def _load_english() -> None:
+    """The next stages use one core, and would begin by waiting for these lexicons."""
+    wordnet.senses("cat")
+    grammar.simple_present("sitting", plural=False)
 
 
 def _frames_from(read: Callable[..., Iterator[Frame]], start: Boundary, warn: Callable[[str], None]) -> Iterator[Frame]:
