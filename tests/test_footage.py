@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from conftest import shared, vidid
+from conftest import ffmpeg, shared, vidid
 
 import vidid as api
 from vidid.intervals import overlap
@@ -51,3 +51,21 @@ def test_thom_and_celia_get_their_own_names_and_nobody_a_wrong_one(indexed):
 
 def test_a_bird_that_nobody_names_is_indexed(indexed):
     assert [entity.id for entity in indexed("cockatoo.mp4").entities] == ["animal:cockatoo"]
+
+
+def test_a_bird_that_comes_too_close_is_not_told_as_another_animal(tmp_path):
+    """At this frame rate a keyframe is all beak, and SigLIP takes it for a cow."""
+    clip = ffmpeg(
+        "-i",
+        shared("footage/cockatoo.mp4"),
+        "-vf",
+        "fps=24",
+        "-preset",
+        "veryfast",
+        "-pix_fmt",
+        "yuv420p",
+        tmp_path / "bird.mp4",
+    )
+    lines = [line.text for line in api.index(clip).descriptions]
+    assert "cockatoo" in lines[0]
+    assert not [text for text in lines if "cow" in text]

@@ -16,7 +16,7 @@ from vidid.describe.telling import WRITING
 from vidid.english.grammar import FEMALE_NOUNS, MALE_NOUNS, article_for, capitalised
 from vidid.extract.looks import CLOTHES
 from vidid.intervals import Interval
-from vidid.link.sight import CLEAR_LEAD, Sight
+from vidid.link.sight import CLEAR_LEAD, PLAINLY_SHOWN, Sight
 from vidid.models.siglip import Siglip
 from vidid.records import Blank, Draft, Person
 from vidid.vectors import Vectors
@@ -193,19 +193,22 @@ class Drafter:
         """The describer's own subject if SigLIP allows it, else one that SigLIP sees or that was just there."""
         subject, sentences = witness.freely()
         likely = self._sight.likely(vector)
-        if known and is_animal(known) and not likely and self._sight.may_be(vector, known):
+        after_animal = known is not None and is_animal(known)
+        if known and after_animal and not likely and self._sight.may_be(vector, known):
             likely = known
         noun = head(subject).text if subject else None
         # An animal that takes the place of another must be plain to see.
-        is_rival = bool(noun and known and noun != known and is_animal(noun) and is_animal(known))
-        if noun and not (is_rival and self._sight.plainly(vector) is None) and self._allowed(subject, vector, likely):
+        plain = self._sight.plainly(vector)
+        is_plain = plain is not None and (plain[1] >= PLAINLY_SHOWN or not after_animal)
+        is_rival = bool(noun and after_animal and noun != known and is_animal(noun))
+        if noun and (is_plain or not is_rival) and self._allowed(subject, vector, likely):
             agreed = is_person(noun) or noun == likely or (is_animal(noun) and self._sight.lead(vector, noun) > 0.5)
             if verdict := judge.best(sentences) or (judge.presence(subject) if agreed else None):
                 return verdict
         if likely is None or noun == likely:
             return None
         words = [Word(word, 1.0) for word in (article_for(likely), *likely.split())]
-        if is_animal(likely) and likely != known and self._sight.plainly(vector) is None:
+        if is_animal(likely) and likely != known and not is_plain:
             return None  # SigLIP's second thoughts about animals are often wrong, and the describer agrees to any
         return judge.best(witness.about(spoken(words))) or judge.presence(words)
 

@@ -15,7 +15,7 @@ from vidid.link.cloze import Cloze
 from vidid.link.mentions import PLURAL, SINGULAR, Phrase, candidates
 from vidid.link.names import Name, Names, akin, related, sense
 from vidid.link.pictures import picture_features
-from vidid.link.sight import Sight
+from vidid.link.sight import PLAINLY_SHOWN, Sight
 from vidid.link.transcript import Transcript
 from vidid.link.vocabulary import COMMON
 from vidid.link.words import Reader
@@ -27,8 +27,6 @@ SHOWN, UNNAMED_SHOWN = 0.5, 0.9
 """Probabilities above which a keyframe shows a name: the paper's, and a stricter one for a name never said."""
 GLIMPSED = 0.15
 """Above this a keyframe makes a name said far away a candidate for the mentions spoken over it."""
-PLAINLY_SHOWN = 0.8
-"""The probability, among all the common names, that one must have to be labelled unprompted."""
 LINKED = 0.35
 """A mention whose likeliest name is below this has no entity."""
 

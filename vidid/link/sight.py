@@ -14,6 +14,8 @@ from vidid.vectors import Vectors
 NAMES = [name for names in COMMON.values() for name in names]
 PLAIN_LOG_ODDS = -3.0
 """Above this, and ahead of every other name, a thing is plainly what the picture is of."""
+PLAINLY_SHOWN = 0.8
+"""The probability, among all the common names, that one needs to be labelled unprompted or to oust another animal."""
 CLEAR_LEAD = 1.5
 """A difference in log-odds that settles which of two names is in the picture."""
 
