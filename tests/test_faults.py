@@ -72,6 +72,12 @@ def test_ctrl_c_is_quiet_and_obeyed_wherever_it_lands(module, action):
     assert (result.returncode in (130, -signal.SIGINT), result.stderr) == (True, "")
 
 
+def test_ctrl_c_in_a_loading_library_stops_the_batch_and_fails_no_video(clip):
+    program = INTERRUPTED.format(module="onnxruntime", action="loading()")
+    result = subprocess.run([sys.executable, "-c", program, "index", clip, "-q"], capture_output=True, text=True)
+    assert (result.returncode, result.stderr) == (130, "")
+
+
 def test_a_stop_at_any_write_of_an_edit_loses_nothing(demo, tmp_path, monkeypatch):
     """Every file is put in place by a rename, so stopping before each one in turn covers every state on disk."""
     folder, rename = Path(f"{demo}.vidid"), Path.replace

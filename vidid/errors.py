@@ -28,6 +28,11 @@ class UsageError(VididError):
     exit_status = 2
 
 
+def was_interrupted(error: BaseException) -> bool:
+    """Whether Ctrl-C is behind the error. A native library that was loading calls it an ImportError."""
+    return isinstance(error, KeyboardInterrupt) or (error.__cause__ is not None and was_interrupted(error.__cause__))
+
+
 def unexpected(error: BaseException) -> str:
     """One line for a failure that has no message of ours."""
     if isinstance(error, MemoryError):

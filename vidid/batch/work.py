@@ -8,7 +8,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from vidid import pipeline
-from vidid.errors import InputError, VididError, unexpected
+from vidid.errors import InputError, VididError, unexpected, was_interrupted
 from vidid.models.loader import Models
 from vidid.progress import Reporter
 from vidid.settings import Device
@@ -76,6 +76,8 @@ class Indexer:
                 "index", video, folder, order.changes, self._models, self._reporter, order.force, order.dry_run
             )
         except Exception as error:
+            if was_interrupted(error):
+                raise KeyboardInterrupt from error
             if order.debug or (isinstance(error, VididError) and not isinstance(error, InputError)):
                 raise
             return Done.failed(video, str(error) if isinstance(error, InputError) else f"{video}: {unexpected(error)}")

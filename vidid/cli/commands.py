@@ -8,7 +8,7 @@ import typer
 
 from vidid.cli import console
 from vidid.cli.help import Command, Group
-from vidid.errors import VididError, unexpected
+from vidid.errors import VididError, unexpected, was_interrupted
 from vidid.version import __version__
 
 COMMANDS = {
@@ -41,7 +41,7 @@ def run(arguments: list[str]) -> None:
     try:
         _app(next((each for each in arguments if each in COMMANDS), None))(arguments, prog_name="vidid")
     except Exception as error:
-        if isinstance(error.__cause__, KeyboardInterrupt):  # a native library that was loading calls it an ImportError
+        if was_interrupted(error):
             sys.exit(INTERRUPTED_STATUS)
         if console.debug:
             raise
