@@ -30,8 +30,9 @@ def script(text: str) -> None:
     """Whatever is read must be checked, written in every format, and read again."""
     lines = parse_descriptions(text, NAME)
     check(Subject(lines, [], 180), list(RULES))
+    within_a_day = all(line.end < 86_399 for line in lines)  # timecode begins again after that
     for name in FORMATS if lines else ():
-        written = write(name, lines, Programme(Timebase(25)))
+        written = write(name, lines, Programme(Timebase(25) if within_a_day else None))
         try:
             parse_descriptions(written, NAME)
         except VididError as error:

@@ -30,6 +30,8 @@ def line(start, end, text, pause=0.0):
         (29.97, "10:00:00;00", 599.999, "10:10:00;00"),
         (29.97, "00:00:00:00", 60.06, "00:01:00:00"),
         (59.94, "00:00:00;00", 60.06, "00:01:00;04"),
+        (25, "23:59:58:00", 3.04, "00:00:01:01"),
+        (29.97, "23:59:59;29", 60.093, "00:01:00;02"),
         (12, "00:00:00:00", 1.5, "00:00:01:06"),
     ],
 )
@@ -93,6 +95,12 @@ def test_lines_that_overlap_or_repeat_are_read_back_whole(name):
     lines = [(1, 4, "Rain falls."), (2, 3, "A door opens."), (3.5, 6, "It shuts."), (6, 7, "It shuts.")]
     read = parse_descriptions(write(name, [line(*each) for each in lines]), Path("script"))
     assert [(each.start, each.end, each.text) for each in read] == lines
+
+
+@pytest.mark.parametrize("words", ["9:30 -> noon, says the board.", "The timer jumps from 0:00:01.5 to 0:00:09.0."])
+@pytest.mark.parametrize("name", FORMATS)
+def test_words_that_look_like_a_line_of_times_are_read_back(name, words):
+    assert [row.text for row in parse_script(write(name, [line(1, 4, words)]), Path("script"))[1]] == [words]
 
 
 @pytest.mark.parametrize("rate", [0, float("nan"), float("inf")])

@@ -42,8 +42,8 @@ def srt(cues: Sequence[Cue]) -> str:
 
 
 def inert(text: str) -> str:
-    """SRT has no escapes, so a word joiner keeps "<b>" or "{\\an8}" in a name from being taken for markup."""
-    return re.sub(r"<(?=\S)|\{(?=\\)|--(?=>)", lambda found: f"{found[0]}\u2060", text)
+    """SRT has no escapes, so a word joiner keeps "<b>", "{\\an8}" or "9:30 ->" from being taken for markup or times."""
+    return re.sub(r"<(?=\S)|\{(?=\\)|-(?=>)|\d:(?=\d+:\d+[.,]\d)", lambda found: f"{found[0]}\u2060", text)
 
 
 def _cues(script: Sequence[Description]) -> list[Cue]:

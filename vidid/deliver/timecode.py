@@ -56,4 +56,7 @@ class Timebase:
         return str(self._parsed(self.start) + round(seconds * self.rate))
 
     def seconds(self, timecode: str) -> float:
-        return round(float((self._parsed(timecode).frames - self._parsed(self.start).frames) / self.rate), 3)
+        """A timecode more than half a day before the start is one after midnight."""
+        frames = self._parsed(timecode).frames - self._parsed(self.start).frames
+        day = self._parsed(f"23:59:59{self.start[-3]}{self.nominal - 1:02}").frames
+        return round(float((frames + day if frames < -day / 2 else frames) / self.rate), 3)
