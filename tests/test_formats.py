@@ -97,9 +97,11 @@ def test_lines_that_overlap_or_repeat_are_read_back_whole(name):
     assert [(each.start, each.end, each.text) for each in read] == lines
 
 
-@pytest.mark.parametrize("words", ["9:30 -> noon, says the board.", "The timer jumps from 0:00:01.5 to 0:00:09.0."])
+@pytest.mark.parametrize(
+    "words", ["9:30 -> noon.", "The timer jumps from 0:00:01.5 to 0:00:09.0.", "In, out, text, words"]
+)
 @pytest.mark.parametrize("name", FORMATS)
-def test_words_that_look_like_a_line_of_times_are_read_back(name, words):
+def test_words_that_look_like_times_or_a_header_are_read_back(name, words):
     assert [row.text for row in parse_script(write(name, [line(1, 4, words)]), Path("script"))[1]] == [words]
 
 

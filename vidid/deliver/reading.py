@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable
-from itertools import product
+from itertools import product, takewhile
 from pathlib import Path
 from typing import Literal
 from xml.etree import ElementTree
@@ -121,7 +121,8 @@ def _lsmdc(line: str, path: Path, number: int) -> Row:
 def _cue_sheet(text: str, path: Path) -> list[Row] | None:
     """None if it has no cue sheet's header. `in` and `out` mean nothing without the frame rate, and are not read."""
     lines = io.StringIO(text, newline="").readlines()
-    for (above, line), delimiter in product(enumerate(lines[:HEADER_LINES]), ",;\t"):
+    untimed = takewhile(lambda line: not re.match(r"\s*\d+:\d", line), lines[:HEADER_LINES])  # then come the words
+    for (above, line), delimiter in product(enumerate(untimed), ",;\t"):
         names = [name.strip().strip('"').lower() for name in line.split(delimiter)]
         if "text" in names and len({*COLUMNS}.intersection(names)) >= 3:
             return _sheet_rows(lines, above + 1, names, delimiter, path)
