@@ -2,7 +2,7 @@
 
     python benchmarks/fillin_footage.py FOOTAGE_FOLDER ELEPHANTS_DREAM_DESCRIPTIONS INDEX_DIR [PRESET]
 
-benchmarks/blanks/ has lines for each clip. They are model-labelled. No setting was chosen on those in test/.
+benchmarks/blanks/ has lines for each clip. They are model-labelled.
 """
 
 import json
