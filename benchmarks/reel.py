@@ -27,7 +27,7 @@ CUTS = {
     "tos_bridge.mp4": "2.029",
     "from_behind.mp4": "",
 }
-"""Model-labelled, from the frames on each side of whatever either detector found."""
+"""Model-labelled, from the frames on each side of these and of whatever else vidid or PySceneDetect finds."""
 FFMPEG = {"cmd": imageio_ffmpeg.get_ffmpeg_exe(), "quiet": True, "overwrite_output": True}
 
 
