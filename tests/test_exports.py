@@ -7,6 +7,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
+import onnx
 import pytest
 import torch
 import transformers
@@ -20,9 +21,11 @@ from vidid.export.__main__ import main as export
 from vidid.models.cache import CHECKPOINT_FILES, Export
 from vidid.models.describer import Describer
 from vidid.models.loader import TEXT_MODEL
+from vidid.models.runtime import Session
 from vidid.models.siglip import Siglip
 from vidid.progress import Reporter
 from vidid.settings import Settings
+from vidid.shipped import ocr_file
 
 pytestmark = pytest.mark.models
 
@@ -97,6 +100,17 @@ def test_the_face_detector_finds_the_astronaut_and_not_the_rocket(models):
     (face,) = (each for each in models.faces(PICTURES[0]) if each.score > 0.9)
     assert face.box * 512 == pytest.approx([178, 62, 272, 180], abs=12)
     assert [each for each in models.faces(PICTURES[2]) if each.score > 0.6] == []
+
+
+def test_the_text_finder_loses_its_subnormal_weights_and_nothing_else(tmp_path):
+    export("ppocr", ocr_file("det"), tmp_path, "fp32")
+    for tensor in onnx.load(tmp_path / "finder.onnx").graph.initializer:
+        weights = onnx.numpy_helper.to_array(tensor)
+        assert (abs(weights[weights != 0]) >= np.finfo(np.float32).tiny).all()
+    page = {"x": np.tile(data.page()[:160] / np.float32(127.5) - 1, (1, 3, 1, 1))}
+    ours, theirs = (Session(path, "cpu").run(page)[0] for path in (tmp_path / "finder.onnx", ocr_file("det")))
+    assert (theirs > 0.7).mean() > 0.05
+    assert ours == pytest.approx(theirs, abs=1e-6)
 
 
 def test_a_checkpoint_of_another_kind_is_refused_by_name(tmp_path, monkeypatch):

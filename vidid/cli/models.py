@@ -15,7 +15,7 @@ from vidid.shipped import shipped
 app = typer.Typer(no_args_is_help=True)
 
 SHIPPED = {"faces": "retinaface.onnx", "speech": "silero_vad.onnx", "fill-in": "fillin.onnx"}
-JOBS = {"siglip": "pictures", "smolvlm": "describer", "distilbert": "text"}
+JOBS = {"siglip": "pictures", "smolvlm": "describer", "distilbert": "text", "ppocr": "writing"}
 
 
 class ModelState(Struct):
@@ -73,8 +73,8 @@ def prepare(
     from vidid.stages.warming import warm
 
     models = Models(device, reporter)
-    for each in PRECISION if all_devices else [models.device]:
-        for export in needed_exports(settings, each):
-            print(export.prepare(reporter), flush=True)
+    devices = list(PRECISION) if all_devices else [models.device]
+    for export in dict.fromkeys(export for each in devices for export in needed_exports(settings, each)):
+        print(export.prepare(reporter), flush=True)
     with reporter.task("Reading the names of common things"):
         warm(models.siglip(settings.image_model))

@@ -8,15 +8,16 @@ from pathlib import Path
 from safetensors import SafetensorError
 
 from vidid.errors import DAMAGED_STATUS
-from vidid.export import distilbert, siglip, smolvlm
+from vidid.export import distilbert, ppocr, siglip, smolvlm
 
-EXPORTERS = {"distilbert": distilbert.export, "siglip": siglip.export, "smolvlm": smolvlm.export}
+EXPORTERS = {"distilbert": distilbert.export, "ppocr": ppocr.export, "siglip": siglip.export, "smolvlm": smolvlm.export}
 
 
 def main(family: str, checkpoint: Path, target: Path, precision: str) -> None:
     facts = EXPORTERS[family](checkpoint, target, precision)
-    json.loads((checkpoint / "tokenizer.json").read_bytes())
-    shutil.copyfile(checkpoint / "tokenizer.json", target / "tokenizer.json")
+    if family != "ppocr":
+        json.loads((checkpoint / "tokenizer.json").read_bytes())
+        shutil.copyfile(checkpoint / "tokenizer.json", target / "tokenizer.json")
     (target / "export.json").write_text(json.dumps(facts, indent=1), "utf-8")
 
 

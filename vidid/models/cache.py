@@ -56,6 +56,8 @@ class Export:
     family: str
     model: str
     precision: str
+    source: Path | None = None
+    """For a model that is installed, not downloaded."""
 
     @property
     def folder(self) -> Path:
@@ -101,8 +103,8 @@ class Export:
             self._export(self._checkpoint(reporter, anew=True), reporter)
 
     def _checkpoint(self, reporter: Reporter, anew: bool = False) -> Path:
-        if Path(self.model).is_absolute():
-            return Path(self.model)
+        if self.source or Path(self.model).is_absolute():
+            return self.source or Path(self.model)
         from huggingface_hub import snapshot_download
 
         reporter.notice(f"Fetching {self.model}, which is needed only once")

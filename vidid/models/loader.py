@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from vidid.models.cache import PRECISION, Export
 from vidid.progress import Reporter
 from vidid.settings import Device, Settings, is_server
-from vidid.shipped import shipped
+from vidid.shipped import ocr_file, shipped
 
 if TYPE_CHECKING:
     from vidid.models.describer import Describer
@@ -28,9 +28,15 @@ TEXT_MODEL = "distilbert/distilbert-base-uncased"
 Network = TypeVar("Network")
 
 
+def _text_finder() -> Export:
+    source = ocr_file("det")
+    return Export("ppocr", source.stem, "fp32", source)
+
+
 def needed_exports(settings: Settings, device: str) -> list[Export]:
     models = {"siglip": settings.image_model, "smolvlm": settings.describer, "distilbert": TEXT_MODEL}
-    return [Export(family, model, PRECISION[device]) for family, model in models.items() if not is_server(model)]
+    fetched = [Export(family, model, PRECISION[device]) for family, model in models.items() if not is_server(model)]
+    return [*fetched, _text_finder()]
 
 
 class Models:
@@ -59,7 +65,7 @@ class Models:
     def reader(self) -> TextReader:
         from vidid.models.ocr import TextReader
 
-        return TextReader(self.device)
+        return TextReader(_text_finder().prepare(self._reporter), self.device)
 
     @cached_property
     def voice(self) -> VoiceDetector:

@@ -1,7 +1,6 @@
 """PP-OCR's detector and reader, from the files in the `rapidocr` package. Level text only."""
 
 from functools import cached_property
-from importlib import resources
 from itertools import groupby
 from pathlib import Path
 from unicodedata import east_asian_width
@@ -13,6 +12,7 @@ from PIL import Image
 from vidid.models import hardware
 from vidid.models.runtime import Session
 from vidid.records import Box
+from vidid.shipped import ocr_file
 
 AREA = 448 * 224
 """Pixels searched. Letters a thirtieth of a wide picture's height are still found."""
@@ -25,18 +25,13 @@ LINE_HEIGHT, MAX_LINE_WIDTH = 48, 1600
 
 
 class TextReader:
-    def __init__(self, device: str) -> None:
+    def __init__(self, folder: Path, device: str) -> None:
         self._device = device
-        self._finder = self._open("det")
-
-    def _open(self, part: str) -> Session:
-        """`rapidocr` would open sessions of its own, outside our choice of device and threads."""
-        folder = Path(str(resources.files("rapidocr"))) / "models"
-        return Session(max(folder.glob(f"*_{part}_*.onnx")), self._device, hardware.threads_for_small())
+        self._finder = Session(folder / "finder.onnx", device, hardware.threads_for_small())
 
     @cached_property
     def _reader(self) -> tuple[Session, list[str]]:
-        session = self._open("rec")
+        session = Session(ocr_file("rec"), self._device, hardware.threads_for_small())
         return session, ["", *session.metadata["character"].removesuffix("\n").split("\n"), " "]
 
     def find(self, picture: Image.Image) -> list[Box]:
