@@ -90,12 +90,17 @@ def siglip(models):
 
 
 @pytest.fixture(scope="session")
-def indexed_demo(tmp_path_factory):
-    """The demo, indexed once, with what the command printed. Tests that change it take `demo`."""
+def common(tmp_path_factory):
+    """A folder that the workers share."""
     base = tmp_path_factory.getbasetemp()
-    base = base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base  # where the workers share it
-    folder, printed = base / "demo", base / "printed.json"
-    with FileLock(base / "demo.lock"):
+    return base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base
+
+
+@pytest.fixture(scope="session")
+def indexed_demo(common):
+    """The demo, indexed once, with what the command printed. Tests that change it take `demo`."""
+    folder, printed = common / "demo", common / "printed.json"
+    with FileLock(common / "demo.lock"):
         if not printed.exists():
             folder.mkdir(exist_ok=True)
             for suffix in (".mp4", ".srt"):

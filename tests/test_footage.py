@@ -12,8 +12,8 @@ pytestmark = pytest.mark.models
 
 
 @pytest.fixture(scope="module")
-def indexed(tmp_path_factory):
-    home = tmp_path_factory.mktemp("footage")
+def indexed(common):
+    home = common / "footage"
     return lambda name, describe=False: api.index(shared(f"footage/{name}"), index_dir=home, describe=describe)
 
 
