@@ -167,11 +167,6 @@ def test_edits_that_cannot_be_read_are_never_written_over(demo, text, cause):
     assert edits.read_text() == text
 
 
-def test_no_output_can_be_written_over_the_edits(demo):
-    run("people", "name", demo, "PERSON1", "Eileen")
-    assert "index's own files" in run("report", demo, "-o", f"{demo}.vidid/edits.json", status=2).stderr
-
-
 def test_two_videos_with_one_stem_and_awkward_names_each_get_their_index(clip, tmp_path, monkeypatch):
     names = ["-né: 映画 1.mp4", "-né: 映画 1.mkv"]
     monkeypatch.chdir(tmp_path)

@@ -4,6 +4,7 @@ Times are seconds on the player's clock. Boxes are (x0, y0, x1, y1) in 0..1 of t
 Spans are (from, to) in code points of the plain text, end excluded. Confidences are in 0..1.
 """
 
+from pathlib import Path
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -50,6 +51,10 @@ class Manifest(Struct):
     """Scripts written with -o, which must never be taken for subtitles."""
     scripts: list[str] = []
     """Digests of the `descriptions.srt` that can be replaced without a copy: ours, or one that was imported."""
+
+    def has_exported(self, path: Path) -> bool:
+        """By name, since exports lie beside the video and move with it."""
+        return any(Path(each).name == path.name for each in self.exports)
 
 
 class Keyframe(Struct):

@@ -1,7 +1,7 @@
 """`vidid describe`"""
 
 from vidid.cli import options as o
-from vidid.cli.scripts import deliver, programme
+from vidid.cli.scripts import checked, deliver, programme
 from vidid.cli.staged import Runner
 from vidid.deliver.formats import chosen_format, write
 from vidid.records import Description
@@ -33,9 +33,10 @@ def describe(
     runner = Runner("describe", locals() | {"describe": True})
     script_format = chosen_format(script_format, output)
     video, folder = runner.locate(video)
+    target = checked(output, index_dir, [folder], video, subs)
     runner.run(video, folder)
     if script_format:
         script = folder.read("descriptions.jsonl", Description)
-        deliver(write(script_format, script, programme(script_format, folder)), output, folder)
+        deliver(write(script_format, script, programme(script_format, folder)), target)
     if output or not script_format:
         print(folder.path)

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from vidid.cli import options as o
 from vidid.cli.console import counted
-from vidid.cli.scripts import deliver, programme
+from vidid.cli.scripts import checked, deliver, programme
 from vidid.cli.staged import Runner
 from vidid.deliver.formats import FORMATS, chosen_format, clock
 from vidid.errors import InputError, UsageError
@@ -62,6 +62,8 @@ def fillin(
             raise UsageError(f"{script}: describes {len(films)} films. Leave out the video, or split the file.")
         video, folder = runner.locate(video)
         _check_times(draft.lines, script, runner.duration(video, folder))
+    target = checked(output, index_dir, [folder], video, script, model)
+    if video and folder:
         runner.run(video, folder)
         people = callings(folder.read("people.jsonl", Person))
 
@@ -72,9 +74,7 @@ def fillin(
             answers = filler.fill(film, advance if len(films) == 1 else None)
             lines += worded(film, answers, ids or ("local" if wanted == "lsmdc" else "names"), people)
             advance(len(lines))
-    deliver(
-        Filled(draft, lines).written(wanted, programme(wanted or draft.format, folder)), output, folder, keep=script
-    )
+    deliver(Filled(draft, lines).written(wanted, programme(wanted or draft.format, folder)), target)
     _review(lines, runner.reporter)
 
 

@@ -1,6 +1,7 @@
 """`vidid narrate`"""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -9,9 +10,10 @@ from typer import Option
 from vidid.cli import options as o
 from vidid.cli.console import ConsoleReporter, counted
 from vidid.deliver.formats import clock
-from vidid.errors import InputError, UsageError
+from vidid.errors import InputError
 from vidid.intervals import Interval
 from vidid.models.loader import Models
+from vidid.outputs import Output
 from vidid.records import Description, Speech
 from vidid.settings import VOICE
 from vidid.stages.outside import source_of
@@ -36,18 +38,17 @@ def narrate(
 ) -> None:
     from vidid.deliver.reading import read_descriptions
     from vidid.models.voice import Voice
-    from vidid.narration.mixing import check_target, write_narrated
+    from vidid.narration.mixing import check_target, is_narration_of, write_narrated
     from vidid.narration.takes import Take, takes
 
     check_target(output, voice_only)
     reporter = ConsoleReporter(quiet)
     video, folder = locate(video, index_dir)
-    if output.exists() and video.exists() and output.samefile(video):
-        raise UsageError(f"{output}: is the video itself, which would be lost. Give -o another name.")
     if not voice_only and not video.exists():
         raise InputError(f"{video}: no such file. Only --voice-only does without it.")
     manifest = folder.manifest()
     source = source_of(video, manifest)
+    Output(output, [folder], [video, script], index_dir, partial(is_narration_of, source)).check()
     is_indexed = manifest is not None and manifest.source.fingerprint == source.fingerprint
     if not script and not is_indexed:
         raise InputError(f"{video}: has no script. Run `vidid describe` on it first, or give --script.")

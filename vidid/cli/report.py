@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from vidid.cli import options as o
-from vidid.cli.scripts import deliver
+from vidid.cli.scripts import checked, deliver
 from vidid.store.location import locate
 
 
@@ -24,5 +24,6 @@ def report(
     video, folder = locate(video, index_dir)
     folder.require_manifest()
     output = output or folder.path / "report.html"
-    deliver(page(video, folder, with_suggestions(folder), output.resolve().parent), output, folder)
+    target = checked(output, index_dir, [folder], video)
+    deliver(page(video, folder, with_suggestions(folder), output.resolve().parent), target)
     print(output)

@@ -8,7 +8,7 @@ import typer
 from vidid import pipeline
 from vidid.cli import options as o
 from vidid.cli.console import ConsoleReporter, counted
-from vidid.cli.scripts import deliver, programme
+from vidid.cli.scripts import checked, deliver, programme
 from vidid.deliver.formats import chosen_format, write
 from vidid.errors import InputError
 from vidid.media.files import VIDEO_SUFFIXES
@@ -89,4 +89,5 @@ def export(
         script = read_descriptions(source, ConsoleReporter(quiet).notice)
     else:
         raise InputError(f"{source}: no such file")
-    deliver(write(wanted, script, programme(wanted, folder, start_timecode, frame_rate)), output, folder, keep=source)
+    target = checked(output, index_dir, [folder], source)
+    deliver(write(wanted, script, programme(wanted, folder, start_timecode, frame_rate)), target)

@@ -1,35 +1,30 @@
 """Handing a script to the user."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
-from vidid.atomic import write_whole
 from vidid.deliver.formats import TIMECODED, Programme
 from vidid.deliver.timecode import Timebase
-from vidid.errors import InputError, UsageError
-from vidid.progress import Reporter
+from vidid.errors import UsageError
+from vidid.outputs import Output
 from vidid.records import Speech
-from vidid.store.folder import EDITS, MANIFEST, IndexFolder
-from vidid.store.writing import digest, writing
+from vidid.store.folder import IndexFolder
 
 
-def deliver(script: str, output: Path | None, folder: IndexFolder | None, keep: Path | None = None) -> None:
-    """To standard output, or to a file that the index will then never take for subtitles."""
-    if output is None:
-        sys.stdout.write(script)
-        return
-    try:
-        if output.exists() and not output.is_file():  # /dev/stdout, a pipe
-            output.write_text(script, "utf-8")
-            return
-        output = output.resolve()
-        if keep and output == keep.resolve():
-            raise UsageError(f"{output}: is the script being read, which would be lost. Give -o another name.")
-        if folder:
-            _claim(output, folder)
-        write_whole(output, script.encode())
-    except OSError as error:
-        raise InputError(f"{output}: cannot be written ({error.strerror})") from error
+def deliver(text: str, output: Output | None) -> None:
+    """To a file, or else to standard output."""
+    (output.write if output else sys.stdout.write)(text)
+
+
+def checked(
+    path: Path | None, index_dir: Path | None, folders: Sequence[IndexFolder | None] = (), *inputs: Path | None
+) -> Output | None:
+    """The `-o` of a command that reads these indexes and files, refused before any work if it may not be written."""
+    output = Output(path, list(filter(None, folders)), inputs, index_dir) if path else None
+    if output:
+        output.check()
+    return output
 
 
 def programme(
@@ -46,18 +41,3 @@ def programme(
     if start and not rate:
         raise UsageError("timecode needs a frame rate. Give --frame-rate.")
     return Programme(Timebase(rate, start) if rate and start else None, speech)
-
-
-def _claim(output: Path, folder: IndexFolder) -> None:
-    manifest = folder.require_manifest()
-    own = {EDITS, MANIFEST, *(name for run in manifest.stages.values() for name in run.files)}
-    if any(output == folder.path / name for name in own):
-        raise UsageError(f"{output}: is one of the index's own files. Give -o another name.")
-    subtitles = manifest.stages["subtitles"].inputs.values()
-    if output.exists() and (output == Path(manifest.source.path) or digest(output.read_bytes()) in subtitles):
-        raise UsageError(f"{output}: is the video or its subtitles, and would be lost. Give -o another name.")
-    if output.parent == Path(manifest.source.path).parent and str(output) not in manifest.exports:
-        with writing(folder, Reporter()) as writer:
-            manifest = folder.require_manifest()
-            manifest.exports.append(str(output))
-            writer.save(manifest)

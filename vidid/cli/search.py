@@ -9,11 +9,13 @@ from typer import Argument, Option
 
 from vidid.cli import options as o
 from vidid.cli.console import ConsoleReporter, emit, printable
-from vidid.cli.scripts import deliver
+from vidid.cli.scripts import checked, deliver
 from vidid.deliver.formats import clock
 from vidid.errors import InputError, UsageError
 from vidid.limits import QUERY_CHARACTERS
 from vidid.models.loader import Models
+from vidid.outputs import Output
+from vidid.store.folder import IndexFolder
 from vidid.store.location import indexes_under
 
 EXPORTS = {"m3u": "m3u", "m3u8": "m3u", "otio": "otio", "edl": "edl"}
@@ -69,6 +71,8 @@ def search(
     if span[0] >= span[1]:
         raise UsageError("--from must be before --to.")
     folders = indexes_under(paths or [], index_dir)
+    indexes = list(map(IndexFolder, folders))
+    target = checked(output, index_dir, indexes, image)
     from vidid.media.photographs import read_photograph
     from vidid.search import exports, searching
     from vidid.search.filters import Filters
@@ -81,7 +85,7 @@ def search(
         reporter.notice("Nothing found")
         raise typer.Exit(1)
     if named:
-        deliver(exports.exported(EXPORTS[str(named)], hits, query or "vidid search"), output, None)
+        deliver(exports.exported(EXPORTS[str(named)], hits, query or "vidid search"), target)
     for hit, _ in hits if output or not named else ():
         if json:
             emit(hit)
@@ -94,4 +98,7 @@ def search(
         except OSError as error:
             raise InputError(f"{clips}: cannot be written ({error.strerror})") from error
         for rank, (hit, _) in enumerate(hits, 1):
-            reporter.notice(f"Cut {exports.cut_clip(hit, rank, clips)}")
+            clip = clips / exports.clip_name(hit, rank)  # which names the moment, so one of that name is this clip
+            Output(clip, indexes, (), index_dir, is_earlier_result=lambda video: video.name == clip.name).check()  # noqa: B023
+            exports.cut_clip(hit, clip)
+            reporter.notice(f"Cut {clip}")

@@ -10,6 +10,7 @@ from vidid.cli import options as o
 from vidid.cli.console import ConsoleReporter
 from vidid.errors import InputError, UsageError
 from vidid.models.loader import Models
+from vidid.outputs import Output
 
 app = typer.Typer(no_args_is_help=True)
 
@@ -34,6 +35,7 @@ def fillin(
         raise UsageError("training needs vidid's `train` extra: pip install '.[train]'")
     if not output.parent.is_dir():
         raise InputError(f"{output.parent}: no such folder")
+    Output(output, inputs=lsmdc or ()).check()
     from vidid.training import corpora as public
     from vidid.training import lsmdc as signed
     from vidid.training.fillin import train

@@ -4,6 +4,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from vidid.media.files import VIDEO_SUFFIXES
+
 SUFFIXES = (".srt", ".vtt", ".ass", ".ssa", ".ttml", ".dfxp")
 FULL_TRACK_TAGS = {"sdh", "cc", "default", "full", "subtitles", "subs", "captions"}
 """Parts of a name that still mean the whole dialogue. Any other ("forced", "descriptions") rules a file out."""
@@ -28,14 +30,41 @@ def sidecars(video: Path, language: str) -> list[Path]:
     ranked = []
     stem = f"{video.stem}."  # thousands of videos may share the folder, so names are sifted as strings
     for path in (video.parent / name for name in os.listdir(video.parent) if name.startswith(stem)):  # noqa: PTH208
-        suffix = path.suffix.lower()
-        base = next((each for each in (video.name, video.stem) if path.name.startswith(f"{each}.")), None)
-        if base is None or suffix not in SUFFIXES or not path.is_file():
+        if (tags := _tags(path, video)) is None or not path.is_file():
             continue
-        tags = [tag for tag in path.stem[len(base) :].lower().split(".") if tag]
-        if len(tags) > 1 and tags[-1] == "hi":  # after a language it means "hearing impaired", not Hindi
-            tags.pop()
         languages = [tag for tag in tags if tag not in FULL_TRACK_TAGS]
         if all(in_language(tag, language) for tag in languages):
-            ranked.append((not languages, base != video.name, len(tags), SUFFIXES.index(suffix), path))
+            is_by_stem = not path.name.startswith(f"{video.name}.")
+            ranked.append((not languages, is_by_stem, len(tags), SUFFIXES.index(path.suffix.lower()), path))
     return [entry[-1] for entry in sorted(ranked)]
+
+
+def videos_subtitled_by(path: Path) -> list[Path]:
+    """The videos beside it whose subtitles a file of this name would be, in any language, forced or not."""
+    if path.suffix.lower() not in SUFFIXES or not path.parent.is_dir():
+        return []
+    first = f"{path.name.partition('.')[0]}."
+    beside = (path.parent / name for name in os.listdir(path.parent) if name.startswith(first))  # noqa: PTH208
+    return [
+        video
+        for video in beside
+        if video.suffix.lower() in VIDEO_SUFFIXES and (tags := _tags(path, video)) is not None
+        if all(tag in FULL_TRACK_TAGS | {"forced"} or _is_language(tag) for tag in tags)
+    ]
+
+
+def _is_language(tag: str) -> bool:
+    """Nearly any three letters are some language's code ("new", "old"), so those count only for a major one."""
+    from langcodes import Language, tag_is_valid
+
+    tag = LANGUAGE_NAMES.get(tag, tag)
+    return tag_is_valid(tag) and len(Language.get(tag).language or "") == 2
+
+
+def _tags(path: Path, video: Path) -> list[str] | None:
+    """What the name has between the video's and its suffix. None if it is not named as that video's subtitles are."""
+    base = next((each for each in (video.name, video.stem) if path.name.startswith(f"{each}.")), None)
+    if base is None or path.suffix.lower() not in SUFFIXES:
+        return None
+    tags = [tag for tag in path.stem[len(base) :].lower().split(".") if tag]
+    return tags[:-1] if tags[1:] and tags[-1] == "hi" else tags  # after a language: "hearing impaired", not Hindi

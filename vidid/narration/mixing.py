@@ -3,6 +3,7 @@
 import tempfile
 import wave
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,10 @@ import numpy as np
 from vidid.errors import InputError, UsageError
 from vidid.intervals import Interval
 from vidid.media.audio import sound_stream
-from vidid.media.container import open_container
+from vidid.media.container import open_container, probe
 from vidid.media.writing import local_input, write_media
 from vidid.narration.takes import CLEAR_SECONDS, RATE, Sound, Take
+from vidid.records import Source
 
 SOUND_CODECS = {
     ".wav": "pcm_s16le", ".flac": "flac", ".mp3": "libmp3lame", ".m4a": "aac", ".ogg": "libvorbis", ".opus": "libopus",
@@ -24,6 +26,7 @@ FILM_CODECS = {".mp4": "aac", ".m4v": "aac", ".mov": "aac", ".mkv": "aac", ".web
 LOWERED = 0.25
 """The programme's level under narration: -12 dB."""
 GAIN_RATE = 1000
+TRACK_TITLE = "Audio description"
 
 
 def check_target(target: Path, voice_only: bool) -> None:
@@ -32,6 +35,14 @@ def check_target(target: Path, voice_only: bool) -> None:
         raise UsageError(f"{target}: give -o a name that ends in one of {', '.join(suffixes)}.")
     if not target.absolute().parent.is_dir():
         raise InputError(f"{target}: cannot be written (no such folder)")
+
+
+def is_narration_of(source: Source, film: Path) -> bool:
+    """Whether the film is what an earlier run made of this source, and so may be replaced."""
+    with suppress(InputError), open_container(film) as container:
+        titles = [value for track in container.streams.audio[-1:] for value in track.metadata.values()]
+        return TRACK_TITLE in titles and abs(probe(film).duration - source.duration) < 1
+    return False
 
 
 def write_narrated(
@@ -62,7 +73,7 @@ def write_narrated(
             f"c:a:{tracks}": FILM_CODECS[suffix],
             f"b:a:{tracks}": "192k",
             f"disposition:a:{tracks}": "visual_impaired+descriptions",
-            f"metadata:s:a:{tracks}": f"{'title' if suffix in {'.mkv', '.webm'} else 'handler_name'}=Audio description",
+            f"metadata:s:a:{tracks}": f"{'title' if suffix in {'.mkv', '.webm'} else 'handler_name'}={TRACK_TITLE}",
         }
         write_media(target, lambda name: ffmpeg.output(*kept, name, **options))
 

@@ -15,7 +15,11 @@ def exported(name: str, hits: Sequence[tuple[Hit, Source]], title: str) -> str:
     return _playlist([hit for hit, _ in hits]) if name == "m3u" else _timeline(name, hits, " ".join(title.split()))
 
 
-def cut_clip(hit: Hit, rank: int, folder: Path) -> Path:
+def clip_name(hit: Hit, rank: int) -> str:
+    return f"{rank:03}-{Path(hit.video).stem[:60]}-{clock(hit.start).replace(':', '.')}.mp4"
+
+
+def cut_clip(hit: Hit, target: Path) -> None:
     """Encoded anew, since a copy could start only at a keyframe of the stream."""
     import ffmpeg
 
@@ -24,12 +28,10 @@ def cut_clip(hit: Hit, rank: int, folder: Path) -> Path:
     video = Path(hit.video)
     if not video.is_file():
         raise InputError(f"{video}: no such file, so no clip can be cut from it. Is it mounted?")
-    target = folder / f"{rank:03}-{video.stem[:60]}-{clock(hit.start).replace(':', '.')}.mp4"
     film = local_input(video, ss=hit.start, t=round(hit.end - hit.start, 3))
     options = {"vcodec": "libx264", "crf": 18, "preset": "veryfast", "pix_fmt": "yuv420p", "acodec": "aac"}
     even = "pad=ceil(iw/2)*2:ceil(ih/2)*2"
     write_media(target, lambda name: ffmpeg.output(film["V:0"], film["a:0?"], name, vf=even, **options))
-    return target
 
 
 def _name(hit: Hit) -> str:

@@ -54,7 +54,7 @@ def _subtitles(manifest: Manifest, video: Path, settings: Settings, just_named: 
         return None, last.inputs[SUBTITLE_FILE] if last else "embedded"
     ours = {each for run in manifest.stages.values() for each in run.files.values()}
     for path in sidecars(video, settings.subs_lang):
-        if str(path) not in manifest.exports and (content := _file_digest(path)) not in ours:
+        if not manifest.has_exported(path) and (content := _file_digest(path)) not in ours:
             return path, content
     return None, "embedded"
 

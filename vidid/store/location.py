@@ -7,12 +7,21 @@ from pathlib import Path
 from vidid.errors import InputError
 from vidid.records import Source
 from vidid.store.folder import IndexFolder
+from vidid.store.layout import LOCK, MANIFEST
 
 SUFFIX = ".vidid"
 
 
 def is_index(path: Path) -> bool:
     return path.is_dir() and path.suffix == SUFFIX
+
+
+def index_holding(path: Path) -> Path | None:
+    """The index folder that the path is inside. One that was reached through a link may have any name."""
+    for folder in path.parents:
+        if folder.suffix == SUFFIX or all(os.path.lexists(folder / name) for name in (MANIFEST, LOCK)):
+            return folder
+    return None
 
 
 def locate(path: Path, index_dir: Path | None = None) -> tuple[Path, IndexFolder]:
