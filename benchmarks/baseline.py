@@ -20,13 +20,13 @@ import transformers
 from PIL import Image
 
 import vidid
-from vidid.extract.tracks import Tracker
-from vidid.extract.writing import SEARCH_SECONDS
 from vidid.models.loader import Models
+from vidid.ocr.lines import SEARCH_SECONDS
+from vidid.people.tracks import Tracker
 from vidid.records import Draft
 from vidid.settings import PRESETS, Settings
-from vidid.stages.job import DRAFTS
 from vidid.store.folder import IndexFolder
+from vidid.store.layout import DRAFTS
 
 BATCH, NEW_TOKENS = 8, 20
 PROMPT = (
@@ -64,8 +64,8 @@ def main(video: Path, index: vidid.Index, device: str) -> None:
                 trails += tracker.add(frame.time, picture, models.faces(picture))
                 if frame.time >= due["text"]:
                     due["text"] += SEARCH_SECONDS
-                    for box in models.reader.find(picture):
-                        models.reader.read(picture.crop(tuple(np.multiply(box, picture.size * 2))))
+                    for box in models.text_reader.find(picture):
+                        models.text_reader.read(picture.crop(tuple(np.multiply(box, picture.size * 2))))
                 while keyframes and keyframes[0] <= frame.time:
                     keyframes.popleft()
                     pictures.append(picture.resize((512, 512)))

@@ -25,9 +25,9 @@ import vidid
 from vidid.describe.draft import UNTOLD
 from vidid.intervals import complement, overlap
 from vidid.media.video import read_frames
-from vidid.records import Telling
-from vidid.stages.job import TELLINGS
+from vidid.records import Provenance
 from vidid.store.folder import IndexFolder
+from vidid.store.layout import PROVENANCE
 
 PARTS = {
     "development": [
@@ -70,8 +70,8 @@ def windows(index: vidid.Index) -> list[bool]:
 
 def draw(video: Path, index: vidid.Index, lines: list[vidid.records.Description], target: Path) -> None:
     """Three frames from what each line is about, with each face's id."""
-    tellings = IndexFolder(index.path).read(TELLINGS, Telling)
-    occasions = [tellings[line.id - 1].occasion for line in lines]
+    provenances = IndexFolder(index.path).read(PROVENANCE, Provenance)
+    occasions = [provenances[line.id - 1].occasion for line in lines]
     due = sorted((o.start + (o.end - o.start) * (k + 0.5) / 3, n, k) for n, o in enumerate(occasions) for k in range(3))
     sheet, tracks = Image.new("RGB", (6 * TILE[0], (TILE[1] + 22) * -(-len(lines) // 2))), index.tracks
     for frame in read_frames(video, print):

@@ -21,7 +21,7 @@ from vidid.media.subtitles import read_subtitles
 from vidid.metrics.fillin import score_fillin
 from vidid.models.loader import Models
 from vidid.records import SET_LINES
-from vidid.stages.filling import load_filler
+from vidid.stages.fill import load_filler
 from vidid.store.folder import IndexFolder
 from vidid.training.corpora import mask_names
 

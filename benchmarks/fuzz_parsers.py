@@ -11,16 +11,16 @@ import atheris
 
 with atheris.instrument_imports(include=["vidid"]):
     from vidid.cli.options import seconds
-    from vidid.deliver.checking import RULES, Subject, check
-    from vidid.deliver.formats import FORMATS, Programme, write
-    from vidid.deliver.reading import parse_descriptions
-    from vidid.deliver.timecode import Timebase
-    from vidid.describe.reading_out import as_sentence
-    from vidid.describe.served import ServedWitness
+    from vidid.describe.server_answers import ServerView
+    from vidid.describe.titles import as_sentence
     from vidid.errors import VididError
-    from vidid.extract.speech import speech
     from vidid.media.subtitles import parse_subtitles
     from vidid.records import Description
+    from vidid.script.check import RULES, Subject, check
+    from vidid.script.formats import FORMATS, parse_descriptions, write
+    from vidid.script.formats.rows import Programme
+    from vidid.script.timecode import Timebase
+    from vidid.speech.cues import speech
 
 NAME = Path("input")
 SEED = [Description(1, 1, 3, "A man <waves>.", "[PERSON1] waves.", ["PERSON1"], 0.5, "model", 1.5)]
@@ -44,7 +44,7 @@ READERS = [
     lambda text: speech(parse_subtitles(text, NAME), []),
     seconds,
     lambda text: any(map(str.isalnum, text)) and as_sentence(text).format(),
-    lambda text: (ServedWitness(lambda _: text).freely(), ServedWitness(lambda _: text).about("the man")),
+    lambda text: (ServerView(lambda _: text).freely(), ServerView(lambda _: text).about("the man")),
 ]
 
 

@@ -27,11 +27,11 @@ def fit(part: Part) -> joint.Weights:
     """The text and picture weights each by themselves, then the edges, all by penalised likelihood."""
     gold = part.documentary.mentions
     _, evidence = part.linker.gather(animals(), gold)
-    tokens = part.linker.transcript.tokens
+    tokens = part.linker.dialogue.tokens
     entity = {(each.cue, each.span[1]): each.entity for each in gold}
     heads = [tokens[doubt.phrase.last] for doubt in evidence.doubts]
     right = [
-        np.array([name.id == entity[head.cue, head.end] for name in doubt.names])
+        np.array([name.id == entity[part.linker.dialogue.cue(head), head.end] for name in doubt.names])
         for doubt, head in zip(evidence.doubts, heads, strict=True)
     ]
     shown = np.array(

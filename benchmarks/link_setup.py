@@ -7,15 +7,12 @@ import numpy as np
 from documentary import SHOT_SECONDS, Documentary, compose
 
 from vidid import pipeline
-from vidid.link.linking import Linker
-from vidid.link.names import Names
-from vidid.link.transcript import Transcript
+from vidid.link.linker import Linker
+from vidid.link.species import Names
 from vidid.models.loader import Models
 from vidid.progress import Reporter
-from vidid.records import Cue
 from vidid.settings import Settings
-from vidid.stages.job import CUES
-from vidid.stages.linking import load_linker
+from vidid.stages.link import load_linker, read_dialogue
 from vidid.store.location import locate
 
 
@@ -36,7 +33,7 @@ def prepare(name: str, shared: Path, folder: Path) -> Part:
     documentary, models = compose(name, shared, folder), Models()
     video, index = locate(documentary.video)
     pipeline.run("extract", video, index, {"face_rate": 0.5}, models, Reporter())
-    linker = load_linker(Transcript(index.read(CUES, Cue)), index, Settings(), models)
+    linker = load_linker(read_dialogue(index), index, Settings(), models)
     tiles = folder / f"{name}.tiles.npy"
     if not tiles.exists():
         np.save(tiles, [linker.closer(stretch.row) for stretch in linker.stretches])

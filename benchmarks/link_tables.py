@@ -13,8 +13,8 @@ import numpy as np
 from link_setup import Part, animals, prepare
 
 from vidid.link import joint
-from vidid.link.field import METHODS, Field
 from vidid.link.mentions import PLURAL, SINGULAR
+from vidid.link.mrf import METHODS, Field
 from vidid.metrics.coref import Score, score_coref
 from vidid.metrics.labels import score_sets
 from vidid.records import Mention
@@ -81,7 +81,7 @@ def tables(part: Part, errors: bool) -> None:
         truth, guess = ({key(each): (each.text, each.entity) for each in side} for side in (gold, mentions))
         for each in sorted(truth.keys() | guess.keys()):
             if truth.get(each, (0, 0))[1] != guess.get(each, (0, 0))[1]:
-                print(truth.get(each), guess.get(each), linker.transcript.cues[each[0]].text)
+                print(truth.get(each), guess.get(each), linker.dialogue.lines[each[0]].text)
         print("missed", sorted(shown - labels), "\ninvented", sorted(labels - shown))
 
 

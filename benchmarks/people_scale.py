@@ -15,7 +15,7 @@ from speed import measure
 
 import vidid
 from vidid.records import Face, Track, portrait_name
-from vidid.stages.job import FACE_TRACKS, TRACK_VECTORS
+from vidid.store.layout import FACE_TRACKS, TRACK_VECTORS
 from vidid.vectors import unit
 
 TRACKS, PEOPLE, FACES = 20_000, 300, 12

@@ -17,9 +17,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from vidid.records import Description, Entity, Shot, Speech
-from vidid.stages.job import KEYFRAME_VECTORS
 from vidid.store.folder import IndexFolder
-from vidid.store.writing import Staging
+from vidid.store.layout import KEYFRAME_VECTORS
+from vidid.store.writer import Staging
 from vidid.vectors import unit
 
 QUERIES = [["rocket taking off"], ["robot"], ["the"], ["bridge", "--person", "PERSON1", "--person", "PERSON2"]]

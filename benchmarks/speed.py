@@ -23,7 +23,7 @@ import imageio_ffmpeg
 import vidid
 
 SHOTS = """
-import sys; from vidid.extract.sampling import shot_starts; from vidid.media.video import read_frames
+import sys; from vidid.picture.sampling import shot_starts; from vidid.media.video import read_frames
 print(shot_starts(read_frames(sys.argv[1], print))[1:])
 """
 SCENEDETECT = """

@@ -113,3 +113,11 @@ def indexed_demo(common):
 @pytest.fixture
 def demo(indexed_demo, tmp_path):
     return shutil.copytree(indexed_demo[0].parent, tmp_path / "copy") / "demo.mp4"
+
+
+@pytest.fixture
+def released(tmp_path):
+    """The demo, with the index and edits that format 1 made of it."""
+    shutil.copytree(ROOT / "tests" / "format-1", tmp_path, dirs_exist_ok=True)
+    shutil.copy(DEMO.with_suffix(".srt"), tmp_path)
+    return Path(shutil.copy(DEMO, tmp_path))

@@ -1,8 +1,8 @@
 import pytest
 from conftest import jsonl, vidid
 
-from vidid.deliver.checking import RULES, Subject, check
 from vidid.records import Description, Speech
+from vidid.script.check import RULES, Subject, check
 
 SPEECH = [Speech(10, 12, "Hello, Ann.", 0, "subtitles")]
 

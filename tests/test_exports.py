@@ -20,7 +20,7 @@ from vidid.errors import ModelError
 from vidid.export.__main__ import main as export
 from vidid.models.cache import CHECKPOINT_FILES, Export
 from vidid.models.describer import Describer
-from vidid.models.loader import TEXT_MODEL
+from vidid.models.registry import TEXT_MODEL
 from vidid.models.runtime import Session
 from vidid.models.siglip import Siglip
 from vidid.progress import Reporter

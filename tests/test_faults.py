@@ -13,9 +13,9 @@ import pytest
 from conftest import DEMO, ROOT, contents, ffmpeg, run
 
 import vidid as api
-from vidid.extract import sampling
+from vidid.picture import sampling
 from vidid.store.journal import Journal
-from vidid.store.writing import Staging
+from vidid.store.writer import Staging
 
 pytestmark = pytest.mark.models
 QUICK = ["--no-describe", "--preset", "fast"]
@@ -116,7 +116,7 @@ def test_a_long_film_resumes_near_where_it_stopped(suffix, tmp_path, monkeypatch
     monkeypatch.setattr(sampling, "PART_SECONDS", 6)
     flags, saved, save = ["--face-rate", "0.5", *QUICK], [], Staging.picture
     if suffix == ".ts":
-        monkeypatch.setattr("vidid.stages.scanning.mark_of", lambda frame: None)  # as if the seek had gone wrong
+        monkeypatch.setattr("vidid.picture.resuming.mark_of", lambda frame: None)  # as if the seek had gone wrong
     run("index", film, *flags, "--index-dir", tmp_path / "whole")
 
     def picture(staging, name, image):

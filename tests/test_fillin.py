@@ -8,17 +8,15 @@ from conftest import vidid
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vidid.deliver.wording import Calling
-from vidid.describe.identify import identify
 from vidid.errors import InputError
 from vidid.fillin.decoding import decide, draw
 from vidid.fillin.filling import Answer
-from vidid.fillin.reading import must_differ
 from vidid.fillin.results import Filled, worded
 from vidid.fillin.scripts import read_script
+from vidid.fillin.text_features import must_differ
 from vidid.metrics.captions import score_captions
 from vidid.metrics.fillin import score_fillin
-from vidid.records import Blank, Draft, Face, Track
+from vidid.script.wording import Calling
 
 PEOPLE = {"PERSON1": Calling("the tall man", 'Al "<b>" & Co')}
 
@@ -157,23 +155,3 @@ def test_captions_are_scored_under_the_best_permutation_of_ids():
     swapped = [["PERSON7 opens the red door for PERSON3."], ["PERSON1 feeds a small dog."]]
     # With the ids exchanged every n-gram matches, and only the brevity penalty (14 words for 12) is left.
     assert score_captions(gold, swapped).bleu4 == pytest.approx(100 * np.exp(1 - 14 / 12), abs=0.01)
-
-
-def drafted(start, shot, blank):
-    return Draft(start + 1, start, start + 2, shot, ["{0} waits."], [blank], 0.9)
-
-
-def test_a_stranger_is_named_only_if_sure_and_on_screen():
-    tracks = [Track(1, 1, "PERSON1", 0, 3, [Face(0, (0, 0, 1, 1), 1)])]
-    drafts = [drafted(0, 1, Blank(1, "man")), *(drafted(t, s, Blank(None, "man")) for t, s in [(2, 1), (2, 1), (9, 2)])]
-    answers = [[Answer("UNSEEN1", 1)], [Answer("PERSON1", 0.9)], [Answer("PERSON1", 0.6)], [Answer("PERSON1", 0.9)]]
-    people = [draft.blanks[0].person for draft in identify(drafts, tracks, lambda lines: answers)]
-    assert (people[0], people[1], people[3]) == ("PERSON1", "PERSON1", "UNSEEN1")
-
-
-def test_strangers_who_look_different_are_never_one():
-    drafts = [
-        drafted(4 * k, k, Blank(None, seen)) for k, seen in enumerate(["man in red", "man in blue", "man in red"])
-    ]
-    found = identify(drafts, [], lambda lines: [[Answer("UNSEEN1", 0.9)]] * 3)
-    assert [draft.blanks[0].person for draft in found] == ["UNSEEN1", "UNSEEN2", "UNSEEN1"]

@@ -10,9 +10,9 @@ from conftest import ROOT, jsonl, vidid
 
 from vidid.fillin.evidence import face_inputs
 from vidid.fillin.scripts import read_script
-from vidid.models.loader import TEXT_MODEL
+from vidid.models.registry import TEXT_MODEL
 from vidid.progress import Reporter
-from vidid.stages.filling import load_filler
+from vidid.stages.fill import load_filler
 from vidid.training.corpora import mask_names
 from vidid.training.fillin import splits
 from vidid.training.fitting import save

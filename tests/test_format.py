@@ -1,23 +1,15 @@
 """An index in format 1, with edits, must open in every later version. Never regenerate tests/format-1."""
 
 import json
-import shutil
 
 import jsonschema
 import pytest
-from conftest import DEMO, ROOT, contents, jsonl, run
+from conftest import ROOT, contents, jsonl, run
 
 import vidid as api
 from vidid.schemas import RECORDS, write_schemas
 
 KEPT = ROOT / "tests" / "format-1" / "demo.mp4.vidid"
-
-
-@pytest.fixture
-def old(tmp_path):
-    shutil.copytree(KEPT, tmp_path / KEPT.name)
-    shutil.copy(DEMO.with_suffix(".srt"), tmp_path)
-    return shutil.copy(DEMO, tmp_path)
 
 
 def test_the_schemas_in_the_docs_are_those_of_the_records(tmp_path):
@@ -36,11 +28,11 @@ def test_every_file_of_format_1_fits_its_schema(name):
         jsonschema.validate({}, schema)
 
 
-def test_format_1_is_not_stale_and_shows_its_edits(old):
-    before = contents(f"{old}.vidid")
-    assert jsonl(run("index", old, "--json").stdout)[0]["status"] == "unchanged"
-    assert contents(f"{old}.vidid") == before
-    index = api.open_index(old)
+def test_format_1_is_not_stale_and_shows_its_edits(released):
+    before = contents(f"{released}.vidid")
+    assert jsonl(run("index", released, "--json").stdout)[0]["status"] == "unchanged"
+    assert contents(f"{released}.vidid") == before
+    index = api.open_index(released)
     assert [(each.id, each.name, each.label) for each in index.people] == [
         ("PERSON1", "Eileen", "the astronaut"),
         ("PERSON2", None, "the admiral"),
@@ -48,8 +40,8 @@ def test_format_1_is_not_stale_and_shows_its_edits(old):
 
 
 @pytest.mark.models
-def test_the_edits_of_format_1_can_be_built_on_and_searched(old):
-    run("people", "name", old, "Eileen", "Collins")
-    own = [(line.start, line.text) for line in api.open_index(old).descriptions if line.origin == "user"]
+def test_the_edits_of_format_1_can_be_built_on_and_searched(released):
+    run("people", "name", released, "Eileen", "Collins")
+    own = [(line.start, line.text) for line in api.open_index(released).descriptions if line.origin == "user"]
     assert own == [(1.6, "Collins smiles beside a flag.")]
-    assert [hit["start"] for hit in jsonl(run("search", "admiral", old, "--json", "--kind", "seen").stdout)] == [5]
+    assert [hit["start"] for hit in jsonl(run("search", "admiral", released, "--json", "--kind", "seen").stdout)] == [5]

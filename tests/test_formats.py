@@ -10,11 +10,11 @@ from conftest import shared, vidid
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from vidid.deliver.formats import FORMATS, Programme, write
-from vidid.deliver.reading import parse_descriptions, parse_script
-from vidid.deliver.timecode import Timebase
 from vidid.errors import UsageError
 from vidid.records import Description, Speech
+from vidid.script.formats import FORMATS, parse_descriptions, parse_script, write
+from vidid.script.formats.rows import Programme
+from vidid.script.timecode import Timebase
 
 
 def line(start, end, text, pause=0.0):

@@ -6,7 +6,6 @@ import re
 import subprocess
 import sys
 
-import pysubs2
 import pytest
 from conftest import DEMO, SMALL_DESCRIBER, contents, ffmpeg, jsonl, run, vidid
 
@@ -36,15 +35,6 @@ def test_the_astronaut_is_one_person_in_both_her_shots(indexed_demo):
     ]
     assert index.people[0].screen_time == pytest.approx(11, abs=0.2)
     assert all((index.path / person.thumbnail).is_file() for person in index.people)
-
-
-def test_the_cat_is_both_spoken_of_and_seen(indexed_demo):
-    index = api.open_index(indexed_demo[0])
-    (cat,) = (entity for entity in index.entities if entity.id == "animal:cat")
-    assert [(each.start, each.end) for each in cat.appearances] == [(10, 14)]
-    assert [(m.cue, m.span) for m in index.mentions if m.entity == cat.id] == [(1, (15, 22))]
-    cues = pysubs2.load(str(index.path / "entities.srt"))
-    assert [cue.text for cue in cues if cue.start == 10_000] == ["cat"]
 
 
 def test_the_script_names_only_people_who_are_on_screen(indexed_demo):

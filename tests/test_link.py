@@ -2,25 +2,25 @@
 
 import numpy as np
 import pytest
-from conftest import ffmpeg, jsonl, shared, vidid
+from conftest import ffmpeg, shared, vidid
 
 import vidid as api
-from vidid.deliver.wording import Calling, Wording
-from vidid.extract.keyframes import Stretch
 from vidid.link import joint
-from vidid.link.addressing import Address, Addresses, find_addresses
+from vidid.link.anaphora import Reader
 from vidid.link.cloze import Cloze
+from vidid.link.dialogue import Dialogue
 from vidid.link.mentions import candidates
-from vidid.link.names import Names
-from vidid.link.naming import name_people
-from vidid.link.transcript import Transcript
-from vidid.link.words import Reader
+from vidid.link.person_names import name_people
+from vidid.link.species import Names
+from vidid.link.vocatives import Address, Addresses, find_addresses
 from vidid.media.vocabulary import read_vocabulary
-from vidid.records import Cue, Face, Keyframe, Mention, Person, Shot, Track
+from vidid.picture.keyframes import Stretch
+from vidid.records import Face, Keyframe, Mention, Person, Shot, Speech, Track
+from vidid.script.wording import Calling, Wording
 
 
-def transcript(*texts):
-    return Transcript([Cue(3 * k, 3 * k + 2.5, text) for k, text in enumerate(texts)])
+def dialogue(*texts):
+    return Dialogue([Speech(3 * k, 3 * k + 2.5, text, k, "subtitles") for k, text in enumerate(texts)])
 
 
 def phrases(text, kinds=("animal",), vocabulary=None, animacy=True):
@@ -32,7 +32,7 @@ def words(text, found):
 
 
 def test_plurals_compounds_and_synonyms_find_one_name():
-    text = transcript("Polar bears chase wolves and geese.", "A hippo meets a hippopotamus.")
+    text = dialogue("Polar bears chase wolves and geese.", "A hippo meets a hippopotamus.")
     ids = [each.name.id for each in Names(["animal"], {}).find(text)]
     assert ids == ["animal:polar_bear", "animal:wolf", "animal:goose", "animal:hippo", "animal:hippo"]
 
@@ -40,17 +40,17 @@ def test_plurals_compounds_and_synonyms_find_one_name():
 def test_any_wordnet_class_and_the_user_s_own_names_are_found(tmp_path):
     (tmp_path / "own.txt").write_text("# ours\r\nQuokka\r\nrobot: Quadbot, four legs\r\n", "utf-16")
     names = Names(["vehicle"], read_vocabulary(tmp_path / "own.txt"))
-    found = names.find(transcript("Quokkas and a dog ride trucks past Four Legs."))
+    found = names.find(dialogue("Quokkas and a dog ride trucks past Four Legs."))
     assert [each.name.id for each in found] == ["animal:quokka", "vehicle:truck", "robot:quadbot"]
 
 
 def test_mentions_leave_out_i_you_the_weather_and_captions():
-    text = transcript("[dog barks] It is raining, and I see the", "cubs. You know the intruder. It bites her.")
+    text = dialogue("[dog barks] It is raining, and I see the", "cubs. You know the intruder. It bites her.")
     assert words(text, phrases(text)) == ["cubs", "the intruder", "It", "her"]
 
 
 def test_the_hypernym_filter_is_narrower_than_animacy():
-    text = transcript("The predator sees the intruder.")
+    text = dialogue("The predator sees the intruder.")
     assert words(text, phrases(text, animacy=False)) == ["The predator"]
 
 
@@ -63,7 +63,7 @@ def test_the_hypernym_filter_is_narrower_than_animacy():
     ],
 )
 def test_other_languages_are_noticed(text, english):
-    assert transcript(text).is_english == english
+    assert dialogue(text).is_english == english
 
 
 @pytest.mark.models
@@ -78,7 +78,7 @@ def test_other_languages_are_noticed(text, english):
     ],
 )
 def test_an_animal_s_name_in_another_sense_is_no_animal(text, names, models):
-    text = transcript(text)
+    text = dialogue(text)
     found = phrases(text)
     kept = Reader(text, Cloze(text, found, models.text)).true_names(found)
     assert [phrase.name.name for phrase in kept if phrase.name] == names
@@ -86,14 +86,14 @@ def test_an_animal_s_name_in_another_sense_is_no_animal(text, names, models):
 
 @pytest.mark.models
 def test_in_a_drama_with_a_dog_people_are_not_taken_for_it(models):
-    text = transcript("Did you feed the dog?", "Your father called.", "He drove to the office and signed the contract.")
+    text = dialogue("Did you feed the dog?", "Your father called.", "He drove to the office and signed the contract.")
     found = phrases(text)
     assert Reader(text, Cloze(text, found, models.text)).doubts(found) == []
 
 
 @pytest.mark.models
 def test_he_after_a_person_s_name_is_not_the_animal(models):
-    text = transcript("Look, Emo!", "A wolf howls, and he runs and hides in the trees.")
+    text = dialogue("Look, Emo!", "A wolf howls, and he runs and hides in the trees.")
     found, people = phrases(text), [each.mention for each in find_addresses(text, lambda: models.text).uses]
     assert len(Reader(text, Cloze(text, found, models.text)).doubts(found)) == 1
     assert Reader(text, Cloze(text, found, models.text), people).doubts(found) == []
@@ -102,7 +102,7 @@ def test_he_after_a_person_s_name_is_not_the_animal(models):
 @pytest.mark.models
 @pytest.mark.parametrize("shown", ["mink", "kingfisher"])
 def test_the_picture_decides_who_she_is(shown, models):
-    text = transcript("A mink burst from the bank.", "One kingfisher got lucky.", "She spotted me.")
+    text = dialogue("A mink burst from the bank.", "One kingfisher got lucky.", "She spotted me.")
     found = phrases(text)
     (doubt,) = Reader(text, Cloze(text, found, models.text)).doubts(found)
     stretches = [Stretch(0, 1, 6, 9, Keyframe(7, ""))]
@@ -115,7 +115,7 @@ def test_the_picture_decides_who_she_is(shown, models):
 @pytest.mark.parametrize("case", [str, str.upper])
 def test_names_are_found_with_how_they_are_used(case, models):
     cues = ["Look Celia, it is late.", "ANNA: Is Celia in Paris?", "Wait, Mr. Jones!", "Thanks, honey. Fine!"]
-    found = find_addresses(transcript(*map(case, cues)), lambda: models.text)
+    found = find_addresses(dialogue(*map(case, cues)), lambda: models.text)
     expected = [("Celia", "to"), ("Anna", "by"), ("Celia", "of"), ("Mr. Jones", "to")]
     assert [(each.name, each.use) for each in found.uses] == expected
     assert found.male["Celia"] < 0 < found.male["Mr. Jones"]
@@ -164,16 +164,6 @@ def test_thom_and_celia_get_their_own_names_in_a_mirrored_copy(tmp_path):
     called = {person.id: person.name or person.suggestions[0].name for person in index.people}
     left_to_right = sorted((track.box_at(20)[0], called[track.person]) for track in index.tracks if track.box_at(20))
     assert [name for _, name in left_to_right] == ["Celia", "Thom"]
-
-
-@pytest.mark.models
-def test_pronouns_and_other_kinds_reach_the_entities(demo):
-    cues = "1\n00:00:10,200 --> 00:00:12,000\nHere is the cat.\n\n2\n00:00:12,100 --> 00:00:13,900\nShe is hungry.\n"
-    demo.with_suffix(".srt").write_text(cues)
-    folder = vidid("link", demo, "--kind", "animal,vehicle").stdout.strip()
-    entities = {each["id"]: each for each in jsonl(api.open_index(folder).path / "entities.jsonl")}
-    assert [mention["text"] for mention in entities["animal:cat"]["mentions"]] == ["the cat", "She"]
-    assert list(entities) == ["animal:cat", "vehicle:rocket"]
 
 
 @pytest.mark.models

@@ -14,7 +14,7 @@ from vidid.intervals import overlap
 from vidid.media.audio import read_sound
 from vidid.narration.takes import RATE, takes
 from vidid.records import Description
-from vidid.stages.listening import listen
+from vidid.stages.sound import detect_speech
 
 
 def sound(path, rate=16_000, track=None):
@@ -87,7 +87,7 @@ def test_narration_is_understood_and_keeps_off_the_dialogue(models, tmp_path):
 
     voice, original, mix = sound(tmp_path / "voice.wav"), sound(film), sound(tmp_path / "told.mp4", track=2)
     spoken = np.flatnonzero(np.abs(voice) > 0.001) / 16_000
-    dialogue = listen(film, models)
+    dialogue = detect_speech(film, models)
     assert len(dialogue) >= 3
     assert not any(overlap((t, t), each) >= 0 for t in spoken[::80] for each in dialogue)
     a, b = (round(edge * 16_000) for edge in max(dialogue, key=lambda each: each[1] - each[0]))

@@ -8,13 +8,15 @@ from PIL import Image
 from sklearn.cluster import AgglomerativeClustering
 from sklearn.metrics import adjusted_rand_score
 
-from vidid.extract.keyframes import KeyframePicker, Sample
-from vidid.extract.linkage import average_linkage
-from vidid.extract.looks import Look, labels
-from vidid.extract.people import cluster, is_character
-from vidid.extract.tracks import Tracker
 from vidid.metrics.people import LabelledFace, score_people
 from vidid.models.faces import Detection
+from vidid.people.clustering import cluster
+from vidid.people.labels import Feature, Features, labels
+from vidid.people.linkage import average_linkage
+from vidid.people.presence import is_character
+from vidid.people.tracks import Tracker
+from vidid.picture.keyframes import KeyframePicker
+from vidid.picture.sampling import Sample
 from vidid.records import Face, Track
 from vidid.vectors import unit
 
@@ -75,20 +77,24 @@ def test_a_passer_by_is_no_character(seconds, height, counts):
 
 
 def test_a_label_uses_what_sets_a_person_apart():
-    dark = {"dark-haired {}": 0.99}
-    people = [Look("man", dark | {"{} in red": 0.9}), Look("man", dark | {"{} in blue": 0.9}), Look("woman", dark)]
+    dark = {Feature("dark-haired"): 0.99}
+    people = [
+        Features("man", dark | {Feature(after="in red"): 0.9}),
+        Features("man", dark | {Feature(after="in blue"): 0.9}),
+        Features("woman", dark),
+    ]
     assert labels(people) == ["the man in red", "the man in blue", "the dark-haired woman"]
 
 
 def test_people_who_look_alike_are_numbered():
-    found = labels([Look("man", {"bald {}": 0.2}) for _ in range(30)])
+    found = labels([Features("man", {Feature("bald"): 0.2}) for _ in range(30)])
     assert found[:3] == ["the first man", "the second man", "the third man"]
     assert len(set(found)) == 30
 
 
 def test_a_long_shot_gets_a_keyframe_every_few_seconds_and_prefers_faces():
     picker = KeyframePicker()
-    picked = [picker.add(Sample(t, PICTURE, None), faces=t in (1, 7, 9)) for t in range(12)] + [picker.finish()]
+    picked = [picker.add(Sample(t, PICTURE, None), interest=t in (1, 7, 9)) for t in range(12)] + [picker.finish()]
     assert [sample.time for sample in picked if sample] == [1, 7, 9]
 
 

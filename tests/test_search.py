@@ -5,7 +5,6 @@ import shutil
 import av
 import numpy as np
 import onnx
-import opentimelineio as otio
 import pytest
 from conftest import jsonl, run
 from onnx import TensorProto, helper
@@ -13,14 +12,10 @@ from PIL import Image, ImageOps
 from skimage import data
 
 import vidid as api
-from vidid.extract.photographs import recognise
-from vidid.extract.portraits import ALIGNED_LANDMARKS, aligned
-from vidid.media.photographs import cast_photographs
 from vidid.records import Hit, Source
 from vidid.search.exports import exported
 from vidid.search.hits import Match, ranked
 from vidid.store.catalogue import catalogue_path
-from vidid.vectors import unit
 
 real = pytest.mark.models
 
@@ -96,6 +91,7 @@ def test_search_works_unmounted_and_after_the_catalogue_is_ruined(demo, tmp_path
 @real
 def test_hits_export_as_a_playlist_a_timeline_and_clips(demo, tmp_path):
     assert "start-time=9.2\n#EXTVLCOPT:stop-time=14.0\nfile://" in run("search", "cat", demo, "--format", "m3u").stdout
+    otio = pytest.importorskip("opentimelineio", reason="it has no wheel for this Python")
     for name in ("hits.otio", "hits.edl"):
         run("search", "", demo, "--person", "PERSON1", "-o", tmp_path / name)
         clips = otio.adapters.read_from_file(str(tmp_path / name)).find_clips()
@@ -156,41 +152,6 @@ def test_a_name_is_suggested_in_another_video(demo, tmp_path):
         (None, []),
         (None, ["Grace"]),
     ]
-
-
-@real
-def test_the_cast_folder_names_the_right_person_and_nobody_else(demo, tmp_path):
-    (tmp_path / "cast").mkdir()
-    photograph = Image.fromarray(data.astronaut()).rotate(90)
-    photograph.getexif()[274] = 6  # stored on its side, as by a phone
-    photograph.save(tmp_path / "cast" / "Eileen_Collins-2.JPG", exif=photograph.getexif())
-    Image.fromarray(data.camera()).save(tmp_path / "cast" / "Lav.png")
-    run("extract", demo, "--cast", tmp_path / "cast")
-    index = api.open_index(demo)
-    assert [(each.name, each.name_source) for each in index.people] == [("Eileen Collins", "cast"), (None, None)]
-    assert "Eileen Collins" in index.descriptions[0].text
-
-
-def test_a_photograph_that_fits_two_people_is_only_a_suggestion():
-    first, twin, other = unit(np.array([[1, 0.05, 0], [1, -0.05, 0], [0, 0, 1]], np.float32))
-    found = recognise({"A": first, "B": twin, "C": other}, {"Al": [first], "Cy": [other], "Di": [-other]})
-    assert [(each.person, each.name, each.is_sure) for each in found] == [("A", "Al", False), ("C", "Cy", True)]
-
-
-def test_photographs_are_named_by_file_or_by_folder(tmp_path):
-    (tmp_path / "Bo Li").mkdir()
-    for name in ("ann_lee (2).jpg", "Bo Li/IMG_1.png", "._ann.jpg", "notes.txt", "Zoe\u0308.webp"):
-        (tmp_path / name).touch()
-    assert sorted(name for name, _ in cast_photographs(tmp_path)) == ["Ann Lee", "Bo Li", "Zoë"]
-
-
-@real
-def test_a_recogniser_gets_a_face_with_its_landmarks_in_the_usual_places(models):
-    picture = Image.fromarray(data.astronaut()).rotate(20)
-    crop = aligned(picture, max(models.faces(picture), key=lambda face: face.score))
-    canvas = ImageOps.expand(crop, 168)
-    landmarks = max(models.faces(canvas), key=lambda face: face.score).landmarks * 448 - 168
-    assert np.abs(landmarks @ [1, 1j] - ALIGNED_LANDMARKS).mean() < 5
 
 
 @real

@@ -12,7 +12,7 @@ from conftest import jsonl, vidid
 from PIL import Image
 
 from vidid.describe.judging import Judge
-from vidid.describe.served import ServedWitness
+from vidid.describe.server_answers import ServerView
 from vidid.errors import ModelError, UsageError
 from vidid.models import server as client
 
@@ -109,5 +109,5 @@ def test_one_of_several_models_must_be_named(server):
     ],
 )
 def test_an_answer_is_cut_to_what_a_describer_may_say(answer, predicates):
-    verdict = Judge(lambda text: 4, lambda text: 0).best(ServedWitness(lambda question: answer).about("the man"))
+    verdict = Judge(lambda text: 4, lambda text: 0).best(ServerView(lambda question: answer).about("the man"))
     assert (verdict and verdict.predicates) == predicates

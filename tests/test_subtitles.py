@@ -3,13 +3,10 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
 import pytest
 from conftest import DEMO, ffmpeg, jsonl, run, shared
 
 from vidid.errors import InputError
-from vidid.extract.misfit import find_misfit
-from vidid.extract.speech import is_dialogue, speech, voiced
 from vidid.media.sidecars import sidecars
 from vidid.media.subtitles import parse_subtitles, read_embedded, read_subtitles
 from vidid.records import Cue
@@ -85,27 +82,6 @@ def test_the_embedded_track_is_in_its_language_and_not_forced(name, codec, tmp_p
 
 
 @pytest.mark.parametrize(
-    "text", ["[door slams]", "♪", "♪ la la la ♪", "(SIGHS)", "- [gasps]\n- [laughs]", "TOM: (sighs)"]
-)
-def test_a_caption_for_a_sound_is_not_dialogue(text):
-    assert not is_dialogue(text)
-    assert is_dialogue(f"{text}\nWho is there?")
-
-
-def test_speech_keeps_cue_numbers_and_adds_what_was_only_heard():
-    found = speech([Cue(0, 1, "[bang]"), Cue(2, 4, "Hello.")], [(3, 5), (8, 9)])
-    assert [(s.start, s.end, s.cue, s.source) for s in found] == [
-        (2, 4, 1, "subtitles"),
-        (4, 5, None, "sound"),
-        (8, 9, None, "sound"),
-    ]
-
-
-def test_a_click_is_not_speech_and_a_dip_does_not_end_it():
-    assert voiced([0.9, 0, 0, 0, 0, 0, 0.9, 0.4, 0.9, 0.1, 0.4], 0.1) == [(0.6, 0.9)]
-
-
-@pytest.mark.parametrize(
     "text",
     [
         re.sub(r"(?m)^\d\n", "", SRT),
@@ -161,19 +137,6 @@ def test_every_public_test_file_gives_cues_or_one_clear_error():
             read[path.suffix] += 1
         read["all"] += 1
     assert read.total() - read["all"] > 0.8 * read["all"]
-
-
-def test_subtitles_that_are_late_or_another_film_s_are_noticed():
-    def talk(seed):
-        edges = np.random.default_rng(seed).uniform(0.5, 4, 200).cumsum()
-        return list(zip(edges[::2], edges[1::2], strict=True))
-
-    heard = talk(0)
-    assert find_misfit([(a - 0.2, b + 0.4) for a, b in heard], heard, 460) is None
-    assert find_misfit([(a + 7, b + 7) for a, b in heard], heard, 460).shift == pytest.approx(-7, abs=0.11)
-    assert find_misfit([(a + 3600, b + 3600) for a, b in heard], heard, 460).shift == pytest.approx(-3600, abs=0.11)
-    assert find_misfit(talk(1), heard, 460).shift is None
-    assert find_misfit(heard, [], 460) is None
 
 
 @pytest.mark.models

@@ -5,12 +5,13 @@ import pytest
 from PIL import Image, ImageDraw
 from skimage import data
 
-from vidid.describe.reading_out import as_sentence, readings
-from vidid.describe.render import render
-from vidid.extract.sampling import Sample
-from vidid.extract.titles import sort_writing
-from vidid.extract.writing import WritingTracker, blocks
+from vidid.describe.titles import as_sentence, readings
+from vidid.ocr.blocks import blocks
+from vidid.ocr.kinds import classify_text
+from vidid.ocr.lines import TextTracker
+from vidid.picture.sampling import Sample
 from vidid.records import Draft, Shot, Speech
+from vidid.script.render import render
 from vidid.settings import Settings
 
 CREDITS = ["Directed by\nMara Lindqvist", "Producer\nTomas Okafor", "Music by\nIlse Brandvold\nRui Takemura"]
@@ -19,7 +20,8 @@ CREDITS = ["Directed by\nMara Lindqvist", "Producer\nTomas Okafor", "Music by\nI
 @pytest.fixture(scope="module")
 def writing(models):
     """14 s over a drifting photograph: a logo throughout, a title, two subtitles and three cards of credits."""
-    tracker, backdrop = WritingTracker(models.reader, 0.0), Image.fromarray(data.rocket()).resize((900, 600))
+    tracker, backdrop = TextTracker(models.text_reader), Image.fromarray(data.rocket()).resize((900, 600))
+    tracker.begin(Shot(1, 0, 14, []))
     shown = [(0, 14, (590, 25), 22, "NOVA TV"), (1.2, 3.5, (320, 160), 34, "TWO WEEKS\nIN PARIS")]
     shown += [(4, 5.5, (320, 325), 20, "Where did you leave it"), (5.5, 7, (320, 325), 20, "I do not remember")]
     shown += [(8 + 2 * k, 10 + 2 * k, (320, 170), 24, card) for k, card in enumerate(CREDITS)]
@@ -29,7 +31,7 @@ def writing(models):
             if start <= time < end:
                 ImageDraw.Draw(picture).text(place, text, "white", anchor="mm", align="center", font_size=size)
         tracker.add(Sample(time, picture, np.asarray(picture.resize((48, 27)), np.int16)))
-    return sort_writing(blocks(tracker.finish(14)), [Speech(4, 7, None, None, "sound")], [Shot(1, 0, 14, [])])
+    return classify_text(blocks(tracker.finish(14)), [Speech(4, 7, None, None, "sound")], [Shot(1, 0, 14, [])])
 
 
 @pytest.mark.models

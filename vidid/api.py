@@ -7,6 +7,7 @@ from vidid import pipeline, records
 from vidid.models.loader import Models
 from vidid.progress import Reporter
 from vidid.settings import Device, IdMode, PresetName, model_name, subtitle_choice
+from vidid.store import layout
 from vidid.store.folder import IndexFolder
 from vidid.store.location import locate
 
@@ -29,43 +30,43 @@ class Index:
 
     @property
     def shots(self) -> list[records.Shot]:
-        return self._folder.read("shots.jsonl", records.Shot)
+        return self._folder.read(layout.SHOTS, records.Shot)
 
     @property
     def tracks(self) -> list[records.Track]:
-        return self._folder.read("tracks.jsonl", records.Track)
+        return self._folder.read(layout.TRACKS, records.Track)
 
     @property
     def people(self) -> list[records.Person]:
-        return self._folder.read("people.jsonl", records.Person)
+        return self._folder.read(layout.PEOPLE, records.Person)
 
     @property
     def speech(self) -> list[records.Speech]:
-        return self._folder.read("speech.jsonl", records.Speech)
+        return self._folder.read(layout.SPEECH, records.Speech)
 
     @property
     def text(self) -> list[records.ScreenText]:
-        return self._folder.read("text.jsonl", records.ScreenText)
+        return self._folder.read(layout.TEXT, records.ScreenText)
 
     @property
     def descriptions(self) -> list[records.Description]:
-        return self._folder.read("descriptions.jsonl", records.Description)
+        return self._folder.read(layout.DESCRIPTIONS, records.Description)
 
     @property
     def omitted(self) -> list[records.Omitted]:
-        return self._folder.read("omitted.jsonl", records.Omitted)
+        return self._folder.read(layout.OMITTED, records.Omitted)
 
     @property
     def mentions(self) -> list[records.Mention]:
-        return self._folder.read("mentions.jsonl", records.Mention)
+        return self._folder.read(layout.MENTIONS, records.Mention)
 
     @property
     def labels(self) -> list[records.Label]:
-        return self._folder.read("labels.jsonl", records.Label)
+        return self._folder.read(layout.LABELS, records.Label)
 
     @property
     def entities(self) -> list[records.Entity]:
-        return self._folder.read("entities.jsonl", records.Entity)
+        return self._folder.read(layout.ENTITIES, records.Entity)
 
 
 def open_index(video: AnyPath, *, index_dir: AnyPath | None = None) -> Index:
@@ -89,6 +90,7 @@ def index(
     index_dir: AnyPath | None = None,
     device: Device = "auto",
     force: bool = False,
+    upgrade: bool = False,
 ) -> Index:
     """As `vidid index`, silently. A setting left as None keeps its last value; `subs=False` is --no-subs."""
     changes = {
@@ -102,7 +104,7 @@ def index(
         "wpm": wpm,
     }
     path, folder = locate(Path(video), _path(index_dir))
-    pipeline.run("index", path, folder, changes, Models(device), Reporter(), force)
+    pipeline.run("index", path, folder, changes, Models(device), Reporter(), force, upgrade=upgrade)
     return Index(folder)
 
 

@@ -19,7 +19,7 @@ from vidid.records import Manifest
 from vidid.store.folder import IndexFolder
 from vidid.store.layout import is_index_file
 from vidid.store.location import index_holding, locate, video_of
-from vidid.store.writing import digest, writing
+from vidid.store.writer import digest, writing
 
 
 @dataclass(frozen=True)

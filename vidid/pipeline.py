@@ -7,96 +7,35 @@ The models' stages never see the user's edits. Those enter at `edit` and `render
 
 A stage is stale when its settings or the content of its inputs differ from those that the manifest records,
 or one of its files is gone. So a stage that runs again and writes the same bytes leaves the later ones alone.
+A stage that a new version has added or improved is not stale, but outdated: it waits for `--upgrade`.
 """
 
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
 from vidid.errors import InputError
 from vidid.models.loader import Models
+from vidid.models.registry import MODELS
 from vidid.progress import Reporter
 from vidid.records import FORMAT, Manifest, StageRun
-from vidid.settings import Settings
+from vidid.settings import OF_ONE_VIDEO, PRESETS, Settings
+from vidid.stages.declaration import PEOPLE_EDITS, SCRIPT_EDITS, VIDEO, Stage
+from vidid.stages.external import SUBTITLE_FILE, external_inputs, source_of
 from vidid.stages.job import Job
-from vidid.stages.outside import MENTION_FILE, PHOTOGRAPHS, SUBTITLE_FILE, look_outside, source_of
 from vidid.store.folder import IndexFolder
-from vidid.store.writing import IndexWriter, Staging, digest, writing
+from vidid.store.writer import IndexWriter, Staging, digest, writing
 from vidid.version import __version__
 
-VIDEO, PEOPLE_EDITS, SCRIPT_EDITS = "video", "people_edits", "script_edits"
-
-
-@dataclass(frozen=True)
-class Stage:
-    name: str
-    module: str
-    """The module of `vidid.stages` that has a function of this name. It is imported only if it runs."""
-    inputs: tuple[str, ...]
-    settings: tuple[str, ...] = ()
-    models: tuple[str, ...] = ()
-    """Fixed networks, or settings that name one."""
-    optional: tuple[str, ...] = ()
-    """Stages that it reads if they have run, and otherwise does without."""
-
-
-STAGES = (
-    Stage(
-        "subtitles", "listening", (VIDEO, SUBTITLE_FILE), ("subs_lang", "subs_track", "subs_encoding", "subs_offset")
-    ),
-    Stage("sound", "listening", (VIDEO,), ("audio_track",), ("silero_vad",)),
-    Stage("speech", "listening", ("subtitles", "sound")),
-    Stage(
-        "picture",
-        "scanning",
-        (VIDEO,),
-        ("face_rate", "image_model", "face_model", "preset"),
-        ("retinaface", "image_model", "pp-ocr"),
-    ),
-    Stage("text", "reading", ("picture", "speech")),
-    Stage("people", "watching", ("picture",), ("person_distance",), ("image_model",)),
-    Stage("cast", "watching", ("picture", "people", PHOTOGRAPHS), ("cast",)),
-    Stage(
-        "link",
-        "linking",
-        ("subtitles", "picture", "people", MENTION_FILE),
-        ("kind", "vocabulary", "inference", "mentions"),
-        ("image_model", "distilbert"),
-    ),
-    Stage("edit", "editing", ("speech", "picture", "people", "cast", PEOPLE_EDITS), optional=("link",)),
-    Stage("entities", "editing", ("picture", "link", "edit", PEOPLE_EDITS), ("kind",)),
-    Stage(
-        "draft",
-        "describing",
-        ("speech", "picture", "text", "people"),
-        ("describer", "describer_model", "extended", "preset"),
-        ("describer", "image_model"),
-    ),
-    Stage("fill", "filling", ("picture", "people", "draft"), models=("fillin", "image_model")),
-    Stage(
-        "render",
-        "rendering",
-        ("speech", "text", "edit", PEOPLE_EDITS, SCRIPT_EDITS),
-        ("ids", "wpm", "extended"),
-        optional=("fill",),
-    ),
-)
-OF_ONE_VIDEO = ("subs", "subs_track", "subs_encoding", "subs_offset", "audio_track", "start_timecode")
-"""Settings that are forgotten when another video takes the name."""
-BY_NAME = {stage.name: stage for stage in STAGES}
-OWN_STAGES = {
-    "extract": ("subtitles", "sound", "speech", "picture", "text", "people", "cast", "edit"),
-    "link": ("link", "entities"),
-    "describe": ("draft", "fill", "render"),
-    "fillin": (),
-    "index": tuple(stage.name for stage in STAGES),
-}
-"""What each command is for, and what its --force redoes."""
+ORDER = "subtitles sound speech picture text people cast link edit entities draft fill render"
+STAGES: list[Stage] = [import_module(f"vidid.stages.{name}").STAGE for name in ORDER.split()]
+Result = TypeVar("Result")
+DEFAULTS = msgspec.to_builtins(Settings())
 
 
 @dataclass
@@ -106,6 +45,8 @@ class Outcome:
     warnings: list[str]
     partial: bool
     """Whether some of the picture could not be read."""
+    outdated: list[str]
+    """The stages that `--upgrade` would add or redo."""
 
 
 def run(
@@ -117,45 +58,49 @@ def run(
     reporter: Reporter,
     force: bool = False,
     dry_run: bool = False,
+    upgrade: bool = False,
 ) -> Outcome:
     """Bring the command's stages, and those that they need, up to date. `changes` are the settings given."""
 
-    def begin() -> tuple[_Run, list[Stage]]:
+    def begin() -> tuple[_Run, list[Stage], set[str]]:
         state = _Run(video, folder, changes, models, reporter)
-        wanted = {*OWN_STAGES["extract"], *OWN_STAGES[command]}
-        if command != "extract":
-            wanted.update(OWN_STAGES["link"])  # which gives people their names
-        if command == "index" and not state.job.settings.describe:
-            wanted -= set(OWN_STAGES["describe"])
-        return state, [stage for stage in STAGES if stage.name in wanted]
+        wanted = {"extract"} if command == "extract" else {"extract", "link", command}  # link gives people their names
+        if command == "index" and state.job.settings.describe:
+            wanted.add("describe")
+        stages = [stage for stage in STAGES if stage.command in wanted]
+        forced = {stage.name for stage in stages if force and command in {"index", stage.command}}
+        if upgrade:
+            forced.update(stage.name for stage in stages if state.is_outdated(stage))
+            state.manifest.known_stages = list(state.stages)
+        return state, stages, forced
 
-    forced = OWN_STAGES[command] if force else ()
-    state, stages = begin()
+    state, stages, forced = begin()
     if state.job.edits.other_videos and not (state.job.edits.people or state.job.edits.script):
         reporter.warning(f"{folder.path}: its edits were made on another video. They are kept, but not applied.")
     pending = state.pending(stages, forced)
     if dry_run or not (pending or state.changed):  # needs no lock, so a read-only index will do
-        return state.outcome(pending)
+        return state.outcome(pending, stages)
     ran = []
     with writing(folder, reporter) as writer:
-        state, stages = begin()  # another run may have finished while this one waited
-        for stage in stages:
-            if stage.name in forced or state.is_stale(stage):
-                state.redo(stage, writer)
-                ran.append(stage.name)
+        state, stages, forced = begin()  # another run may have finished while this one waited
+        while due := next((each for each in stages if each.name in forced or state.is_stale(each)), None):
+            stage = [*state.lacking(due), due][0]
+            state.redo(stage, writer)
+            forced.discard(stage.name)
+            ran.append(stage.name)
         ran += state.follow(writer)
         writer.save(state.manifest)
     state.warn_of_script()
-    return state.outcome(ran)
+    return state.outcome(ran, stages)
 
 
 def edit(
     folder: IndexFolder,
-    change: Callable[[Job, Manifest], None],
+    change: Callable[[Job, Manifest], Result],
     models: Models,
     reporter: Reporter,
     needs_script: bool = False,
-) -> None:
+) -> Result:
     """Let `change` alter `job.edits`, store them, and renew what shows them. Needs no video, and starts no indexing."""
     folder.require_manifest()
     with writing(folder, reporter) as writer:
@@ -165,11 +110,12 @@ def edit(
         state.follow(writer)  # so that `change` reads what the stored edits lead to
         if needs_script and state.script_is_out_of_date:
             raise InputError(f"{folder.path}: run `vidid describe` first, so that there is a script to compare with.")
-        change(state.job, state.manifest)
+        result = change(state.job, state.manifest)
         writer.save_edits(state.job.edits)
         writer.save(state.manifest)
         state.follow(writer)
     state.warn_of_script()
+    return result
 
 
 class _Run:
@@ -184,20 +130,27 @@ class _Run:
         if not same_video:
             remembered = {k: v for k, v in remembered.items() if k not in OF_ONE_VIDEO or v is False}
         settings = Settings().changed(remembered).changed(changes)
+        self.stages = {stage.name: stage for stage in STAGES}
         kept = stored or Manifest(FORMAT, source)
         self.manifest = msgspec.structs.replace(kept, source=source, settings=msgspec.to_builtins(settings))
-        self.changed = self.manifest != stored
+        if not same_video:
+            self.manifest.known_stages = list(self.stages)
+        self.changed = not stored or (stored.source, Settings().changed(stored.settings)) != (source, settings)
         just_named = isinstance(changes.get("subs"), str)
-        subtitles, self._outside = look_outside(self.manifest, video, settings, just_named) if video else (None, {})
-        self._outside[VIDEO] = source.fingerprint
+        subtitles, self._external = external_inputs(self.manifest, video, settings, just_named) if video else (None, {})
+        self._external[VIDEO] = source.fingerprint
         edits = folder.edits(source.fingerprint)
         self.job = Job(video or Path(source.path), source, subtitles, folder, settings, models, reporter, edits)
+        for stage in STAGES:  # an input that was declared after a stage ran counts as unchanged until it next changes
+            if last := self.manifest.stages.get(stage.name):
+                earlier = (name for name in (*stage.inputs, *stage.optional) if name in self.stages)
+                last.inputs |= {name: self._input(name) for name in earlier if name not in last.inputs}
 
     def _input(self, name: str) -> str:
-        if name in BY_NAME:
+        if name in self.stages:
             return digest(msgspec.json.encode(self.manifest.stages[name].files)) if self.is_current(name) else ""
         edits = {PEOPLE_EDITS: self.job.edits.people, SCRIPT_EDITS: self.job.edits.script[-1:]}
-        return digest(msgspec.json.encode(edits[name])) if name in edits else self._outside[name]
+        return digest(msgspec.json.encode(edits[name])) if name in edits else self._external[name]
 
     def _inputs(self, stage: Stage) -> dict[str, str]:
         return {name: self._input(name) for name in (*stage.inputs, *stage.optional)}
@@ -205,44 +158,49 @@ class _Run:
     def is_current(self, name: str) -> bool:
         """Whether the stage has run on what the earlier stages now hold, so that their ids agree."""
         last = self.manifest.stages.get(name)
-        earlier = (each for each in BY_NAME[name].inputs if each in BY_NAME or each == VIDEO)
+        earlier = (each for each in self.stages[name].inputs if each in self.stages or each == VIDEO)
         return last is not None and all(last.inputs.get(each) in (None, self._input(each)) for each in earlier)
 
-    def _settings(self, stage: Stage) -> dict[str, Any]:
-        return {name: self.manifest.settings[name] for name in stage.settings}
-
     def is_stale(self, stage: Stage) -> bool:
-        """A setting that the last run did not know of counts as its default, so a new version redoes nothing."""
-        last = self.manifest.stages.get(stage.name)
-        if last is None:
-            return True
-        then = msgspec.to_builtins(Settings()) | last.settings
+        if (last := self.manifest.stages.get(stage.name)) is None:
+            return stage.name in self.manifest.known_stages
         return (
-            any(then[name] != value for name, value in self._settings(stage).items())
+            _in_effect(stage, last.settings) != _in_effect(stage, self.manifest.settings)
             or any(last.inputs.get(name, value) != value for name, value in self._inputs(stage).items())
             or not all((self.job.folder.path / name).exists() for name in last.files)
         )
 
-    def pending(self, stages: Sequence[Stage], forced: Collection[str]) -> list[str]:
-        names: list[str] = []
+    def is_outdated(self, stage: Stage) -> bool:
+        last = self.manifest.stages.get(stage.name)
+        return last.revision < stage.revision if last else stage.name not in self.manifest.known_stages
+
+    def lacking(self, stage: Stage) -> list[Stage]:
+        """The outdated stages that must run before this one can, because they have not written all that it may read."""
+        found = []
+        for earlier in (self.stages[name] for name in stage.inputs if name in self.stages):
+            last = self.manifest.stages.get(earlier.name)
+            if last is None or not last.files.keys() >= set(earlier.files):
+                found += [*self.lacking(earlier), earlier]
+        return found
+
+    def pending(self, stages: Sequence[Stage], forced: set[str]) -> list[str]:
+        names: set[str] = set()
         for stage in stages:
-            if (
-                stage.name in forced
-                or self.is_stale(stage)
-                or any(name in names for name in (*stage.inputs, *stage.optional))
-            ):
-                names.append(stage.name)
-        return names
+            has_run = stage.name in self.manifest.stages
+            follows = has_run and names.intersection((*stage.inputs, *stage.optional))
+            if stage.name in forced or follows or self.is_stale(stage):
+                names.update(each.name for each in (*self.lacking(stage), stage))
+        return [name for name in self.stages if name in names]
 
     def follow(self, writer: IndexWriter) -> list[str]:
-        """Renew the stages that use no model and show the names and edits, as far as their inputs are there."""
-        ran, stages = [], self.manifest.stages
-        for stage in map(BY_NAME.__getitem__, ("edit", "entities", "render")):
-            ready = all(self.is_current(name) for name in stage.inputs if name in BY_NAME)
-            if stage.name == "render" and self.script_is_out_of_date:
-                continue
-            if stage.name == "render" and "render" not in stages and not self.job.edits.script:
-                continue
+        """Renew the stages that show the names and edits, as far as their inputs are there."""
+        ran = []
+        for stage in (each for each in STAGES if each.shows_edits):
+            ready = all(self.is_current(name) for name in stage.inputs if name in self.stages)
+            if SCRIPT_EDITS in stage.inputs:  # a script that was never asked for is not begun
+                ready &= not self.script_is_out_of_date and bool(
+                    stage.name in self.manifest.stages or self.job.edits.script
+                )
             if ready and self.is_stale(stage):
                 self.redo(stage, writer)
                 ran.append(stage.name)
@@ -250,33 +208,46 @@ class _Run:
 
     @property
     def script_is_out_of_date(self) -> bool:
-        return "draft" in self.manifest.stages and (not self.is_current("fill") or self.is_stale(BY_NAME["draft"]))
+        return "draft" in self.manifest.stages and (not self.is_current("fill") or self.is_stale(self.stages["draft"]))
 
     def warn_of_script(self) -> None:
         if self.script_is_out_of_date:
             self.job.reporter.warning(f"{self.job.folder.path}: its script is out of date. Run `vidid describe`.")
 
     def redo(self, stage: Stage, writer: IndexWriter) -> None:
-        purpose = digest(msgspec.json.encode([__version__, self._settings(stage), self._inputs(stage)]))
-        staging = writer.staging(stage.name, purpose)
+        purpose = [__version__, stage.revision, _in_effect(stage, self.manifest.settings), self._inputs(stage)]
+        staging = writer.staging(stage.name, digest(msgspec.json.encode(purpose)))
         writer.commit(self.manifest, stage.name, self._perform(stage, staging), staging)
 
     def _perform(self, stage: Stage, staging: Staging) -> StageRun:
-        job, began = self.job, time.perf_counter()
-        if VIDEO in stage.inputs and not job.video.exists() and not (stage.name == "subtitles" and job.subtitles):
+        job, settings, began = self.job, self.manifest.settings, time.perf_counter()
+        if VIDEO in stage.inputs and not job.video.exists() and not (SUBTITLE_FILE in stage.inputs and job.subtitles):
             raise InputError(f"{job.video}: no such file, and the {stage.name} stage needs it")
         job.warnings, job.available = [], frozenset(filter(self.is_current, stage.optional))
-        getattr(import_module(f"vidid.stages.{stage.module}"), stage.name)(job, staging)
+        stage.run(job, staging)
+        assert staging.files.keys() == set(stage.files), f"{stage.name} wrote other files than it declares"
+        on_cpu = all(MODELS[name].cpu_only for name in stage.models)
         return StageRun(
-            settings=self._settings(stage),
-            models=[self.manifest.settings.get(name, name) for name in stage.models],
+            settings={name: settings[name] for name in (*stage.settings, *["preset"] * bool(stage.preset))},
+            models=[settings.get(name, name) for name in stage.models],
             inputs=self._inputs(stage),
-            device=None if not stage.models else "cpu" if stage.name == "sound" else job.models.device,
+            device=None if not stage.models else "cpu" if on_cpu else job.models.device,
             seconds=round(time.perf_counter() - began, 2),
             files=staging.files,
             warnings=job.warnings,
+            revision=stage.revision,
         )
 
-    def outcome(self, ran: list[str]) -> Outcome:
+    def outcome(self, ran: list[str], wanted: Sequence[Stage]) -> Outcome:
         warnings = {name: run.warnings for name, run in self.manifest.stages.items()}
-        return Outcome(ran, [each for stage in warnings.values() for each in stage], bool(warnings.get("picture")))
+        outdated = [stage.name for stage in wanted if self.is_outdated(stage) and stage.name not in ran]
+        return Outcome(
+            ran, [each for own in warnings.values() for each in own], bool(warnings.get("picture")), outdated
+        )
+
+
+def _in_effect(stage: Stage, recorded: dict[str, Any]) -> list[Any]:
+    """The values that a stage goes by. A setting that an earlier version did not know of counts as its default."""
+    settings = DEFAULTS | recorded
+    preset = PRESETS[settings["preset"]]
+    return [*(settings[name] for name in stage.settings), *(getattr(preset, name) for name in stage.preset)]

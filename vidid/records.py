@@ -7,11 +7,13 @@ Spans are (from, to) in code points of the plain text, end excluded. Confidences
 from pathlib import Path
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 FORMAT = 1
 SET_LINES = 5
 """Lines that the fill-in model reads together, and within which local ids hold."""
+
+_FIRST_STAGES = "subtitles sound speech picture text people cast link edit entities draft fill render"
 
 KEYFRAMES, PORTRAITS = "keyframes", "portraits"
 
@@ -40,6 +42,8 @@ class StageRun(Struct):
     seconds: float
     files: dict[str, str]
     warnings: list[str] = []
+    revision: int = 1
+    """`index --upgrade` redoes a stage whose revision is now higher."""
 
 
 class Manifest(Struct):
@@ -51,6 +55,8 @@ class Manifest(Struct):
     """Scripts written with -o, which must never be taken for subtitles."""
     scripts: list[str] = []
     """Digests of the `descriptions.srt` that can be replaced without a copy: ours, or one that was imported."""
+    known_stages: list[str] = field(default_factory=_FIRST_STAGES.split)
+    """Those that there were when it was begun or last upgraded. It is whole without any other."""
 
     def has_exported(self, path: Path) -> bool:
         """By name, since exports lie beside the video and move with it."""
@@ -277,11 +283,15 @@ class Occasion(Struct, frozen=True):
         return draft.kind == self.kind and self.start <= draft.time < self.end
 
 
-class Telling(Struct):
+class Provenance(Struct):
     """How a line of the script came about: the words said for each of its people, and a model's occasion."""
 
     words: list[str]
     occasion: Occasion | None
+
+
+Telling = Provenance
+"""Its name in 0.1."""
 
 
 class Who(Struct):

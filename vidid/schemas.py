@@ -6,20 +6,21 @@ from pathlib import Path
 import msgspec
 
 from vidid import records
+from vidid.store import layout
 
 RECORDS = {
-    "manifest.json": records.Manifest,
-    "edits.json": records.Edits,
-    "shots.jsonl": records.Shot,
-    "tracks.jsonl": records.Track,
-    "people.jsonl": records.Person,
-    "speech.jsonl": records.Speech,
-    "text.jsonl": records.ScreenText,
-    "descriptions.jsonl": records.Description,
-    "omitted.jsonl": records.Omitted,
-    "mentions.jsonl": records.Mention,
-    "labels.jsonl": records.Label,
-    "entities.jsonl": records.Entity,
+    layout.MANIFEST: records.Manifest,
+    layout.EDITS: records.Edits,
+    layout.SHOTS: records.Shot,
+    layout.TRACKS: records.Track,
+    layout.PEOPLE: records.Person,
+    layout.SPEECH: records.Speech,
+    layout.TEXT: records.ScreenText,
+    layout.DESCRIPTIONS: records.Description,
+    layout.OMITTED: records.Omitted,
+    layout.MENTIONS: records.Mention,
+    layout.LABELS: records.Label,
+    layout.ENTITIES: records.Entity,
 }
 
 

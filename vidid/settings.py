@@ -14,6 +14,8 @@ Inference = Literal["lbp", "viterbi", "gibbs", "none"]
 VOICE = "en_US-ljspeech-medium"
 CLEARED_BY_EMPTY = ("face_model", "cast", "describer_model", "start_timecode", "subs_encoding")
 """An empty string takes these settings away again."""
+OF_ONE_VIDEO = ("subs", "subs_track", "subs_encoding", "subs_offset", "audio_track", "start_timecode")
+"""Settings that are forgotten when another video takes the name."""
 FILTERS = ("animacy", "hypernym")
 PresetName = Literal["fast", "balanced", "best"]
 

@@ -2,12 +2,12 @@
 
 import logging
 import os
+import socket
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 from vidid.batch.sharing import Worker, WorkerLost
 from vidid.batch.work import Done, Indexer, Order
@@ -20,24 +20,45 @@ CORES_EACH = 4
 @contextmanager
 def cluster_workers(order: Order, address: str, count: int | None) -> Iterator[list[Worker]]:
     """By default, a worker for each GPU, or else for every few cores."""
-    ray = _connect(address)
-    try:
-        nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
-        cards = sum(node.get("GPU", 0) for node in nodes) if order.device != "cpu" else 0
-        if order.device == "cuda" and not cards:
-            raise ModelError(f"--device cuda cannot be used: the cluster at {address} has no GPU.")
-        cores = [int(node.get("CPU", 0)) for node in nodes if node.get("GPU") or not cards]
-        count = count or int(cards) or max(1, sum(cores) // CORES_EACH)
-        # Ray would wait for ever for a worker that fits on no machine.
-        fits = (n for n in range(max(cores), 0, -1) if sum(each // n for each in cores) >= count)
-        threads = next(fits, 0)
-        needs = {"num_cpus": threads, "num_gpus": 1 / -(-count // cards) if cards else 0}
-        environment = {"env_vars": {"VIDID_THREADS": str(max(1, threads))}}
-        remote = ray.remote(max_restarts=-1, runtime_env=environment, **needs)(Indexer)
-        with patch("ray._private.worker.print_to_stdstream"):  # it reports a worker's death on standard output
-            yield [partial(_index, ray, remote.remote(order)) for _ in range(count)]
-    finally:
-        ray.shutdown()
+    with ExitStack() as stack:
+        usual = stack.enter_context(_without_http()) if address == "local" else {}
+        ray = _connect(address)
+        try:
+            yield _workers(ray, order, address, count, usual)
+        finally:
+            ray.shutdown()
+
+
+@contextmanager
+def _without_http() -> Iterator[dict[str, str]]:
+    """Even with reporting off, a new cluster asks the cloud providers' metadata addresses where it is.
+
+    So its processes are given a proxy at which nothing listens. Yields the usual values, which workers need.
+    """
+    usual = {name: os.environ.get(name, os.environ.get(name.upper(), "")) for name in ("http_proxy", "no_proxy")}
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        os.environ.update(http_proxy=f"http://127.0.0.1:{closed.getsockname()[1]}", no_proxy="localhost,127.0.0.1")
+        try:
+            yield usual
+        finally:
+            os.environ.update(usual)
+
+
+def _workers(ray: Any, order: Order, address: str, count: int | None, variables: dict[str, str]) -> list[Worker]:
+    nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+    cards = sum(node.get("GPU", 0) for node in nodes) if order.device != "cpu" else 0
+    if order.device == "cuda" and not cards:
+        raise ModelError(f"--device cuda cannot be used: the cluster at {address} has no GPU.")
+    cores = [int(node.get("CPU", 0)) for node in nodes if node.get("GPU") or not cards]
+    count = count or int(cards) or max(1, sum(cores) // CORES_EACH)
+    # Ray would wait for ever for a worker that fits on no machine.
+    fits = (n for n in range(max(cores), 0, -1) if sum(each // n for each in cores) >= count)
+    threads = next(fits, 0)
+    needs = {"num_cpus": threads, "num_gpus": 1 / -(-count // cards) if cards else 0}
+    environment = {"env_vars": variables | {"VIDID_THREADS": str(max(1, threads))}}
+    remote = ray.remote(max_restarts=-1, runtime_env=environment, **needs)(Indexer)
+    return [partial(_index, ray, remote.remote(order)) for _ in range(count)]
 
 
 def _connect(address: str) -> Any:
@@ -50,9 +71,7 @@ def _connect(address: str) -> Any:
         raise UsageError("--cluster needs the `cluster` extra. In the clone, run: pip install '.[cluster]'") from error
     quiet = {"logging_level": logging.ERROR, "log_to_driver": False}
     try:
-        # Even with no dashboard and no reporting, this process would ask the cloud providers' metadata addresses.
-        with patch("ray._private.node.Node.start_api_server"):
-            ray.init(address, **quiet, **({"include_dashboard": False} if address == "local" else {}))  # type: ignore[arg-type]
+        ray.init(address, **quiet, **({"include_dashboard": False} if address == "local" else {}))  # type: ignore[arg-type]
     except (ConnectionError, ValueError, RuntimeError) as error:
         raise InputError(f"{address}: no Ray cluster answers there ({str(error).strip().splitlines()[0]})") from error
     return ray

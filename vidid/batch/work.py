@@ -33,6 +33,7 @@ class Order:
     force: bool = False
     dry_run: bool = False
     debug: bool = False
+    upgrade: bool = False
 
 
 @dataclass
@@ -42,6 +43,7 @@ class Done:
     seconds: float = 0.0
     unsaid: list[str] = field(default_factory=list)
     """Warnings that the user has yet to see."""
+    outdated: list[str] = field(default_factory=list)
 
     @classmethod
     def failed(cls, video: Path, error: str) -> "Done":
@@ -73,7 +75,15 @@ class Indexer:
         try:
             video, folder = locate(video, order.index_dir)
             outcome = pipeline.run(
-                "index", video, folder, order.changes, self._models, self._reporter, order.force, order.dry_run
+                "index",
+                video,
+                folder,
+                order.changes,
+                self._models,
+                self._reporter,
+                force=order.force,
+                dry_run=order.dry_run,
+                upgrade=order.upgrade,
             )
         except Exception as error:
             if was_interrupted(error):
@@ -84,4 +94,4 @@ class Indexer:
         result = Result(str(video), str(folder.path), "unchanged", None, outcome.warnings)
         if outcome.ran:
             result.status = "pending" if order.dry_run else "partial" if outcome.partial else "indexed"
-        return Done(result, outcome.ran, time.perf_counter() - began, self._collector.warnings)
+        return Done(result, outcome.ran, time.perf_counter() - began, self._collector.warnings, outcome.outdated)

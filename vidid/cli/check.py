@@ -7,11 +7,12 @@ import typer
 
 from vidid.cli import options as o
 from vidid.cli.console import ConsoleReporter, counted, emit
-from vidid.deliver.checking import NEED_SPEECH, RULES, Subject
-from vidid.deliver.checking import check as find_faults
-from vidid.deliver.formats import clock
+from vidid.clock import clock
 from vidid.errors import UsageError
 from vidid.records import Speech
+from vidid.script.check import NEED_SPEECH, RULES, Subject
+from vidid.script.check import check as find_faults
+from vidid.store import layout
 from vidid.store.location import locate
 
 
@@ -28,9 +29,9 @@ def check(
     json: o.Json = False,
     quiet: o.Quiet = False,
 ) -> None:
-    from vidid.deliver.reading import read_descriptions
-    from vidid.extract.speech import speech
     from vidid.media.subtitles import read_subtitles
+    from vidid.script.formats import read_descriptions
+    from vidid.speech.cues import speech
 
     o.changes({"subs_encoding": subs_encoding})
     ignored = {rule for each in ignore or () for rule in each.split(",")}
@@ -43,7 +44,7 @@ def check(
         _, folder = locate(video, index_dir)
         manifest = folder.require_manifest()
         settings, duration = settings.changed(manifest.settings), manifest.source.duration
-        spoken += [each for each in folder.read("speech.jsonl", Speech) if not (subs and each.text)]
+        spoken += [each for each in folder.read(layout.SPEECH, Speech) if not (subs and each.text)]
     elif not subs and (skipped := [rule for rule in NEED_SPEECH if rule not in ignored]):
         reporter.warning(f"skipped {', '.join(skipped)}: give --subs or --video to check them")
         ignored.update(skipped)

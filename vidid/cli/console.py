@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TextIO
 
 import msgspec
 
@@ -15,8 +15,8 @@ debug = False
 """Whether a failure shows its traceback."""
 
 
-def emit(record: Any) -> None:
-    print(f"{msgspec.json.encode(record).decode()}\n", end="", flush=True)  # one write, for `xargs -P`
+def emit(record: Any, file: TextIO | None = None) -> None:
+    print(f"{msgspec.json.encode(record).decode()}\n", end="", file=file, flush=True)  # one write, for `xargs -P`
 
 
 def printable(text: str) -> str:

@@ -7,12 +7,14 @@ from typer import Argument, Option
 
 from vidid.cli import options as o
 from vidid.cli.console import counted
-from vidid.cli.scripts import checked, deliver, programme
-from vidid.cli.staged import Runner
-from vidid.deliver.formats import FORMATS, chosen_format, clock
+from vidid.cli.delivery import checked, deliver, programme
+from vidid.cli.runner import Runner
+from vidid.clock import clock
 from vidid.errors import InputError, UsageError
 from vidid.progress import Reporter
 from vidid.records import FilledLine, Person
+from vidid.script.formats import FORMATS, chosen_format
+from vidid.store import layout
 
 if TYPE_CHECKING:
     from vidid.fillin.blanks import Line
@@ -43,10 +45,10 @@ def fillin(
     force: o.NothingToForce = False,
     quiet: o.Quiet = False,
 ) -> None:
-    from vidid.deliver.wording import callings
     from vidid.fillin.results import Filled, check_format, worded
     from vidid.fillin.scripts import read_script
-    from vidid.stages.filling import load_filler
+    from vidid.script.wording import callings
+    from vidid.stages.fill import load_filler
 
     # The answers are never stored, so --ids is not the index's setting.
     runner = Runner("fillin", {"index_dir": index_dir, "device": device, "force": force, "quiet": quiet})
@@ -65,7 +67,7 @@ def fillin(
     target = checked(output, index_dir, [folder], video, script, model)
     if video and folder:
         runner.run(video, folder)
-        people = callings(folder.read("people.jsonl", Person))
+        people = callings(folder.read(layout.PEOPLE, Person))
 
     filler = load_filler(runner.models, folder, model)
     lines: list[FilledLine] = []

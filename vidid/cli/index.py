@@ -1,11 +1,13 @@
 """`vidid index`"""
 
 import os
+import sys
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -13,7 +15,7 @@ from vidid.batch.work import Done, Indexer, Order
 from vidid.cli import console
 from vidid.cli import options as o
 from vidid.cli.console import complain, counted, emit, printable
-from vidid.cli.staged import Runner
+from vidid.cli.runner import Runner
 from vidid.errors import InputError, UsageError
 from vidid.media.files import videos_under
 from vidid.store.location import index_directory, is_index
@@ -21,38 +23,16 @@ from vidid.store.location import index_directory, is_index
 MANY = "Many videos"
 
 
+@o.with_flags(o.SUBTITLES, o.PEOPLE, o.LINKING, o.SCRIPT)
 def index(
     paths: Annotated[list[Path], typer.Argument(help="Videos, folders of them, or index folders.", readable=False)],
-    subs: o.Subs = None,
-    no_subs: o.NoSubs = False,
-    subs_lang: o.SubsLang = None,
-    subs_track: o.SubsTrack = None,
-    subs_encoding: o.SubsEncoding = None,
-    subs_offset: o.SubsOffset = None,
-    audio_track: o.AudioTrack = None,
-    preset: o.Preset = None,
     describe: Annotated[
         bool | None,
         typer.Option("--describe/--no-describe", help="Write the script too.", rich_help_panel="Script"),
     ] = None,
-    ids: o.Ids = None,
-    extended: o.Extended = None,
-    wpm: o.Wpm = None,
-    start_timecode: o.StartTimecode = None,
-    face_rate: o.FaceRate = None,
-    person_distance: o.PersonDistance = None,
-    describer: o.Describer = None,
-    describer_model: o.DescriberModel = None,
-    image_model: o.ImageModel = None,
-    face_model: o.FaceModel = None,
-    cast: o.Cast = None,
-    kind: o.Kind = None,
-    vocabulary: o.Vocabulary = None,
-    inference: o.Infer = None,
-    mentions: o.Mentions = None,
-    index_dir: o.IndexDir = None,
-    device: o.OnDevice = "auto",
-    force: o.Force = False,
+    upgrade: Annotated[
+        bool, typer.Option("--upgrade", help="Redo the stages that this version has added or improved. Edits are kept.")
+    ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="List the work to do, and do none.")] = False,
     jobs: Annotated[
         int | None, typer.Option("--jobs", "-j", min=1, max=4096, help="Videos at a time.", rich_help_panel=MANY)
@@ -61,12 +41,13 @@ def index(
         str | None, typer.Option(metavar="ADDRESS", help="A Ray cluster to work on, or local.", rich_help_panel=MANY)
     ] = None,
     json: o.Json = False,
-    quiet: o.Quiet = False,
+    **flags: Any,
 ) -> None:
-    runner = Runner("index", locals())
-    order = Order(runner.changes, index_directory(index_dir), device, force, dry_run, console.debug)
+    runner = Runner("index", flags | {"describe": describe, "dry_run": dry_run, "cluster": cluster})
+    home, out = index_directory(flags["index_dir"]), sys.stdout
+    order = Order(runner.changes, home, flags["device"], flags["force"], dry_run, console.debug, upgrade)
     videos, unlisted = _videos(paths, runner)
-    if subs and len(videos) > 1:
+    if flags["subs"] and len(videos) > 1:
         raise UsageError(f"--subs names one video's subtitles, and there are {len(videos)} videos. Leave it out.")
     results = []
     for done in chain(unlisted, _work(videos, order, runner, jobs, cluster)):
@@ -76,16 +57,16 @@ def index(
         if result.error:
             complain("error", result.error)
         else:
-            runner.summarise(Path(result.video), Path(result.index or ""), done.stages, done.seconds)
+            runner.summarise(Path(result.video), Path(result.index or ""), done.stages, done.seconds, done.outdated)
         if json:
-            emit(result)
+            emit(result, out)
         elif result.index and (result.status == "pending" or not dry_run):
-            print(f"{result.index}\n", end="", flush=True)
+            print(f"{result.index}\n", end="", file=out, flush=True)
     failed = "".join(f"\n  {printable(each.video)}" for each in results if each.error)
     if len(results) > 1:
         counts = Counter(each.status for each in sorted(results, key=lambda each: each.status == "failed"))
         summary = f"{counted(len(results), 'video')}: {', '.join(f'{n} {status}' for status, n in counts.items())}"
-        console.ConsoleReporter(quiet and not failed).notice(summary + failed)
+        console.ConsoleReporter(flags["quiet"] and not failed).notice(summary + failed)
     if failed:
         raise typer.Exit(InputError.exit_status)
 
@@ -117,6 +98,7 @@ def _work(videos: list[Path], order: Order, runner: Runner, jobs: int | None, cl
     from vidid.batch.processes import local_workers
     from vidid.batch.sharing import share_out
 
-    with cluster_workers(order, cluster, jobs) if cluster else local_workers(order, jobs or 1) as workers:
+    pool = cluster_workers(order, cluster, jobs) if cluster else local_workers(order, jobs or 1)
+    with redirect_stdout(sys.stderr), pool as workers:  # Ray reports a worker's death on standard output
         runner.reporter.notice(f"Indexing with {counted(len(workers), 'worker')}")
         yield from share_out(videos, workers)

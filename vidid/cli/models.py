@@ -7,15 +7,13 @@ from msgspec import Struct
 
 from vidid.cli import options as o
 from vidid.cli.console import ConsoleReporter, emit
-from vidid.models.cache import PRECISION
-from vidid.models.loader import Models, needed_exports
+from vidid.models.cache import PRECISION, Export
+from vidid.models.loader import Models
+from vidid.models.registry import MODELS, export_of
 from vidid.settings import Settings
 from vidid.shipped import shipped
 
 app = typer.Typer(no_args_is_help=True)
-
-SHIPPED = {"faces": "retinaface.onnx", "speech": "silero_vad.onnx", "fill-in": "fillin.onnx"}
-JOBS = {"siglip": "pictures", "smolvlm": "describer", "distilbert": "text", "ppocr": "writing"}
 
 
 class ModelState(Struct):
@@ -31,17 +29,19 @@ class ModelState(Struct):
         return f"{self.job:<10} {self.model} ({self.precision}): {state}"
 
 
+def _exports(settings: Settings, device: str) -> dict[str, Export]:
+    return {model.job: export for key, model in MODELS.items() if (export := export_of(key, settings, device))}
+
+
 def model_states(settings: Settings, device: str) -> list[ModelState]:
-    files = {job: shipped(name) for job, name in SHIPPED.items()}
+    files = {model.job: shipped(model.shipped) for model in MODELS.values() if model.shipped}
     states = [
         ModelState(job, path.stem, "fp32", path.exists(), str(path), path.exists() and round(path.stat().st_size / 1e6))
         for job, path in files.items()
     ]
-    for export in needed_exports(settings, device):
+    for job, export in _exports(settings, device).items():
         size = sum(path.stat().st_size for path in export.folder.glob("*")) // 10**6
-        states.append(
-            ModelState(JOBS[export.family], export.model, export.precision, export.ready, str(export.folder), size)
-        )
+        states.append(ModelState(job, export.model, export.precision, export.ready, str(export.folder), size))
     return states
 
 
@@ -70,11 +70,12 @@ def prepare(
 ) -> None:
     """Download and export the models now, so that vidid then works offline. Prints their folders."""
     settings, reporter = o.DEFAULT.changed(o.changes(locals())), ConsoleReporter(quiet)
-    from vidid.stages.warming import warm
+    from vidid.pipeline import STAGES
 
     models = Models(device, reporter)
     devices = list(PRECISION) if all_devices else [models.device]
-    for export in dict.fromkeys(export for each in devices for export in needed_exports(settings, each)):
+    for export in dict.fromkeys(export for each in devices for export in _exports(settings, each).values()):
         print(export.prepare(reporter), flush=True)
     with reporter.task("Reading the names of common things"):
-        warm(models.siglip(settings.image_model))
+        for prepare_stage in filter(None, (stage.prepare for stage in STAGES)):
+            prepare_stage(models, settings)

@@ -9,14 +9,15 @@ from typer import Option
 
 from vidid.cli import options as o
 from vidid.cli.console import ConsoleReporter, counted
-from vidid.deliver.formats import clock
+from vidid.clock import clock
 from vidid.errors import InputError
 from vidid.intervals import Interval
 from vidid.models.loader import Models
 from vidid.outputs import Output
 from vidid.records import Description, Speech
 from vidid.settings import VOICE
-from vidid.stages.outside import source_of
+from vidid.stages.external import source_of
+from vidid.store import layout
 from vidid.store.folder import IndexFolder
 from vidid.store.location import locate
 
@@ -36,10 +37,10 @@ def narrate(
     force: o.NothingToForce = False,
     quiet: o.Quiet = False,
 ) -> None:
-    from vidid.deliver.reading import read_descriptions
-    from vidid.models.voice import Voice
+    from vidid.models.narrator import Narrator
     from vidid.narration.mixing import check_target, is_narration_of, write_narrated
     from vidid.narration.takes import Take, takes
+    from vidid.script.formats import read_descriptions
 
     check_target(output, voice_only)
     reporter = ConsoleReporter(quiet)
@@ -52,8 +53,8 @@ def narrate(
     is_indexed = manifest is not None and manifest.source.fingerprint == source.fingerprint
     if not script and not is_indexed:
         raise InputError(f"{video}: has no script. Run `vidid describe` on it first, or give --script.")
-    lines = read_descriptions(script, reporter.notice) if script else folder.read("descriptions.jsonl", Description)
-    speaker, left_out = Voice(voice, reporter), []
+    lines = read_descriptions(script, reporter.notice) if script else folder.read(layout.DESCRIPTIONS, Description)
+    speaker, left_out = Narrator(voice, reporter), []
     track = manifest.settings.get("audio_track") if manifest and is_indexed else None
     speech = _speech(video, folder if is_indexed else None, Models(device, reporter))
 
@@ -74,7 +75,7 @@ def narrate(
 
 def _speech(video: Path, folder: IndexFolder | None, models: Models) -> list[Interval]:
     if folder:
-        return [(each.start, each.end) for each in folder.read("speech.jsonl", Speech)]
-    from vidid.stages.listening import listen
+        return [(each.start, each.end) for each in folder.read(layout.SPEECH, Speech)]
+    from vidid.stages.sound import detect_speech
 
-    return listen(video, models)
+    return detect_speech(video, models)

@@ -1,11 +1,14 @@
 """Flags that several commands share. A setting's default is None, which keeps the index's last value."""
 
+import inspect
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from vidid.clock import TIME, parse_time
 from vidid.errors import UsageError
 from vidid.media.photographs import cast_photographs
 from vidid.settings import FILTERS, Device, IdMode, Inference, PresetName, Settings, model_name, subtitle_choice
@@ -109,6 +112,40 @@ StartTimecode = Annotated[
 Wpm = Annotated[int | None, _setting("Script", "Words a minute, at most.", DEFAULT.wpm)]
 
 
+SUBTITLES = {
+    "subs": Subs, "no_subs": NoSubs, "subs_lang": SubsLang, "subs_track": SubsTrack, "subs_encoding": SubsEncoding,
+    "subs_offset": SubsOffset, "audio_track": AudioTrack,
+}  # fmt: skip
+PEOPLE = {
+    "preset": Preset, "face_rate": FaceRate, "person_distance": PersonDistance, "image_model": ImageModel,
+    "face_model": FaceModel, "cast": Cast,
+}  # fmt: skip
+LINKING = {"kind": Kind, "vocabulary": Vocabulary, "inference": Infer, "mentions": Mentions}
+SCRIPT = {
+    "preset": Preset, "ids": Ids, "extended": Extended, "wpm": Wpm, "describer": Describer,
+    "describer_model": DescriberModel, "start_timecode": StartTimecode,
+}  # fmt: skip
+RUNNING = {"index_dir": IndexDir, "device": OnDevice, "force": Force, "quiet": Quiet}
+UNLESS_GIVEN = {"no_subs": False, "device": "auto", "force": False, "quiet": False}
+
+
+def with_flags(*groups: dict[str, Any]) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command that runs stages these groups of flags, and those of RUNNING, in its `**flags`."""
+
+    def extend(command: Any) -> Any:
+        flags = {name: kind for group in (*groups, RUNNING) for name, kind in group.items()}
+        *own, _ = inspect.signature(command).parameters.values()
+        added = (
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=UNLESS_GIVEN.get(name), annotation=kind)
+            for name, kind in flags.items()
+        )
+        command.__signature__ = inspect.Signature([*own, *added])
+        command.__annotations__ |= flags
+        return command
+
+    return extend
+
+
 def changes(arguments: dict[str, Any]) -> dict[str, Any]:
     """The settings among a command's arguments, checked."""
     given = {name: value for name, value in arguments.items() if name in Settings.__struct_fields__}
@@ -143,7 +180,7 @@ def _cast_folder(given: str) -> str:
 def _link_settings(kind: str | None, vocabulary: Path | None, mentions: str | None) -> dict[str, Any]:
     settings: dict[str, Any] = {}
     if kind is not None:
-        from vidid.link.names import check_kinds
+        from vidid.link.species import check_kinds
 
         settings["kind"] = [word for each in kind.lower().replace("_", " ").split(",") if (word := each.strip())]
         check_kinds(settings["kind"])
@@ -158,6 +195,6 @@ def _link_settings(kind: str | None, vocabulary: Path | None, mentions: str | No
 
 def seconds(time: str) -> float:
     """From 90, 1:30 or 00:01:30,000."""
-    if not re.fullmatch(r"(?:\d+:){0,2}\d+(?:[.,]\d+)?", time, re.ASCII):
+    if not re.fullmatch(TIME, time) or (parsed := parse_time(time)) is None:  # 00:01:30:12 would be a timecode
         raise UsageError(f"{time}: not a time. Write seconds, or [HH:]MM:SS.")
-    return sum(float(part) * 60**k for k, part in enumerate(reversed(time.replace(",", ".").split(":"))))
+    return parsed

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from vidid.cli import options as o
-from vidid.cli.scripts import checked, deliver
+from vidid.cli.delivery import checked, deliver
 from vidid.store.location import locate
 
 
@@ -18,8 +18,8 @@ def report(
     index_dir: o.IndexDir = None,
     quiet: o.Quiet = False,
 ) -> None:
-    from vidid.report.page import page
-    from vidid.search.acquaintances import with_suggestions
+    from vidid.review.report import page
+    from vidid.search.name_suggestions import with_suggestions
 
     video, folder = locate(video, index_dir)
     folder.require_manifest()

@@ -9,8 +9,8 @@ from typer import Argument, Option
 
 from vidid.cli import options as o
 from vidid.cli.console import ConsoleReporter, emit, printable
-from vidid.cli.scripts import checked, deliver
-from vidid.deliver.formats import clock
+from vidid.cli.delivery import checked, deliver
+from vidid.clock import clock
 from vidid.errors import InputError, UsageError
 from vidid.limits import QUERY_CHARACTERS
 from vidid.models.loader import Models

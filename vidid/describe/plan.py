@@ -5,13 +5,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from vidid.extract.keyframes import STRETCH_SECONDS, Stretch, stretches
 from vidid.intervals import Interval, overlap, touching, union
+from vidid.picture.keyframes import STRETCH_SECONDS, Stretch, stretches
 from vidid.records import Box, Shot, Track
+from vidid.script.gaps import MIN_OVERLAP_SECONDS
 from vidid.vectors import Vectors
 
-MIN_OVERLAP_SECONDS = 0.5
-"""What a line tells must be on screen for this long while it is spoken."""
 SAME_PICTURE = 0.93
 """Keyframes with a higher cosine, and the same people, have nothing new to tell."""
 NEAR_SECONDS = 10.0

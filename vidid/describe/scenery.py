@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 from scipy.special import softmax
 
-from vidid.describe.telling import WRITING
 from vidid.models.siglip import Siglip
+from vidid.script.continuity import WRITING
 from vidid.vectors import Vectors
 
 

@@ -47,7 +47,7 @@ class Sentence:
     """Whether the describer meant to stop after `rest`."""
 
 
-class Witness(Protocol):
+class View(Protocol):
     """A describer that has looked at one picture."""
 
     def about(self, subject: str, plural: bool = False) -> list[Sentence]:

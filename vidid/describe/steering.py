@@ -63,11 +63,11 @@ class Steering:
         actions = (t for t, word in words.items() if word.endswith("ing") and simple_present(word, False))
         return _Tokens([a, an], yes, no, banned, dull, sorted(set(actions) - {*dull, *banned}), stillness)
 
-    def look(self, picture: Image.Image) -> "SteeredWitness":
-        return SteeredWitness(self, self.describer.features(picture))
+    def look(self, picture: Image.Image) -> "SteeredView":
+        return SteeredView(self, self.describer.features(picture))
 
 
-class SteeredWitness:
+class SteeredView:
     def __init__(self, steering: Steering, features: Vectors) -> None:
         self._steering, self._describer, self._features = steering, steering.describer, features
 

@@ -1,1 +1,1 @@
-"""The user's edits: recording them, and applying them to whatever a later run has found."""
+"""Changing an index by hand. `session.py` is the one way in."""

@@ -1,112 +1,93 @@
-"""Applying the user's names, labels, merges and splits to the people that were found."""
+"""Recording what the user says of the people, once it has been checked against who is there."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from msgspec.structs import replace
+from vidid.errors import UsageError
+from vidid.people.anchors import anchor, spots
+from vidid.people.edits import number
+from vidid.people.names import first_said
+from vidid.records import Edits, Ignoring, Labelling, Merging, Naming, Person, Speech, Splitting, Track, Who
 
-from vidid.editing.anchors import Finder
-from vidid.editing.names import joined
-from vidid.extract.people import prominence, screen_time
-from vidid.records import Ignoring, Labelling, Merging, Naming, Person, PersonEdit, Splitting, Track, Who, portrait_name
 
-
-def number(person: str) -> int:
-    return int(person.removeprefix("PERSON"))
+def find_person(given: str, people: Sequence[Person]) -> str:
+    """By id in any case, by number, or by name."""
+    wanted = f"person{given}" if given.isdigit() else given.casefold()
+    found = [each.id for each in people if each.id.casefold() == wanted]
+    found = found or [each.id for each in people if each.name and each.name.casefold() == wanted]
+    if len(found) != 1:
+        known = ", ".join(each.id for each in people) or "nobody"
+        raise UsageError(f"{given}: {'is more than one person' if found else 'no such person'}. The video has {known}.")
+    return found[0]
 
 
 @dataclass
-class Edited:
-    tracks: list[Track]
-    people: list[Person]
-    """One whom a split made has an empty label, unless the user gave one."""
-    lost: list[PersonEdit]
-    """Edits to faces that are no longer found."""
+class PeopleEditor:
+    """Each verb adds to `edits`, and returns what it did."""
+
+    edits: Edits
+    people: Sequence[Person]
+    tracks: Sequence[Track]
+    speech: Sequence[Speech]
+    found: int
+    """How many people there were before any edit."""
+
+    def name(self, person: str, name: str, since: float | None) -> str:
+        who, name = self._who(person), _one_line(name)
+        since = first_said(name, self.speech) if since is None else since
+        self.edits.people.append(Naming(who, name or None, since))
+        if not name:
+            return f"{who.id} has no name"
+        twin = next((each.id for each in self.people if each.name == name and each.id != who.id), None)
+        done = f"{who.id} is {name}" + (f" from {since:.1f} s" if since else "")
+        return f"{done}. So is {twin}: `vidid people merge` makes them one" if twin else done
+
+    def label(self, person: str, text: str) -> str:
+        """Stored with "the", which the script makes "a" when it introduces the person."""
+        text = _one_line(text)
+        who, label = self._who(person), re.sub(r"(?i)^(?:the|an?) ", "", text)
+        if not label:
+            raise UsageError('a label cannot be empty. Give one such as "the pilot".')
+        label = label if label == text and re.match(r"[A-Z]|(?:his|her|their) ", text) else f"the {label}"
+        if twin := next((each.id for each in self.people if each.label == label and each.id != who.id), None):
+            raise UsageError(f'"{label}" is what {twin} is called, and a listener could not tell them apart.')
+        self.edits.people.append(Labelling(who, label))
+        return f"{who.id} is {label}"
+
+    def merge(self, people: Sequence[str]) -> str:
+        kept, *others = {who.id: who for who in map(self._who, people)}.values()
+        if not others:
+            raise UsageError("merge needs two different people.")
+        self.edits.people.append(Merging(kept, others))
+        return f"{', '.join(each.id for each in others)} merged into {kept.id}"
+
+    def split(self, track_ids: Sequence[int]) -> str:
+        by_id = {track.id: track for track in self.tracks}
+        if unknown := [each for each in track_ids if each not in by_id]:
+            raise UsageError(f"{unknown[0]}: no such track. `vidid people tracks` lists a person's.")
+        self.edits.last_id = 1 + max(self.edits.last_id, self.found, *(number(each.id) for each in self.people))
+        who = Who(f"PERSON{self.edits.last_id}", spots([by_id[each] for each in sorted(set(track_ids))]))
+        self.edits.people.append(Splitting(who))
+        return f"They are now {who.id}"
+
+    def ignore(self, person: str) -> str:
+        who = self._who(person)
+        self.edits.people.append(Ignoring(who))
+        return f"{who.id} is ignored"
+
+    def undo(self) -> str:
+        if not self.edits.people:
+            raise UsageError("there is no edit to undo.")
+        edit = self.edits.people.pop()
+        return f"Undid {edit.__struct_config__.tag} {edit.who.id}"
+
+    def _who(self, person: str) -> Who:
+        return anchor(find_person(person, self.people), self.tracks)
 
 
-def apply_edits(tracks: Sequence[Track], people: Sequence[Person], edits: Sequence[PersonEdit]) -> Edited:
-    replay = _Replay(tracks, people)
-    lost = [edit for edit in edits if not replay.apply(edit)]
-    own = defaultdict(list)
-    for track in replay.tracks:
-        own[track.person].append(track)
-    left = [
-        replace(each, screen_time=screen_time(own[who]), thumbnail=portrait_name(max(own[who], key=prominence).id))
-        for who, each in replay.people.items()
-        if own[who]
-    ]
-    for source, weaker in (("user", {"cast", "dialogue"}), ("cast", {"dialogue"})):  # such a name is nobody else's
-        given = {each.name.casefold() for each in left if each.name and each.name_source == source}
-        for each in left:
-            each.suggestions = [other for other in each.suggestions if other.name.casefold() not in given]
-            if each.name and each.name_source in weaker and each.name.casefold() in given:
-                each.name = each.name_source = each.named_from = None
-    return Edited(replay.tracks, sorted(left, key=lambda each: number(each.id)), lost)
-
-
-def successor(before: Sequence[Track], after: Sequence[Track]) -> Callable[[str], str | None]:
-    """What an id from before the edits has become: itself, the one it was merged into, or None if ignored."""
-    heirs: dict[str | None, Counter[str | None]] = defaultdict(Counter)
-    for old, new in zip(before, after, strict=True):
-        heirs[old.person][new.person] += 1
-    return lambda who: who if who not in heirs or who in heirs[who] else heirs[who].most_common(1)[0][0]
-
-
-class _Replay:
-    def __init__(self, tracks: Sequence[Track], people: Sequence[Person]) -> None:
-        self.tracks = [replace(track) for track in tracks]
-        self.people = {each.id: replace(each) for each in people}
-        self._finder = Finder(self.tracks)
-        self._claimed: dict[str, set[int]] = defaultdict(set)
-        """The tracks by which the user has known each person."""
-
-    def apply(self, edit: PersonEdit) -> bool:
-        if not (found := self._finder.tracks(edit.who)):
-            return False
-        if isinstance(edit, Splitting):
-            self._claimed[self._new(edit.who, found)] = {track.id for track in found}
-        elif isinstance(edit, Ignoring):
-            self._move(self._person(edit.who), None)
-        elif isinstance(edit, Labelling):
-            self.people[self._person(edit.who)].label = edit.label
-        elif isinstance(edit, Naming):
-            person = self.people[self._person(edit.who)]
-            person.name, person.name_source, person.named_from = (
-                (edit.name, "user", edit.named_from) if edit.name else (None, None, None)
-            )
-        elif isinstance(edit, Merging):
-            kept = self._person(edit.who)
-            for other in filter(self._finder.tracks, edit.others):
-                self._merge(self.people[kept], self.people[self._person(other)])
-        return True
-
-    def _person(self, who: Who) -> str:
-        """Other settings may have made them a passer-by, or one with someone whom the user knew as another."""
-        person, found = self._finder.person(who), self._finder.tracks(who)
-        ids = {track.id for track in found}
-        if person is None or (self._claimed[person] and not self._claimed[person] & ids):
-            person = self._new(who, found)
-        self._claimed[person] |= ids
-        return person
-
-    def _new(self, who: Who, tracks: Sequence[Track]) -> str:
-        person = who.id if who.id not in self.people else f"PERSON{max(map(number, self.people)) + 1}"
-        self.people[person] = Person(person, None, None, [], "", 0.0, "")
-        for track in tracks:
-            track.person = person
-        return person
-
-    def _merge(self, kept: Person, other: Person) -> None:
-        if kept is other:
-            return
-        if other.name and (not kept.name or other.name_source == "user" != kept.name_source):
-            kept.name, kept.name_source, kept.named_from = other.name, other.name_source, other.named_from
-        kept.suggestions = joined(kept.suggestions + other.suggestions, kept.name)
-        self._claimed[kept.id] |= self._claimed[other.id]
-        self._move(other.id, kept.id)
-
-    def _move(self, person: str, to: str | None) -> None:
-        for track in self.tracks:
-            if track.person == person:
-                track.person = to
+def _one_line(text: str) -> str:
+    text = " ".join(text.split())
+    if re.search(r"[\x00-\x1f\ud800-\udfff]", text):
+        raise UsageError("a name or label must be plain UTF-8 text")
+    return text

@@ -1,22 +1,20 @@
-"""Turning an edited script into the changes that it makes, and wording those again later."""
+"""Turning an edited script into the changes that it makes."""
 
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from vidid.deliver.checking import TOLERANCE_SECONDS
-from vidid.deliver.wording import BLANK, introduction, people_in
-from vidid.describe.lines import Line
-from vidid.editing.anchors import Finder, anchor
 from vidid.errors import InputError
 from vidid.intervals import overlap
-from vidid.records import Called, Description, Occasion, OwnLine, Person, ScriptEdit, Telling, Track
+from vidid.people.anchors import anchor
+from vidid.records import Called, Description, Occasion, OwnLine, Person, Provenance, ScriptEdit, Track
+from vidid.script.check import TOLERANCE_SECONDS
+from vidid.script.edits import PRONOUNS
+from vidid.script.wording import BLANK, introduction, people_in
 
 NEAR_SECONDS = 2.0
 """A line that was moved by less than this is still about the same people."""
-PRONOUNS = {"he", "she"}
-TYPED_ID = re.compile(r"\[?(?:PERSON|UNSEEN)\d+\]?")
 
 
 @dataclass
@@ -41,7 +39,7 @@ def check_lines(lines: Sequence[Description], path: Path, duration: float, peopl
 
 def compare(
     edited: Sequence[Description],
-    script: Sequence[tuple[Description, Telling]],
+    script: Sequence[tuple[Description, Provenance]],
     people: Sequence[Person],
     tracks: Sequence[Track],
     mode: str,
@@ -57,7 +55,7 @@ def compare(
         unmatched.remove(same)
         if same[0].origin == "user":
             lines.append(OwnLine(same[0].start, same[0].end, same[0].pause, same[0].template, same[1].words))
-    gone = [telling.occasion for _, telling in unmatched if telling.occasion]
+    gone = [provenance.occasion for _, provenance in unmatched if provenance.occasion]
     left = list(unmatched)
     for line in new:
         before = _original(line, unmatched)
@@ -69,38 +67,6 @@ def compare(
     edit = ScriptEdit(mode, sorted(lines, key=lambda line: line.start), [*removed, *gone], called)
     changed = len(unmatched) - len(left)
     return Changes(edit, changed, len(new) - changed, len(left))
-
-
-def own_lines(edit: ScriptEdit, people: Sequence[Person], tracks: Sequence[Track], mode: str) -> list[Line]:
-    """The user's words stand until the person is called something else, or is gone."""
-    finder, by_id = Finder(tracks), {each.id: each for each in people}
-    then = {each.who.id: each for each in edit.people}
-    now = {who: by_id.get(finder.person(each.who) or "") for who, each in then.items()}
-
-    def line(own: OwnLine) -> Line:
-        typed, fixed = iter(own.words), []
-
-        def blank(found: re.Match[str]) -> str:
-            words, person = next(typed, found[1]), now.get(found[1])
-            if person is None and not found[1].startswith("UNSEEN"):
-                was = then.get(found[1])
-                return (was.name or was.label) if was and TYPED_ID.fullmatch(words) else words.strip("[]")
-            fixed.append(_still_said(words, then.get(found[1]), person, edit.ids) if mode == edit.ids else None)
-            return f"[{person.id if person else found[1]}]"
-
-        template = BLANK.sub(blank, own.template)
-        return Line(own.start, own.end, own.pause, template, own.start, None, fixed)
-
-    return list(map(line, edit.lines))
-
-
-def _still_said(words: str, then: Called | None, now: Person | None, mode: str) -> str | None:
-    """None where the script must word the person anew."""
-    if TYPED_ID.fullmatch(words) or mode != "names":
-        return None
-    if then is None or now is None or words.lower() in PRONOUNS or (then.name, then.label) == (now.name, now.label):
-        return words
-    return now.name if words == then.name else None
 
 
 def _same(line: Description, stored: Description) -> bool:
@@ -115,10 +81,12 @@ def _typed(line: Description, stored: Description) -> str:
     )
 
 
-def _original(line: Description, others: Sequence[tuple[Description, Telling]]) -> tuple[Description, Telling] | None:
+def _original(
+    line: Description, others: Sequence[tuple[Description, Provenance]]
+) -> tuple[Description, Provenance] | None:
     """The line that this one was made from: the nearest with the same words, else the one at its time."""
 
-    def likeness(entry: tuple[Description, Telling]) -> tuple[bool, float]:
+    def likeness(entry: tuple[Description, Provenance]) -> tuple[bool, float]:
         return line.text.split() == entry[0].text.split(), overlap(
             (line.start, line.end), (entry[0].start, entry[0].end)
         )
@@ -129,7 +97,7 @@ def _original(line: Description, others: Sequence[tuple[Description, Telling]]) 
 
 def _vocabulary(
     line: Description,
-    script: Sequence[tuple[Description, Telling]],
+    script: Sequence[tuple[Description, Provenance]],
     people: Sequence[Person],
     tracks: Sequence[Track],
     mode: str,
@@ -140,11 +108,11 @@ def _vocabulary(
     labels = {each.label: each.id for each in people if len(each.label.split()) > 2 or each.id in present}
     words = labels | {introduction(label): who for label, who in labels.items() if who in present}
     if mode in {"names", "local"}:  # what the lines around call people: strangers, "the second man", local ids
-        for other, telling in sorted(script, key=lambda entry: -abs(entry[0].start - line.start)):
-            said = zip(telling.words, other.people, strict=True)
+        for other, provenance in sorted(script, key=lambda entry: -abs(entry[0].start - line.start)):
+            said = zip(provenance.words, other.people, strict=True)
             words |= {w: who for w, who in said if len(w.split()) > 2 and w.lower().startswith("the ")}
             if mode == "local" and overlap(span, (other.start, other.end)) > 0:
-                words |= dict(zip(telling.words, other.people, strict=True))
+                words |= dict(zip(provenance.words, other.people, strict=True))
     if mode != "local":
         words |= {each.id: each.id for each in people}
     names = [each.name for each in people]
@@ -152,7 +120,7 @@ def _vocabulary(
 
 
 def _blanked(
-    line: Description, before: tuple[Description, Telling] | None, vocabulary: dict[str, str]
+    line: Description, before: tuple[Description, Provenance] | None, vocabulary: dict[str, str]
 ) -> tuple[str, list[str]]:
     """The template, and the words that stood for each blank. The original's own words ("He") are taken in order."""
     text = _typed(line, before[0]) if before else line.text

@@ -3,18 +3,16 @@
 import json
 import shutil
 import sys
+from importlib import import_module
 from pathlib import Path
 
 from safetensors import SafetensorError
 
 from vidid.errors import DAMAGED_STATUS
-from vidid.export import distilbert, ppocr, siglip, smolvlm
-
-EXPORTERS = {"distilbert": distilbert.export, "ppocr": ppocr.export, "siglip": siglip.export, "smolvlm": smolvlm.export}
 
 
 def main(family: str, checkpoint: Path, target: Path, precision: str) -> None:
-    facts = EXPORTERS[family](checkpoint, target, precision)
+    facts = import_module(f"vidid.export.{family}").export(checkpoint, target, precision)
     if family != "ppocr":
         json.loads((checkpoint / "tokenizer.json").read_bytes())
         shutil.copyfile(checkpoint / "tokenizer.json", target / "tokenizer.json")

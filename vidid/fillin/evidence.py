@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vidid.fillin import reading
+from vidid.fillin import text_features
 from vidid.fillin.blanks import Line
 from vidid.vectors import Vectors
 
@@ -44,8 +44,8 @@ class Faces:
 
 def text_inputs(lines: Sequence[Line]) -> dict[str, Vectors]:
     return {
-        "places": reading.places(lines),
-        "pairs": reading.pairs(lines),
+        "places": text_features.places(lines),
+        "pairs": text_features.pairs(lines),
         "stated": np.array([gender for line in lines for gender in line.genders], np.float32),
     }
 

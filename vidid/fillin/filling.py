@@ -8,7 +8,7 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from vidid.fillin import reading
+from vidid.fillin import text_features
 from vidid.fillin.blanks import Line
 from vidid.fillin.decoding import Linking, decide, draw
 from vidid.fillin.evidence import Faces, face_inputs, text_inputs
@@ -69,13 +69,13 @@ class Filler:
     def _link(self, lines: Sequence[Line], vectors: Vectors) -> tuple[Linking, Vectors, list[str]]:
         faces, cast = self.faces(lines) if self.faces else (Faces.none(len(vectors)), [])
         links, new, who, _ = self.network({"text": vectors} | text_inputs(lines) | face_inputs(faces))
-        apart = reading.must_differ(lines)
+        apart = text_features.must_differ(lines)
         return decide(draw(links, new, apart), apart, self.merge_cost), np.exp(who), cast
 
     def _identify(self, lines: Sequence[Line], vectors: Vectors) -> tuple[list[str | int], list[float]]:
         """Blanks take the index's people where they can, and the rest keep their local ids."""
         linking, who, cast = self._link(lines, vectors)
-        faces = _assign(who, linking, reading.must_differ(lines))
+        faces = _assign(who, linking, text_features.must_differ(lines))
         keys: list[str | int] = []
         confidences = []
         for blank, face in enumerate(faces):

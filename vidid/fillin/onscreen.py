@@ -8,11 +8,12 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import expit
 
-from vidid.extract import looks, people
 from vidid.fillin.blanks import Line
 from vidid.fillin.evidence import CLUES, Faces
 from vidid.intervals import Interval, overlap
 from vidid.models.siglip import Siglip
+from vidid.people.embeddings import face_distance, identity_vectors, mean_vectors
+from vidid.people.labels import maleness
 from vidid.records import Shot, Track
 from vidid.vectors import Vectors
 
@@ -36,7 +37,7 @@ class OnScreen:
         self._tracks: dict[int, list[Track]] = defaultdict(list)
         for track in tracks:
             self._tracks[track.shot].append(track)
-        self._looks = people.typical_looks(tracks, crops)
+        self._crops = mean_vectors(tracks, crops)
 
     def faces(self, lines: Sequence[Line]) -> tuple[Faces, list[str]]:
         """The clues for one set of lines, and the id of each of their people."""
@@ -51,12 +52,12 @@ class OnScreen:
             if view:
                 clues[row : row + len(line.spans), [cast.index(who) for who in view]] = self._clues(line, view)
             row += len(line.spans)
-        crops = np.stack([self._looks[who] for who in cast])
-        identities = people.identity_vectors(crops)
-        alike = expit((ALIKE_DISTANCE - 1 + identities @ identities.T) / ALIKE_SOFTNESS)
+        crops = np.stack([self._crops[who] for who in cast])
+        identities = identity_vectors(crops)
+        alike = expit((ALIKE_DISTANCE - face_distance(identities, identities)) / ALIKE_SOFTNESS)
         in_view = clues[..., 0]
         alike = np.where(np.eye(len(cast)), 1, np.minimum(alike, 0.5) * (in_view.T @ in_view == 0))
-        return Faces(clues, np.tanh(looks.maleness(crops, self._siglip) / 4), alike.astype(np.float32)), cast
+        return Faces(clues, np.tanh(maleness(crops, self._siglip) / 4), alike.astype(np.float32)), cast
 
     def _during(self, line: Line) -> dict[str, list[Track]]:
         span = _span(line)
@@ -92,7 +93,7 @@ class OnScreen:
             f"a {noun}{re.split(r'[.;!?]', after)[0]}" for noun, after in zip(seen, line.pieces[1:], strict=True)
         ]
         texts = self._siglip.texts([*own_words, "a person", "a person".join(line.pieces)])
-        portraits = self._siglip.logits(np.stack([self._looks[who][1] for who in view]), texts[:-1]).T
+        portraits = self._siglip.logits(np.stack([self._crops[who][1] for who in view]), texts[:-1]).T
         shots = [np.concatenate([self._keyframes[track.shot] for track in own]) for own in view.values()]
         context = np.array([self._siglip.logits(keyframes, texts[-1]).max() for keyframes in shots])
         return portraits[:-1] - portraits[-1], context  # less what any words would get with that portrait

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import msgspec
 
-from vidid.deliver.formats import Programme, write
-from vidid.deliver.wording import Calling, Wording
 from vidid.errors import UsageError
 from vidid.fillin.blanks import Line
 from vidid.fillin.filling import Answer
 from vidid.fillin.scripts import Script
 from vidid.records import Description, FilledBlank, FilledLine
+from vidid.script.formats import write
+from vidid.script.formats.rows import Programme
+from vidid.script.wording import Calling, Wording
 from vidid.settings import IdMode
 
 

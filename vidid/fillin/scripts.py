@@ -12,11 +12,12 @@ from dataclasses import dataclass
 from itertools import count, groupby
 from pathlib import Path
 
-from vidid.deliver.formats import inert
-from vidid.deliver.reading import Row, parse_script
 from vidid.fillin.blanks import PRONOUNS, UNKNOWN, Line, blank_pattern
 from vidid.media.text import read_text
 from vidid.records import Span
+from vidid.script.formats import parse_script
+from vidid.script.formats.rows import Row
+from vidid.script.formats.srt import inert
 
 OPEN, MIDDLE, CLOSE = "\ufdd0", "\ufdd1", "\ufdd2"
 """Unicode keeps these for a program's internal use, so no text has them."""

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.special import logsumexp
 
 from vidid.english import wordnet
+from vidid.link.dialogue import Dialogue
 from vidid.link.mentions import GROUPS, OPENERS, POSSESSIVES, ROLES, Phrase
-from vidid.link.names import Name
-from vidid.link.transcript import Transcript
+from vidid.link.species import Name
 from vidid.models.text import TextEncoder
 from vidid.vectors import Vectors
 
@@ -20,8 +20,8 @@ LIKELIEST = 150
 
 
 class Cloze:
-    def __init__(self, transcript: Transcript, phrases: Sequence[Phrase], encoder: TextEncoder) -> None:
-        self._transcript, self._encoder = transcript, encoder
+    def __init__(self, dialogue: Dialogue, phrases: Sequence[Phrase], encoder: TextEncoder) -> None:
+        self._dialogue, self._encoder = dialogue, encoder
         named = [phrase for phrase in phrases if phrase.name]
         self._words: dict[Name, str] = {}
         used = {each.name.name for each in named if each.name}
@@ -39,9 +39,9 @@ class Cloze:
 
     def guesses(self, phrase: Phrase) -> Vectors:
         """Log-probabilities of each word, with "she" read as "the [MASK]" and "her" as "the [MASK]'s"."""
-        transcript, sentence = self._transcript, self._transcript.tokens[phrase.last].sentence
-        around = transcript.sentences(sentence - SENTENCES_BEFORE, sentence)
-        word, following = transcript.word(phrase.last), transcript.word(phrase.last + 1)
+        dialogue, sentence = self._dialogue, self._dialogue.tokens[phrase.last].sentence
+        around = dialogue.sentences(sentence - SENTENCES_BEFORE, sentence)
+        word, following = dialogue.word(phrase.last), dialogue.word(phrase.last + 1)
         before = self._text(range(max(around.start, phrase.last - MAX_TOKENS), phrase.last))
         after = self._text(range(phrase.last + 1, min(around.stop, phrase.last + MAX_TOKENS)))
         if phrase.form == "pronoun":
@@ -50,7 +50,7 @@ class Cloze:
         return self._encoder.log_probs(self._encoder.masked([before, after])[0])[0]
 
     def _text(self, tokens: Iterable[int]) -> str:
-        return " ".join(self._read_as.get(index, self._transcript.word(index)) for index in tokens)
+        return " ".join(self._read_as.get(index, self._dialogue.word(index)) for index in tokens)
 
     def of_name(self, guesses: Vectors, name: Name) -> float:
         """The log-probability of the name, singular or plural."""

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from vidid.extract.keyframes import Stretch
 from vidid.intervals import union
+from vidid.picture.keyframes import Stretch
 from vidid.records import Appearance, Cue, Entity, Label, Mention, Person, Spoken, Track
 
 BRIDGE_SECONDS = 0.5

@@ -9,11 +9,11 @@ import msgspec
 import numpy as np
 from scipy.special import expit
 
-from vidid.extract.keyframes import Stretch
-from vidid.link.field import METHODS, Field
-from vidid.link.names import Name
-from vidid.link.words import Doubt, text_potentials
-from vidid.records import Cue
+from vidid.link.anaphora import Doubt, text_potentials
+from vidid.link.dialogue import Line
+from vidid.link.mrf import METHODS, Field
+from vidid.link.species import Name
+from vidid.picture.keyframes import Stretch
 from vidid.shipped import shipped
 from vidid.vectors import Vectors
 
@@ -48,7 +48,7 @@ class Said:
     """A name that is said outright."""
 
     name: Name
-    cue: int
+    line: int
     time: float
 
 
@@ -56,7 +56,7 @@ class Said:
 class Evidence:
     said: Sequence[Said]
     doubts: Sequence[Doubt]
-    doubt_cues: Sequence[int]
+    doubt_lines: Sequence[int]
     pictures: Mapping[tuple[int, Name], Vectors]
     stretches: Sequence[Stretch]
     near: Sequence[range]
@@ -70,7 +70,7 @@ class Beliefs:
     keyframes: dict[tuple[int, Name], float]
 
 
-def keyframes_near(cues: Sequence[Cue], stretches: Sequence[Stretch], seconds: float = 30.0) -> list[range]:
+def keyframes_near(cues: Sequence[Line], stretches: Sequence[Stretch], seconds: float = 30.0) -> list[range]:
     """For each cue, the keyframes within five cues of it, and within `seconds` however slow the narration."""
     times = [stretch.keyframe.time for stretch in stretches]
     near = []
@@ -85,7 +85,7 @@ def keyframes_near(cues: Sequence[Cue], stretches: Sequence[Stretch], seconds: f
 def wanted_pictures(said: Sequence[Said], near: Sequence[range]) -> dict[Name, list[int]]:
     rows: dict[Name, set[int]] = defaultdict(set)
     for each in said:
-        rows[each.name].update(near[each.cue])
+        rows[each.name].update(near[each.line])
     return {name: sorted(each) for name, each in rows.items()}
 
 
@@ -108,9 +108,9 @@ def infer(evidence: Evidence, weights: Weights, method: str) -> Beliefs:
         return node
 
     for each in evidence.said:
-        add_mention(each.name, each.cue, each.time, SURE, 1.0)
+        add_mention(each.name, each.line, each.time, SURE, 1.0)
     groups: list[dict[Name, int]] = []
-    for doubt, cue in zip(evidence.doubts, evidence.doubt_cues, strict=True):
+    for doubt, cue in zip(evidence.doubts, evidence.doubt_lines, strict=True):
         options = zip(doubt.names, text_potentials(doubt, weights.text), strict=True)
         nodes = {name: add_mention(name, cue, doubt.time, np.log(p + 1e-6), p) for name, p in options}
         if doubt.continues and method != "none":

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from vidid.english import wordnet
 from vidid.english.grammar import DETERMINERS, FUNCTION_WORDS, PREPOSITIONS, parts_of_speech
-from vidid.link.names import Name, Naming
-from vidid.link.transcript import Transcript
+from vidid.link.dialogue import Dialogue
+from vidid.link.species import Name, Naming
 
 HE, SHE, IT, PLURAL = PRONOUN_FORMS = [
     frozenset(forms.split())
@@ -51,34 +51,34 @@ class Phrase:
     share: float = 1.0
 
 
-def candidates(transcript: Transcript, namings: Sequence[Naming], kinds: Sequence[str], animacy: bool) -> list[Phrase]:
+def candidates(dialogue: Dialogue, namings: Sequence[Naming], kinds: Sequence[str], animacy: bool) -> list[Phrase]:
     """Names, third-person pronouns, and noun phrases that pass the filter, in order.
 
     The paper's animacy filter (section 5.1) passes any noun for a living being. Its hypernym filter (5.2) passes
     those that are of the kind wanted, which we look up in WordNet where it uses WebIsADb.
     """
-    phrases = [_named(transcript, naming) for naming in namings]
+    phrases = [_named(dialogue, naming) for naming in namings]
     taken = {index for naming in namings for index in range(naming.first, naming.last + 1)}
-    for index, token in enumerate(transcript.tokens):
+    for index, token in enumerate(dialogue.tokens):
         if index not in taken:
             if token.word in SINGULAR | PLURAL:
-                phrases += _pronoun(transcript, index)
-            elif form := _noun_form(transcript, index, kinds, animacy):
-                phrases.append(Phrase(phrase_start(transcript, index), index, form, _number(token.word)))
+                phrases += _pronoun(dialogue, index)
+            elif form := _noun_form(dialogue, index, kinds, animacy):
+                phrases.append(Phrase(phrase_start(dialogue, index), index, form, _number(token.word)))
     return sorted(phrases, key=lambda phrase: phrase.last)
 
 
-def _named(transcript: Transcript, naming: Naming) -> Phrase:
-    first = phrase_start(transcript, naming.first)
-    plural = True if naming.plural else False if transcript.word(first) in {"a", "an", "this", "one"} else None
-    if plural is None and transcript.word(naming.last + 1) in {"is", "has", "was"}:
+def _named(dialogue: Dialogue, naming: Naming) -> Phrase:
+    first = phrase_start(dialogue, naming.first)
+    plural = True if naming.plural else False if dialogue.word(first) in {"a", "an", "this", "one"} else None
+    if plural is None and dialogue.word(naming.last + 1) in {"is", "has", "was"}:
         plural = False
     return Phrase(first, naming.last, "name", plural, naming.name, naming.share)
 
 
-def _pronoun(transcript: Transcript, index: int) -> Iterator[Phrase]:
-    word = transcript.word(index)
-    if not (word == "it" and EMPTY_IT.match(" ".join(map(transcript.word, range(index, index + 9))))):
+def _pronoun(dialogue: Dialogue, index: int) -> Iterator[Phrase]:
+    word = dialogue.word(index)
+    if not (word == "it" and EMPTY_IT.match(" ".join(map(dialogue.word, range(index, index + 9))))):
         yield Phrase(index, index, "pronoun", word in PLURAL)
 
 
@@ -86,16 +86,14 @@ def _number(word: str) -> bool | None:
     return None if word in GROUPS | {"young", "prey"} else wordnet.singulars(word)[:1] != [word] or word == "people"
 
 
-def _noun_form(transcript: Transcript, index: int, kinds: Sequence[str], animacy: bool) -> str | None:
-    word, following = transcript.word(index), transcript.word(index + 1)
+def _noun_form(dialogue: Dialogue, index: int, kinds: Sequence[str], animacy: bool) -> str | None:
+    word, following = dialogue.word(index), dialogue.word(index + 1)
     noun = next(iter(wordnet.singulars(word)), None) or _agent(word)
     if noun is None or (word in FUNCTION_WORDS | AUXILIARIES and word != "two") or len(word) < 3:
         return None
-    first = phrase_start(transcript, index)
-    determined = transcript.word(first) in OPENERS or transcript.word(first - 1) in POSSESSIVES
-    bare_plural = noun != word and (
-        first == transcript.sentence_start(index) or transcript.word(first - 1) in PREPOSITIONS
-    )
+    first = phrase_start(dialogue, index)
+    determined = dialogue.word(first) in OPENERS or dialogue.word(first - 1) in POSSESSIVES
+    bare_plural = noun != word and (first == dialogue.sentence_start(index) or dialogue.word(first - 1) in PREPOSITIONS)
     if not ((determined and (first < index or word != "two")) or bare_plural or word == "people") or _only_noun(
         following
     ):
@@ -103,7 +101,7 @@ def _noun_form(transcript: Transcript, index: int, kinds: Sequence[str], animacy
     if noun in GROUPS and not determined:  # "they hunt in packs"
         return None
     classes = HUMAN_CLASSES if determined else ("person",)  # "this veteran" may be a moose, and "farmers" never are
-    ours = transcript.word(first - 1) in {"my", "your", "our"}
+    ours = dialogue.word(first - 1) in {"my", "your", "our"}
     if noun in HUMANS or (noun not in ROLES and sum(wordnet.share_of_uses(noun, c) for c in classes) > 0.5) or ours:
         return "human" if noun in HUMANS | ROLES or wordnet.share_of_uses(noun, "person") > 0.5 else None
     if any(wordnet.share_of_uses(noun, kind) >= 0.2 for kind in kinds):
@@ -123,14 +121,14 @@ def _only_noun(word: str) -> bool:
     return word not in FUNCTION_WORDS | AUXILIARIES | OPENERS and parts_of_speech(word) == {"NOUN"}
 
 
-def phrase_start(transcript: Transcript, head: int) -> int:
+def phrase_start(dialogue: Dialogue, head: int) -> int:
     """Back over adjectives to a determiner. A possessive is a mention of its own, so it stays outside."""
-    first, floor = head, transcript.sentence_start(head)
-    while first > floor and head - first < 3 and _is_modifier(transcript.word(first - 1)):
+    first, floor = head, dialogue.sentence_start(head)
+    while first > floor and head - first < 3 and _is_modifier(dialogue.word(first - 1)):
         first -= 1
-    if first > floor and transcript.word(first - 1) in OPENERS:
+    if first > floor and dialogue.word(first - 1) in OPENERS:
         return first - 1
-    return first if transcript.word(first - 1) in POSSESSIVES else head
+    return first if dialogue.word(first - 1) in POSSESSIVES else head
 
 
 def _is_modifier(word: str) -> bool:

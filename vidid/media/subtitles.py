@@ -11,13 +11,14 @@ from pathlib import Path
 import pysubs2
 import webvtt
 
+from vidid.clock import clock, parse_time
 from vidid.errors import InputError
 from vidid.media.sidecars import in_language
 from vidid.media.text import read_text
 from vidid.records import Cue
 
 TIMING_LINE = re.compile(r"(?m)^[ \t]*\d+:\d[^\n>]{0,20}->.*")
-TYPED_TIME = r"(?:(\d{1,2}):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d+))?"
+TYPED_TIME = r"(?:\d{1,2}:)?\d{1,2}:\d{1,2}(?:[.,:]\d+)?"
 UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff\ufffe\uffff]")
 ENDLESS_SECONDS = 10
 """The length given to a last TTML cue that has no end."""
@@ -98,13 +99,11 @@ def _srt_or_ass(text: str) -> Iterable[Cue]:
 
 def _regular(line: re.Match[str]) -> str:
     """pysubs2 would take a line of times that it cannot parse for more words of the cue before."""
-    found = re.match(rf"\s*{TYPED_TIME}\s*-+>\s*{TYPED_TIME}(?![\w:])", line[0])
-    if not found:
+    found = re.match(rf"\s*({TYPED_TIME})\s*-+>\s*({TYPED_TIME})(?![\w:])", line[0])
+    times = [time for each in found.groups() if (time := parse_time(each)) is not None] if found else []
+    if len(times) != 2:
         raise ValueError(f"line {line.string.count(chr(10), 0, line.start()) + 1} has times that make no sense")
-    parts = (found.groups()[:4], found.groups()[4:])
-    return " --> ".join(
-        f"{int(h or 0):02}:{int(m):02}:{int(s):02},{(ms or '').ljust(3, '0')[:3]}" for h, m, s, ms in parts
-    )
+    return " --> ".join(clock(time, ",") for time in times)
 
 
 def _webvtt(text: str) -> Iterable[Cue]:

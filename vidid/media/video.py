@@ -1,6 +1,5 @@
 """The picture as a stream of frames, on the player's clock."""
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from av.container import InputContainer
 from av.video.stream import VideoStream
 from PIL import Image
 
+from vidid.clock import parse_time
 from vidid.media.container import JUMP_SECONDS, clock_start, decode, open_container, picture_stream
 from vidid.media.scaling import Scaler, Sketch
 
@@ -96,7 +96,6 @@ def _promised_end(container: InputContainer, stream: VideoStream) -> float:
             return max(seconds, float(stream.frames * stream.time_base))
         return seconds
     tag = next((value for name, value in stream.metadata.items() if name.upper().startswith("DURATION")), "")
-    if found := re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", tag):
-        promised = 3600 * int(found[1]) + 60 * int(found[2]) + float(found[3])
+    if (promised := parse_time(tag)) is not None:
         return min(promised, (container.duration or 0) / av.time_base) - clock_start(container)
     return 0.0

@@ -11,10 +11,8 @@ from scipy.optimize import linear_sum_assignment
 
 from vidid.errors import InputError
 from vidid.media.text import parse_records, read_text
+from vidid.metrics.b_cubed import Chains, b_cubed, shared_counts
 from vidid.records import Mention
-
-Chains = Mapping[Hashable, Hashable]
-"""Each mention's entity."""
 
 
 class Score(Struct):
@@ -39,13 +37,12 @@ class CorefScore(Struct):
 
 
 def score_coref(key: Chains, response: Chains) -> CorefScore:
-    shared = Counter((entity, response[mention]) for mention, entity in key.items() if mention in response)
+    shared = shared_counts(key, response)
     true, found = Counter(key.values()), Counter(response.values())
     links = sum(count - 1 for count in shared.values())
     muc = Score.of(links, len(key) - len(true), links, len(response) - len(found))
-    recalled = sum(count**2 / true[entity] for (entity, _), count in shared.items())
-    right = sum(count**2 / found[entity] for (_, entity), count in shared.items())
-    b3 = Score.of(recalled, len(key), right, len(response))
+    recall, precision = b_cubed(key, response)
+    b3 = Score.of(recall, 1, precision, 1)
     aligned = _best_alignment({(a, b): 2 * count / (true[a] + found[b]) for (a, b), count in shared.items()})
     ceafe = Score.of(aligned, len(true), aligned, len(found))
     return CorefScore(muc, b3, ceafe, round((muc.f1 + b3.f1 + ceafe.f1) / 3, 3))

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from vidid.models.cache import PRECISION, Export
+from vidid.models.registry import TEXT_MODEL, export_of
 from vidid.progress import Reporter
-from vidid.settings import Device, Settings, is_server
-from vidid.shipped import ocr_file, shipped
+from vidid.settings import Device, Settings
+from vidid.shipped import shipped
 
 if TYPE_CHECKING:
     from vidid.models.describer import Describer
@@ -19,24 +20,10 @@ if TYPE_CHECKING:
     from vidid.models.ocr import TextReader
     from vidid.models.recogniser import Recogniser
     from vidid.models.siglip import Siglip
+    from vidid.models.speech_detector import SpeechDetector
     from vidid.models.text import TextEncoder
-    from vidid.models.voice_activity import VoiceDetector
-
-TEXT_MODEL = "distilbert/distilbert-base-uncased"
-"""Not a setting: the shipped fill-in model was trained on its vectors."""
 
 Network = TypeVar("Network")
-
-
-def _text_finder() -> Export:
-    source = ocr_file("det")
-    return Export("ppocr", source.stem, "fp32", source)
-
-
-def needed_exports(settings: Settings, device: str) -> list[Export]:
-    models = {"siglip": settings.image_model, "smolvlm": settings.describer, "distilbert": TEXT_MODEL}
-    fetched = [Export(family, model, PRECISION[device]) for family, model in models.items() if not is_server(model)]
-    return [*fetched, _text_finder()]
 
 
 class Models:
@@ -62,16 +49,18 @@ class Models:
         return FaceDetector(self.device)
 
     @cached_property
-    def reader(self) -> TextReader:
+    def text_reader(self) -> TextReader:
         from vidid.models.ocr import TextReader
 
-        return TextReader(_text_finder().prepare(self._reporter), self.device)
+        export = export_of("pp-ocr", Settings(), self.device)
+        assert export
+        return TextReader(export.prepare(self._reporter), self.device)
 
     @cached_property
-    def voice(self) -> VoiceDetector:
-        from vidid.models.voice_activity import VoiceDetector
+    def speech_detector(self) -> SpeechDetector:
+        from vidid.models.speech_detector import SpeechDetector
 
-        return VoiceDetector()
+        return SpeechDetector()
 
     @property
     def text(self) -> TextEncoder:

@@ -1,37 +1,73 @@
-"""A describer behind an OpenAI-compatible chat API. The official client does the time-outs and retries."""
+"""A describer behind an OpenAI-compatible chat API."""
 
 import base64
 import io
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar
 from urllib.parse import urlsplit
 
-import openai
+import msgspec
+import requests
 from PIL import Image
+from requests.adapters import HTTPAdapter
+from urllib3 import Retry
 
 from vidid.errors import ModelError, UsageError
 
-RETRIES = 4
-"""Of a lost connection, a time-out, 408, 409, 429 or 5xx, backing off and heeding Retry-After."""
-TIMEOUT = openai.Timeout(600, connect=5)
-"""Seconds. A local server may be loading its model."""
+
+class _Retry(Retry):
+    def parse_retry_after(self, retry_after: str) -> float:
+        """Some servers give a fraction of a second, which HTTP does not allow."""
+        return super().parse_retry_after(retry_after.partition(".")[0])
+
+
+RETRY = _Retry(
+    total=4,
+    allowed_methods=None,
+    status_forcelist=[408, 409, 429, *range(500, 600)],
+    backoff_factor=0.5,
+    raise_on_status=False,
+)
+"""Of a lost connection, a time-out or an overloaded server. It heeds Retry-After."""
+TIMEOUT = (5, 600)
+"""Seconds to connect, and to answer. A local server may be loading its model."""
 MAX_TOKENS = 60
+
+Reply = TypeVar("Reply")
+
+
+class _Message(msgspec.Struct):
+    content: str | None = None
+
+
+class _Choice(msgspec.Struct):
+    message: _Message
+    finish_reason: str | None = None
+
+
+class _Completion(msgspec.Struct):
+    choices: Annotated[list[_Choice], msgspec.Meta(min_length=1)]
+
+
+class _Listed(msgspec.Struct):
+    id: str
+
+
+class _Models(msgspec.Struct):
+    data: list[_Listed] | None = None
 
 
 class Server:
     def __init__(self, url: str, model: str | None) -> None:
         self._url, parts = url, urlsplit(url)
-        path = parts.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
-        # Pictures go to the server named and no further: no redirect, and no proxy to reach this machine.
-        is_local = parts.hostname in {"localhost", "127.0.0.1", "::1"}
-        self._client = openai.OpenAI(
-            base_url=f"{parts.scheme}://{parts.netloc}{path}",
-            api_key=os.environ.get("VIDID_API_KEY") or "none",  # not OPENAI_API_KEY, which is for one server only
-            max_retries=RETRIES,
-            timeout=TIMEOUT,
-            http_client=openai.DefaultHttpxClient(follow_redirects=False, trust_env=not is_local),
+        self._base = (
+            f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/').removesuffix('/chat/completions') or '/v1'}"
         )
+        self._http = requests.Session()
+        self._http.mount(self._base, HTTPAdapter(max_retries=RETRY))
+        self._http.trust_env = parts.hostname not in {"localhost", "127.0.0.1", "::1"}  # no proxy to reach this machine
+        self._http.auth = _with_key  # which also keeps any password in .netrc from being sent
         self._model = model or self._only_model()
 
     def show(self, picture: Image.Image) -> Callable[[str], str]:
@@ -41,40 +77,47 @@ class Server:
 
         def ask(question: str) -> str:
             content = [{"type": "image_url", "image_url": image}, {"type": "text", "text": question}]
-            with self._explained():
-                reply = self._client.chat.completions.create(
-                    model=self._model,
-                    messages=[{"role": "user", "content": content}],  # type: ignore[misc, list-item]
-                    max_tokens=MAX_TOKENS,
-                    temperature=0,
-                )
-                choice = reply.choices[0]
-                if not choice.message.content and choice.finish_reason == "length":
-                    raise ModelError(
-                        f"{self._url}: {self._model} gave no answer in time. Use one that does not reason."
-                    )
-                return choice.message.content or ""
+            body = {"model": self._model, "messages": [{"role": "user", "content": content}]}
+            limits = {"max_tokens": MAX_TOKENS, "temperature": 0}
+            choice = self._request("chat/completions", _Completion, body | limits).choices[0]
+            if not choice.message.content and choice.finish_reason == "length":
+                raise ModelError(f"{self._url}: {self._model} gave no answer in time. Use one that does not reason.")
+            return choice.message.content or ""
 
         return ask
 
     def _only_model(self) -> str:
-        with self._explained():
-            names = [each.id for each in self._client.models.list().data or ()]
+        names = [each.id for each in self._request("models", _Models).data or ()]
         if len(names) != 1:
             raise UsageError(f"{self._url}: name a model with --describer-model. It has: {', '.join(names) or 'none'}.")
         return names[0]
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _request(self, path: str, reply: type[Reply], body: dict[str, Any] | None = None) -> Reply:
+        """Pictures go to the server named and no further, so no redirect is followed."""
         try:
-            yield
-        except openai.APIConnectionError as error:
-            cause = "timed out" if isinstance(error, openai.APITimeoutError) else "cannot be reached"
-            raise ModelError(f"{self._url}: {cause}. Is the server running?") from error
-        except openai.APIStatusError as error:
-            detail = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
+            response = self._http.request(
+                "POST" if body else "GET", f"{self._base}/{path}", json=body, timeout=TIMEOUT, allow_redirects=False
+            )
+        except requests.RequestException as error:
+            raise ModelError(f"{self._url}: cannot be reached, or timed out. Is the server running?") from error
+        if response.status_code != 200:
             advice = {401: "Put its key in VIDID_API_KEY.", 404: "Check the URL and --describer-model."}
-            message = f"{self._url}: answered {error.status_code} ({str(detail)[:200]})."
-            raise ModelError(f"{message} {advice.get(error.status_code, '')}".strip()) from error
-        except (openai.APIError, AttributeError, IndexError, TypeError, ValueError) as error:
+            message = f"{self._url}: answered {response.status_code} ({_complaint(response)[:200]})."
+            raise ModelError(f"{message} {advice.get(response.status_code, '')}".strip())
+        try:
+            return msgspec.json.decode(response.content, type=reply)
+        except msgspec.DecodeError as error:
             raise ModelError(f"{self._url}: its answer is not that of an OpenAI-compatible server") from error
+
+
+def _with_key(request: requests.PreparedRequest) -> requests.PreparedRequest:
+    """Not OPENAI_API_KEY, which is for one server only."""
+    request.headers["Authorization"] = f"Bearer {os.environ.get('VIDID_API_KEY') or 'none'}"
+    return request
+
+
+def _complaint(response: requests.Response) -> str:
+    try:
+        return str(response.json()["error"]["message"])
+    except (ValueError, KeyError, TypeError):
+        return response.text

@@ -14,7 +14,7 @@ from vidid.errors import InputError, UsageError
 from vidid.intervals import Interval
 from vidid.media.audio import sound_stream
 from vidid.media.container import open_container, probe
-from vidid.media.writing import local_input, write_media
+from vidid.media.encoding import local_input, write_media
 from vidid.narration.takes import CLEAR_SECONDS, RATE, Sound, Take
 from vidid.records import Source
 

@@ -9,6 +9,7 @@ from scipy.signal import resample_poly
 
 from vidid.intervals import Interval, complement, overlap
 from vidid.records import Description
+from vidid.script.gaps import rooms, start_in
 
 RATE = 48_000
 MAX_SPEED = 1.5
@@ -50,12 +51,11 @@ def takes(
     for line, following in zip(script, [*(each.start for each in script[1:]), np.inf], strict=False):
         first = max(free_from, line.start - MAX_SHIFT_SECONDS)
         last = min(line.end + MAX_SHIFT_SECONDS, max(following - BREATH_SECONDS, line.end))
-        rooms = [(max(a, first), min(b, last)) for a, b in silences if overlap((a, b), (first, last)) > 0]
-        rooms.sort(key=lambda room: -overlap(room, (line.start, line.end)))
+        near = sorted(rooms(silences, (first, last)), key=lambda room: -overlap(room, (line.start, line.end)))
         take = Take(line, line.start, None)
-        for room in rooms[:2]:
+        for room in near[:2]:
             if (sound := _fitted(line.text, room[1] - room[0], say, rate)) is not None:
-                take = Take(line, max(room[0], min(line.start, room[1] - len(sound) / RATE)), sound)
+                take = Take(line, start_in(room, len(sound) / RATE, line.start) or room[0], sound)
                 free_from = take.end + BREATH_SECONDS
                 break
         yield take

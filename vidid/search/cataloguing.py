@@ -6,17 +6,19 @@ from pathlib import Path
 import numpy as np
 
 from vidid.errors import InputError
-from vidid.extract.keyframes import stretches
-from vidid.extract.people import typical_looks
 from vidid.link.entities import gather
-from vidid.link.sight import Sight
+from vidid.link.tagger import Tagger
 from vidid.models.loader import Models
+from vidid.people.embeddings import mean_vectors
+from vidid.picture.keyframes import stretches
 from vidid.progress import Reporter
 from vidid.records import Description, Entity, Person, ScreenText, Shot, Speech, Track
 from vidid.settings import Settings
-from vidid.stages.job import KEYFRAME_VECTORS, identities
+from vidid.stages.people import identities
+from vidid.store import layout
 from vidid.store.catalogue import Catalogue, Entry, Likeness, Listed, Passage
-from vidid.store.folder import MANIFEST, IndexFolder
+from vidid.store.folder import IndexFolder
+from vidid.store.layout import KEYFRAME_VECTORS, MANIFEST
 
 WEIGHTS = {"written": 0.85, "seen": 0.8, "linked": 0.6, "said": 0.7, "described": 0.65}
 """How far a match in each source is to be trusted."""
@@ -57,13 +59,13 @@ def _entry(folder: IndexFolder, models: Models) -> Entry:
     if "edit" not in manifest.stages or "picture" not in manifest.stages:
         raise InputError(f"{folder.path}: is unfinished. Run `vidid index` on the video.")
     settings = Settings().changed(manifest.stages["picture"].settings)
-    vectors, people = folder.vectors(KEYFRAME_VECTORS), folder.read("people.jsonl", Person)
-    spans = [(each.start, each.end) for each in stretches(folder.read("shots.jsonl", Shot))]
-    sight = Sight(models.siglip(settings.image_model))
+    vectors, people = folder.vectors(KEYFRAME_VECTORS), folder.read(layout.PEOPLE, Person)
+    spans = [(each.start, each.end) for each in stretches(folder.read(layout.SHOTS, Shot))]
+    sight = Tagger(models.siglip(settings.image_model))
     best_name = np.maximum(sight.common(vectors), sight.drawn(vectors)).max(axis=1)
-    tracks, entities = folder.read("tracks.jsonl", Track), folder.read_any("entities.jsonl", Entity)
+    tracks, entities = folder.read(layout.TRACKS, Track), folder.read_any(layout.ENTITIES, Entity)
     entities = [*_people_as_entities(people, tracks, entities), *(each for each in entities if each.kind != "person")]
-    looks = typical_looks(tracks, identities(folder))
+    faces = mean_vectors(tracks, identities(folder))
     return Entry(
         source=manifest.source,
         model=settings.image_model,
@@ -77,7 +79,7 @@ def _entry(folder: IndexFolder, models: Models) -> Entry:
             )
             for e in entities
         ],
-        faces=[Likeness(p.id, p.name if p.name_source in {"user", "cast"} else None, looks[p.id]) for p in people],
+        faces=[Likeness(p.id, p.name if p.name_source in {"user", "cast"} else None, faces[p.id]) for p in people],
     )
 
 
@@ -99,12 +101,12 @@ def _passages(folder: IndexFolder) -> Iterator[Passage]:
     def passage(source: str, start: float, end: float, text: str, share: float = 1.0) -> Passage:
         return Passage(source, start, end, " ".join(text.split()), WEIGHTS[source] * share, text)
 
-    for cue in folder.read_any("speech.jsonl", Speech):
+    for cue in folder.read_any(layout.SPEECH, Speech):
         if cue.text:
             yield passage("said", cue.start, cue.end, cue.text)
-    for line in folder.read_any("descriptions.jsonl", Description):
+    for line in folder.read_any(layout.DESCRIPTIONS, Description):
         yield passage("described", line.start, line.end, line.text, 0.5 + line.confidence / 2)
-    for block in folder.read_any("text.jsonl", ScreenText):
+    for block in folder.read_any(layout.TEXT, ScreenText):
         yield passage("written", block.start, block.end, block.text, 1.0 if block.kind == "title" else SMALL_PRINT)
 
 

@@ -13,6 +13,7 @@ from usearch.index import search as nearest
 
 from vidid.english.grammar import FUNCTION_WORDS
 from vidid.intervals import Interval, intersection
+from vidid.people.embeddings import face_distance
 from vidid.search.hits import Match
 from vidid.store.catalogue import Catalogue, as_bytes
 from vidid.vectors import Vectors
@@ -93,7 +94,7 @@ def in_faces(catalogue: Catalogue, recogniser: str, face: Vectors, within: float
     """In each video, the nearest person within that distance."""
     found: dict[int, tuple[float, str]] = {}
     for video, each in catalogue.faces(recogniser):
-        distance = max(0.0, 1 - float(each.vector @ face))
+        distance = max(0.0, float(face_distance(each.vector, face)))
         if distance <= within:
             found[video] = min(found.get(video, (math.inf, "")), (distance, each.entity))
     for video, entity, name, seen, _ in catalogue.entities("person"):

@@ -7,9 +7,9 @@ from pathlib import Path
 from PIL import Image
 
 from vidid.errors import InputError
-from vidid.extract.photographs import identity_in
-from vidid.link.sight import captions
+from vidid.link.tagger import captions
 from vidid.models.loader import Models
+from vidid.people.recognition import identity_in
 from vidid.progress import Reporter
 from vidid.records import Hit, Source
 from vidid.search import matching

@@ -1,4 +1,5 @@
-"""What each stage reads from the index folder and writes to it. `pipeline` decides which of them run.
+"""One file for each stage, named as its key in the manifest. `pipeline` decides which of them run.
 
-The work itself is in `extract`, `link` and `describe`, which know nothing of files.
+A stage says what it reads and writes, and hands the work to the subject packages, which know nothing of files.
+It imports those only when it runs, so that a command with nothing to do starts at once.
 """

@@ -10,6 +10,7 @@ import msgspec
 
 from vidid.errors import InputError
 from vidid.records import FORMAT, Edits, Manifest
+from vidid.store.layout import EDITS, MANIFEST
 
 if TYPE_CHECKING:
     from numpy import float32
@@ -17,8 +18,6 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 Record = TypeVar("Record")
-
-MANIFEST, EDITS = "manifest.json", "edits.json"
 
 
 class _Version(msgspec.Struct):

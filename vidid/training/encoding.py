@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vidid.atomic import write_whole
-from vidid.fillin.reading import encode
+from vidid.fillin.text_features import encode
 from vidid.models.cache import cache_root
 from vidid.models.loader import Models
 from vidid.progress import Reporter

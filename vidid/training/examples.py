@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from vidid.fillin import reading
+from vidid.fillin import text_features
 from vidid.fillin.blanks import UNKNOWN, Line
 from vidid.fillin.evidence import Faces, face_inputs, text_inputs
 from vidid.records import SET_LINES
@@ -36,7 +36,7 @@ class Example:
 
     @property
     def apart(self) -> np.ndarray:
-        return reading.must_differ(self.lines)
+        return text_features.must_differ(self.lines)
 
     def faces(self, random: np.random.Generator | None) -> tuple[Faces, np.ndarray]:
         """Simulated faces, or none without a source of chance."""
@@ -48,7 +48,7 @@ class Example:
 def examples(
     document: Document, vectors: np.ndarray, genders: Mapping[tuple[str, str], int], overlapping: bool
 ) -> Iterator[Example]:
-    """A shifted set reuses the vectors that its blanks got in their own sets, so it costs no more reading."""
+    """A shifted set reuses the vectors that its blanks got in their own sets, so it costs no more text_features."""
     rows = np.cumsum([0, *map(len, document.people)])
     for numbers, shifted in _windows(document, overlapping):
         people = [person for number in numbers for person in document.people[number]]

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from vidid.fillin.evidence import CLUES
-from vidid.fillin.reading import PAIR_FEATURES, PLACE_FEATURES
+from vidid.fillin.text_features import PAIR_FEATURES, PLACE_FEATURES
 
 TEXT_WIDTH, WIDTH, HEADS, LAYERS = 1536, 64, 4, 2
 IMPOSSIBLE = -1e4

@@ -1,1 +1,0 @@
-"""Scripts in the forms that people use them."""

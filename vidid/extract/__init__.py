@@ -1,1 +1,0 @@
-"""From picture and sound to shots, keyframes, tracks, people and speech."""

@@ -1,0 +1,123 @@
+"""Which of the index's people each name belongs to, through the same kind of field as the animals.
+
+There is a node for each name and person. Its bias is the evidence of the name's uses, and its edges say that
+a name has one bearer and a person one name. Every node may be off: the bearer may never be seen.
+"""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+
+import numpy as np
+from msgspec.structs import replace
+from scipy.special import expit, logit
+
+from vidid.link.mrf import METHODS, Field
+from vidid.link.vocatives import Address, Addresses
+from vidid.records import Mention, Person, Shot, Suggestion, Track
+
+NAMED, LINKED, SUGGESTED = 0.9, 0.5, 0.1
+"""Probabilities above which a name is used in the script, links its mentions, and is suggested."""
+PRIOR_ODDS, CAST_SIZE = 0.3, 6
+"""Before any evidence, and how many people a name could belong to in a typical stretch of film."""
+ABSENT = 0.2
+"""The chance that someone addressed, or speaking, is in neither this shot nor its neighbours."""
+OFF_SCREEN = 0.7
+"""The weight of everyone who is not seen, beside 1 for a face that fits perfectly."""
+NEIGHBOUR, NEIGHBOUR_SECONDS = {"to": 0.55, "by": 0.1}, 4.0
+"""The weight of a face that is only in the shot before or after, within this time."""
+GENDER_TRUST = 0.8
+MOVING, MOVING_SOFTNESS = 1.0, 0.25
+"""The `mouth` at which a face is as likely speaking as not, and how gradually that changes."""
+SPEAKER_IN_VIEW = 0.75
+"""The chance that one of the faces in view is the speaker's, before their mouths are looked at."""
+EXCLUSION = -8.0
+
+
+def name_people(
+    addresses: Addresses,
+    people: Sequence[Person],
+    tracks: Sequence[Track],
+    shots: Sequence[Shot],
+    male: Mapping[str, float],
+    method: str,
+) -> tuple[list[Person], list[Mention]]:
+    """`male` is each person's log-odds of looking like a man."""
+    names, ids = list(addresses.male), [person.id for person in people]
+    by_shot = defaultdict(list)
+    for track in tracks:
+        if track.person:
+            by_shot[track.shot].append(track)
+    starts = [shot.start for shot in shots]
+    evidence, counts = np.zeros((len(names), len(ids))), np.zeros((len(names), 1))
+    for address in addresses.uses:
+        if address.use != "of":  # someone spoken of is as often absent as not
+            span = (address.mention.start, address.mention.end)
+            around = shots[max(0, bisect_right(starts, span[0]) - 2) : bisect_right(starts, span[1]) + 1]
+            weights = _weights(address, [track for shot in around for track in by_shot[shot.id]], ids)
+            if weights.any():
+                share = weights / (weights.sum() + OFF_SCREEN)
+                evidence[names.index(address.name)] += np.log(ABSENT + (1 - ABSENT) * CAST_SIZE * share)
+                counts[names.index(address.name)] += 1
+    suits = np.outer(list(addresses.male.values()), np.tanh([male[who] / 4 for who in ids]))
+    # Uses in one scene repeat each other's mistakes, so many count for less than their sum.
+    bias = np.log(PRIOR_ODDS) + evidence * np.minimum(1, 2 / np.sqrt(counts + 1e-9)) + np.log1p(GENDER_TRUST * suits)
+    bias[evidence <= np.log(ABSENT) * counts + 1e-9] = -np.inf
+    belief = _infer(bias, method)
+    return _people(people, names, belief, addresses), [
+        _mention(address, ids, belief[names.index(address.name)]) for address in addresses.uses if address.mention.text
+    ]
+
+
+def _weights(address: Address, tracks: Sequence[Track], ids: Sequence[str]) -> np.ndarray:
+    """How well each person fits: the one addressed keeps their mouth still, and the speaker does not."""
+    start, end = address.mention.start, address.mention.end
+    weights = np.zeros(len(ids))
+    moves: dict[int, list[float]] = defaultdict(list)
+    for track in tracks:
+        column = ids.index(track.person or "")
+        if track.start < end + NEIGHBOUR_SECONDS and track.end > start - NEIGHBOUR_SECONDS:
+            weights[column] = NEIGHBOUR[address.use]
+        moves[column] += [face.mouth for face in track.faces if face.mouth is not None and start <= face.time <= end]
+    in_view = {column: np.mean(mouths) for column, mouths in moves.items() if mouths}
+    for column, mouth in in_view.items():
+        speaking = float(expit(logit(SPEAKER_IN_VIEW / len(in_view)) + (mouth - MOVING) / MOVING_SOFTNESS))
+        weights[column] = 0.05 + 0.95 * (speaking if address.use == "by" else 1 - speaking)
+    return weights
+
+
+def _infer(bias: np.ndarray, method: str) -> np.ndarray:
+    """Only for the pairs that were ever seen near a use of the name."""
+    rows, columns = np.nonzero(np.isfinite(bias))
+    rivals = [np.flatnonzero(axis == each) for axis in (rows, columns) for each in np.unique(axis)]
+    first, second = np.array([pair for nodes in rivals for pair in combinations(nodes, 2)], np.int64).reshape(-1, 2).T
+    belief = np.zeros(bias.shape)
+    belief[rows, columns] = METHODS[method](Field(bias[rows, columns], first, second, np.full(len(first), EXCLUSION)))
+    # Without inference nothing has made the rivals share.
+    return belief / np.maximum(1, np.maximum(belief.sum(axis=0), belief.sum(axis=1, keepdims=True)))
+
+
+def _people(people: Sequence[Person], names: Sequence[str], belief: np.ndarray, addresses: Addresses) -> list[Person]:
+    named = []
+    for person, chances in zip(people, belief.T, strict=True):
+        ranked = [
+            Suggestion(names[k], round(float(chances[k]), 3)) for k in np.argsort(-chances) if chances[k] >= SUGGESTED
+        ]
+        person = replace(person, suggestions=ranked)
+        if ranked and ranked[0].confidence >= NAMED:
+            uses = [use for use in addresses.uses if use.name == ranked[0].name]
+            # A listener learns a name by hearing it. Speaker tags count only if it is never said.
+            given = next((use for use in uses if use.aloud), uses[0]).mention.end
+            person = replace(
+                person, name=ranked[0].name, name_source="dialogue", named_from=given, suggestions=ranked[1:]
+            )
+        named.append(person)
+    return named
+
+
+def _mention(address: Address, ids: Sequence[str], chances: np.ndarray) -> Mention:
+    best = float(chances.max(initial=0))
+    return replace(
+        address.mention, entity=ids[int(chances.argmax())] if best >= LINKED else None, confidence=round(best, 3)
+    )

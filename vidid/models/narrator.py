@@ -1,0 +1,65 @@
+"""A Piper voice."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vidid.errors import ModelError, UsageError
+from vidid.models.cache import cache_root
+from vidid.models.phonemes import phonemes
+from vidid.models.runtime import Session
+from vidid.progress import Reporter
+
+REPOSITORY = "rhasspy/piper-voices"
+PAD, BEGIN, END = "_", "^", "$"
+
+
+class Narrator:
+    """On the CPU, where it is many times faster than speech."""
+
+    def __init__(self, name: str, reporter: Reporter) -> None:
+        phonemes("", "en")  # fails before any download, if the extra is missing
+        path = Path(name) if name.endswith(".onnx") else _fetched(name, reporter)
+        try:
+            config = json.loads(Path(f"{path}.json").read_bytes())
+            self.rate: int = config["audio"]["sample_rate"]
+            self._ids, self._language = config["phoneme_id_map"], config["espeak"]["voice"]
+        except (OSError, ValueError, KeyError) as error:
+            raise ModelError(f"{path}: not a Piper voice with its .onnx.json file beside it") from error
+        self._session = Session(path, "cpu")
+
+    def say(self, text: str, speed: float = 1.0) -> NDArray[np.float32]:
+        """With the network's noise off, so that a line has the same sound and length each time."""
+        sounds = [each for each in phonemes(text, self._language) if each in self._ids]
+        if not sounds:
+            return np.zeros(0, np.float32)
+        ids = [k for each in (BEGIN, *sounds) for k in (*self._ids[each], *self._ids[PAD])] + self._ids[END]
+        feed: dict[str, NDArray[Any]] = {
+            "input": np.array([ids], np.int64),
+            "input_lengths": np.array([len(ids)], np.int64),
+            "scales": np.array([0, 1 / speed, 0], np.float32),
+            "sid": np.zeros(1, np.int64),
+        }
+        return self._session.run({item.name: feed[item.name] for item in self._session.inputs})[0].ravel()
+
+
+def _fetched(name: str, reporter: Reporter) -> Path:
+    if not (parts := re.fullmatch(r"(([a-z]+)_[A-Z]+)-(\w+)-(\w+)", name)):
+        raise UsageError(f"{name}: not a Piper voice. Give a name such as en_US-john-medium, or an .onnx file.")
+    file, home = f"{parts[2]}/{parts[1]}/{parts[3]}/{parts[4]}/{name}.onnx", cache_root() / "voices"
+    if missing := [each for each in (file, f"{file}.json") if not (home / each).exists()]:
+        from huggingface_hub import hf_hub_download
+
+        reporter.notice(f"Fetching the voice {name}, which is needed only once")
+        try:
+            for each in missing:
+                hf_hub_download(REPOSITORY, each, local_dir=home)
+        except Exception as error:  # the hub's client raises its own errors, its HTTP library's and the OS's
+            raise ModelError(
+                f"{name}: cannot be downloaded from {REPOSITORY}. Check the name and the network."
+            ) from error
+    return home / file

@@ -1,0 +1,1 @@
+"""From faces to people: tracks, embeddings, clustering, labels, names and the user's corrections."""

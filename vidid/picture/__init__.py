@@ -1,0 +1,1 @@
+"""The one pass over the frames: shots, keyframes, and the detectors that plug into it."""

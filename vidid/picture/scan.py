@@ -1,0 +1,98 @@
+"""The one pass over the picture: shots, keyframes and their vectors, and whatever the detectors find."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+from PIL import Image
+
+from vidid.models.siglip import Siglip
+from vidid.picture.detector import Detector, Finding
+from vidid.picture.keyframes import THUMBNAIL_SIDE, KeyframePicker
+from vidid.picture.sampling import Boundary, Sample
+from vidid.records import KEYFRAMES, Keyframe, Shot
+from vidid.vectors import packed
+
+
+class Part(msgspec.Struct):
+    """What was found in a shot, or in a part of a long one."""
+
+    shot: Shot
+    following: Boundary
+    keyframe_vectors: list[bytes] = []
+    found: dict[str, msgspec.Raw] = {}
+    """Each detector's findings, as JSON."""
+    warnings: list[str] = []
+
+
+def findings(parts: Sequence[Part], detector: Detector[Finding]) -> list[Finding]:
+    decode = msgspec.json.Decoder(list[detector.finding]).decode  # type: ignore[name-defined]
+    return [each for part in parts for each in decode(part.found[detector.name])]
+
+
+def shots_of(parts: Sequence[Part]) -> list[Shot]:
+    shots: dict[int, Shot] = {}
+    for each in (part.shot for part in parts):
+        whole = shots.setdefault(each.id, Shot(each.id, each.start, each.end, []))
+        whole.end = each.end
+        whole.keyframes += each.keyframes
+    return list(shots.values())
+
+
+@dataclass
+class Scanner:
+    """Memory does not grow with the pictures: each is handed to `save` or dropped within seconds."""
+
+    siglip: Siglip
+    detectors: Sequence[Detector[Any]]
+    save: Callable[[str, Image.Image], None]
+    advance: Callable[[float], None]
+
+    def scan(self, events: Iterable[Boundary | Sample], done: Sequence[Part] = ()) -> Iterator[Part]:
+        """Ids go on from those of the parts that are done."""
+        self._keyframes = sum(len(part.shot.keyframes) for part in done)
+        for detector in self.detectors:
+            detector.resume(findings(done, detector))
+        shot, events = done[-1].shot.id if done else 0, iter(events)
+        boundary = next(events, None)
+        while isinstance(boundary, Boundary):
+            shot += boundary.is_cut
+            part = Part(Shot(shot, boundary.time, boundary.time, []), boundary)
+            if not self._scan_part(part, events):
+                return
+            boundary = part.following
+            yield part
+
+    def _scan_part(self, part: Part, events: Iterator[Boundary | Sample]) -> bool:
+        """False if the film ended before it had a sample."""
+        picker, sample = KeyframePicker(), None
+        self._embedded: Sample | None = None
+        for detector in self.detectors:
+            detector.begin(part.shot)
+        for event in events:
+            if isinstance(event, Boundary):
+                part.following, part.shot.end = event, event.time
+                break
+            sample = event
+            for detector in self.detectors:
+                detector.add(sample)
+            if keyframe := picker.add(sample, sum(each.interest(sample) for each in self.detectors)):
+                self._keep(part, keyframe)
+            self.advance(sample.time)
+        if sample:
+            self._keep(part, picker.finish())
+            part.found = {d.name: msgspec.Raw(msgspec.json.encode(d.finish(part.shot.end))) for d in self.detectors}
+        return sample is not None
+
+    def _keep(self, part: Part, keyframe: Sample) -> None:
+        if keyframe.is_like(self._embedded):
+            part.keyframe_vectors.append(part.keyframe_vectors[-1])
+        else:
+            part.keyframe_vectors.append(packed(self.siglip.pictures([keyframe.picture])))
+            self._embedded = keyframe
+        self._keyframes += 1
+        part.shot.keyframes.append(Keyframe(keyframe.time, f"{KEYFRAMES}/{self._keyframes:06}.jpg"))
+        thumbnail = keyframe.picture.copy()
+        thumbnail.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE), Image.Resampling.LANCZOS)
+        self.save(part.shot.keyframes[-1].thumbnail, thumbnail)

@@ -1,0 +1,86 @@
+"""One HTML file with everything in it but the video."""
+
+import base64
+import hashlib
+import io
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from urllib.parse import quote
+
+import jinja2
+
+from vidid.clock import clock
+from vidid.link.entities import gather
+from vidid.records import Cue, Description, Entity, Mention, Omitted, Person, ScreenText, Track
+from vidid.script.formats import vtt
+from vidid.store import layout
+from vidid.store.folder import IndexFolder
+from vidid.store.layout import CUES
+
+DOUBTFUL = 0.7
+"""A line with less confidence is marked."""
+PORTRAIT_SIDE = 96
+
+
+def page(video: Path, folder: IndexFolder, people: Sequence[Person], home: Path) -> str:
+    """`home` is the folder that the page will be in."""
+    manifest = folder.require_manifest()
+    script, cues = folder.read_any(layout.DESCRIPTIONS, Description), folder.read(CUES, Cue)
+    things = [each for each in folder.read_any(layout.ENTITIES, Entity) if each.kind != "person"]
+    entities = [*gather(people, folder.read(layout.TRACKS, Track), [], [], []), *things]
+    names, mentions = {each.id: each.name for each in entities}, defaultdict(list)
+    for mention in folder.read_any(layout.MENTIONS, Mention):
+        mentions[mention.cue].append(mention)
+    pages = jinja2.Environment(loader=jinja2.PackageLoader("vidid.review", ""), autoescape=True, trim_blocks=True)
+    pages.filters["clock"] = lambda seconds: clock(seconds).removeprefix("00:")[:-2]
+    code = pages.get_template("page.js").render()
+    return pages.get_template("page.html").render(
+        title=video.name,
+        video=_address(video, home),
+        duration=max(manifest.source.duration, 0.001),
+        described=_inline(
+            "text/vtt", vtt.cues_text([Cue(line.start, line.end, line.text) for line in script]).encode()
+        ),
+        captions=_inline("text/vtt", vtt.cues_text(cues).encode()) if cues else None,
+        entities=entities,
+        people={each.id: each for each in people},
+        portraits={each.id: _portrait(folder, each) for each in people},
+        script=script,
+        doubtful=DOUBTFUL,
+        omitted=folder.read_any(layout.OMITTED, Omitted),
+        cues=[(cue, list(_pieces(cue.text, mentions[number], names))) for number, cue in enumerate(cues)],
+        writing=folder.read_any(layout.TEXT, ScreenText),
+        code=code,
+        code_hash=base64.b64encode(hashlib.sha256(code.encode()).digest()).decode(),
+    )
+
+
+def _pieces(text: str, mentions: Sequence[Mention], names: dict[str, str]) -> Iterator[tuple[str, str | None]]:
+    """The text in parts, each with the name of what it is linked to, if anything."""
+    done = 0
+    for mention in mentions:
+        start, end = mention.span
+        if mention.entity and start >= done:
+            yield text[done:start], None
+            yield text[start:end], names.get(mention.entity, mention.entity)
+            done = end
+    yield text[done:], None
+
+
+def _address(video: Path, home: Path) -> str:
+    """Relative, so that the two can be moved together."""
+    try:
+        return "./" + quote(Path(os.path.relpath(video, home)).as_posix())
+    except ValueError:  # on another drive
+        return video.as_uri()
+
+
+def _portrait(folder: IndexFolder, person: Person) -> str:
+    folder.picture(person.thumbnail).resize((PORTRAIT_SIDE,) * 2).save(jpeg := io.BytesIO(), "JPEG", quality=80)
+    return _inline("image/jpeg", jpeg.getvalue())
+
+
+def _inline(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"

@@ -1,0 +1,34 @@
+"""SubRip. ASS is read as this too."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from vidid.clock import clock
+from vidid.records import Cue, Description
+from vidid.script.formats.rows import Programme, Row, as_cues, filled_lines, paused
+
+
+def cues_text(cues: Sequence[Cue]) -> str:
+    return "".join(
+        f"{number}\n{clock(cue.start, ',')} --> {clock(cue.end, ',')}\n{inert(cue.text)}\n\n"
+        for number, cue in enumerate(cues, 1)
+    )
+
+
+def inert(text: str) -> str:
+    """SRT has no escapes, so a word joiner keeps "<b>", "{\\an8}" or "9:30 ->" from being taken for markup or times."""
+    return re.sub(r"<(?=\S)|\{(?=\\)|-(?=>)|\d:(?=\d+:\d+[.,]\d)", lambda found: f"{found[0]}\u2060", text)
+
+
+def write(script: Sequence[Description], programme: Programme) -> str:
+    return cues_text(as_cues(script))
+
+
+def read(text: str, path: Path) -> list[Row] | None:
+    has_times = re.search(r"(?m)^\s*[\d:.,]+\s*-->\s*\d", "\n".join(filled_lines(text)))
+    if not has_times and path.suffix.lower() not in {".srt", ".vtt", ".ass", ".ssa"}:
+        return None
+    from vidid.media.subtitles import parse_subtitles
+
+    return [paused(cue.text.replace("\u2060", ""), cue.start, cue.end) for cue in parse_subtitles(text, path)]

@@ -1,0 +1,87 @@
+"""From drafts to the script. No model is used, so a new name or pace costs nothing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from vidid.english.grammar import FEMALE_NOUNS, MALE_NOUNS, ORDINALS
+from vidid.intervals import Interval
+from vidid.records import Description, Draft, Occasion, Omitted, Provenance
+from vidid.script.lines import Line
+from vidid.script.schedule import Schedule
+from vidid.script.wording import Calling, Wording, people_in
+from vidid.settings import Settings
+
+PRONOUN_SECONDS = 10.0
+"""After longer than this, a listener has forgotten who "she" would be."""
+PRONOUNS = dict.fromkeys(MALE_NOUNS, "He") | dict.fromkeys(FEMALE_NOUNS, "She")
+
+
+@dataclass
+class Script:
+    lines: list[Description]
+    omitted: list[Omitted]
+    provenances: list[Provenance]
+
+
+def render(
+    drafts: Sequence[Draft],
+    people: dict[str, Calling],
+    gaps: Sequence[Interval],
+    duration: float,
+    settings: Settings,
+    own: Sequence[Line] = (),
+    removed: Sequence[Occasion] = (),
+) -> Script:
+    """`own` are the user's lines, and `removed` the occasions on which they want none of the model's."""
+    people = {b.person: Calling(f"the {b.seen}") for draft in drafts[::-1] for b in draft.blanks if b.person} | people
+    timing = Schedule(people, gaps, duration, settings)
+    drafted = timing.lines(drafts)
+    lines = timing.around(drafted, own, removed)
+    people = _counted_as_met(people, [who for line in drafted for who in people_in(line.template)])
+    wording, script = Wording(settings.ids, people), Script([], [], [])
+    for number, (before, line) in enumerate(zip([None, *lines], lines, strict=False), 1):
+        pronoun = _pronoun(line, before, people) if settings.ids == "names" else None
+        text, words = wording.say(line.template, line.known_at, line.fixed or [pronoun])
+        script.provenances.append(Provenance(words, line.occasion))
+        script.lines.append(
+            Description(
+                id=number,
+                start=line.start,
+                end=line.end,
+                text=text,
+                template=line.template,
+                people=people_in(line.template),
+                confidence=line.draft.confidence if line.draft else 1.0,
+                origin="model" if line.draft else "user",
+                pause=line.pause,
+            )
+        )
+    for line in sorted(timing.left_out, key=lambda line: line.start):
+        script.omitted.append(Omitted(line.start, Wording(settings.ids, people).say(line.template, line.known_at)[0]))
+    return script
+
+
+def _counted_as_met(people: dict[str, Calling], mentioned: Sequence[str]) -> dict[str, Calling]:
+    """ "The third man" is the third that the listener has heard of, who need not be the third that was seen."""
+    people = dict(people)
+    met: list[str] = []
+    for who in dict.fromkeys(mentioned):
+        label = people[who].label
+        article, ordinal, rest = [*label.split(" ", 2), "", ""][:3]
+        if article == "the" and ordinal in ORDINALS and {*PRONOUNS, "person", "child"} & set(rest.split()):
+            earlier = sum(f" {rest} " in f"{each} " for each in met)
+            if earlier < len(ORDINALS):
+                people[who] = replace(people[who], label=f"the {ORDINALS[earlier]} {rest}")
+        met.append(label)
+    return people
+
+
+def _pronoun(line: Line, before: Line | None, people: dict[str, Calling]) -> str | None:
+    """Only for the one person of the line before, in the same shot, whom the label already calls a man or woman."""
+    who = people_in(line.template)
+    if not (line.draft and before and before.draft) or len(who) != 1 or people_in(before.template) != who:
+        return None
+    is_soon = line.draft.shot == before.draft.shot and line.draft.start - before.draft.end <= PRONOUN_SECONDS
+    if not is_soon or not line.template.startswith(f"[{who[0]}] "):
+        return None
+    return next((PRONOUNS[word] for word in people[who[0]].label.split() if word in PRONOUNS), None)

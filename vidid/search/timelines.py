@@ -1,0 +1,84 @@
+"""Hits as an editor's timeline. Source times count from each file's own timecode.
+
+Both formats are written here, since the OpenTimelineIO library lacks wheels for new Pythons. Tests read them with it.
+"""
+
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from vidid.errors import InputError
+from vidid.records import Hit, Source
+from vidid.script.timecode import Timebase
+
+USUAL_RATE = 25.0
+EDL_RATES = (24, 25, 30, 48, 50, 60)
+REEL_LETTERS = 8
+
+Hits = Sequence[tuple[Hit, Source]]
+
+
+def video_name(hit: Hit) -> str:
+    return " ".join(Path(hit.video).name.split())
+
+
+def _timebase(source: Source) -> Timebase:
+    return Timebase(source.frame_rate or USUAL_RATE, source.start_timecode or "00:00:00:00")
+
+
+def _frames(hit: Hit, source: Source, rate: float) -> tuple[int, int, int]:
+    """The file's first frame, the hit's first frame and its length, at this rate."""
+    own = _timebase(source)
+    zero = round(own.first_frame * rate / own.rate)
+    return zero, zero + round(hit.start * rate), max(1, round((hit.end - hit.start) * rate))
+
+
+def edl(hits: Hits, title: str) -> str:
+    """CMX 3600. It has one frame rate and one way to count: the first hit's."""
+    first = _timebase(hits[0][1])
+    if first.nominal not in EDL_RATES:
+        raise InputError(f"{hits[0][0].video}: an EDL cannot have its frame rate. Use --format otio.")
+    base = Timebase(first.frame_rate, "00:00:00;00" if first.drops else "00:00:00:00")
+    lines, recorded = [f"TITLE: {title}", f"FCM: {'DROP' if base.drops else 'NON-DROP'} FRAME", ""], 0
+    for number, (hit, source) in enumerate(hits, 1):
+        _, start, length = _frames(hit, source, float(base.rate))
+        times = (base.at(float(frame / base.rate)) for frame in (start, start + length, recorded, recorded + length))
+        uri = Path(hit.video).as_uri()
+        reel = re.sub(r"[^a-zA-Z0-9]", "", Path(uri).stem)[:REEL_LETTERS] or "AX"
+        lines.append(f"{number:03}  {reel:<{REEL_LETTERS}} V     C        {' '.join(times)}")
+        lines += [f"* FROM CLIP NAME:  {video_name(hit)}", f"* FROM CLIP: {uri}"]
+        recorded += length
+    return "\n".join(lines) + "\n"
+
+
+def otio(hits: Hits, title: str) -> str:
+    track = _object("Track.1", "V", kind="Video", children=[_clip(hit, source) for hit, source in hits])
+    return (
+        json.dumps(_object("Timeline.1", title, tracks=_object("Stack.1", "tracks", children=[track])), indent=4) + "\n"
+    )
+
+
+def _object(schema: str, name: str, **fields: Any) -> dict[str, Any]:
+    return {"OTIO_SCHEMA": schema, "name": name, "metadata": {}} | fields
+
+
+def _clip(hit: Hit, source: Source) -> dict[str, Any]:
+    rate = float(_timebase(source).rate)
+    zero, start, length = _frames(hit, source, rate)
+
+    def span(*frames: int) -> dict[str, Any]:
+        first, duration = ({"OTIO_SCHEMA": "RationalTime.1", "rate": rate, "value": float(each)} for each in frames)
+        return {"OTIO_SCHEMA": "TimeRange.1", "start_time": first, "duration": duration}
+
+    whole = span(zero, round(source.duration * rate))
+    media = _object("ExternalReference.1", "", target_url=Path(hit.video).as_uri(), available_range=whole)
+    return _object(
+        "Clip.2",
+        video_name(hit),
+        metadata={"vidid": {"score": hit.score, "why": [f"{each.source}: {each.text}" for each in hit.why]}},
+        source_range=span(start, length),
+        media_references={"DEFAULT_MEDIA": media},
+        active_media_reference_key="DEFAULT_MEDIA",
+    )

@@ -1,0 +1,1 @@
+"""When someone speaks, from the sound and the subtitles."""

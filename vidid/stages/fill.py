@@ -1,0 +1,62 @@
+"""Settles who is in each drafted line. `vidid fillin` shares its filler."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vidid.models.loader import Models
+from vidid.records import (
+    Draft,
+    Shot,
+    Track,
+)
+from vidid.settings import Settings
+from vidid.stages.declaration import Stage
+from vidid.stages.job import Job
+from vidid.store import layout
+from vidid.store.folder import IndexFolder
+from vidid.store.writer import Staging
+
+if TYPE_CHECKING:
+    from vidid.fillin.filling import Filler
+
+
+def fill(job: Job, out: Staging) -> None:
+    from vidid.describe.identify import identify
+
+    drafts, tracks = job.folder.read(layout.DRAFTS, Draft), job.folder.read(layout.FOUND_TRACKS, Track)
+    with job.reporter.task("Filling in who is who"):
+        filler = partial(load_filler, job.models, job.folder, faces_in=layout.FOUND_TRACKS)
+        out.records(layout.FILLED_DRAFTS, identify(drafts, tracks, lambda lines: filler().fill(lines)))
+
+
+def load_filler(
+    models: Models, folder: IndexFolder | None = None, network: Path | None = None, faces_in: str = layout.TRACKS
+) -> Filler:
+    """With an index, the filler sees its faces."""
+    import numpy as np
+
+    from vidid.fillin.filling import Filler
+    from vidid.fillin.onscreen import OnScreen
+    from vidid.fillin.text_features import encode
+
+    faces = None
+    if folder:
+        siglip = models.siglip(Settings().changed(folder.require_manifest().settings).image_model)
+        shots, tracks = folder.read(layout.SHOTS, Shot), folder.read(faces_in, Track)
+        faces = OnScreen(
+            shots, tracks, folder.vectors(layout.KEYFRAME_VECTORS), folder.vectors(layout.TRACK_VECTORS), siglip
+        ).faces
+    head = models.fillin(network)
+    return Filler(lambda lines: np.vstack(list(encode(lines, models.text))), head, head.merge_cost, faces)
+
+
+STAGE = Stage(
+    fill,
+    "describe",
+    inputs=("picture", "people", "draft"),
+    files=(layout.FILLED_DRAFTS,),
+    models=("fillin", "image_model"),
+)
