@@ -1,49 +1,80 @@
 """From keyframes to lines with blanks."""
 
+from itertools import accumulate
+
 import numpy as np
 import pytest
 
-from vidid.describe.clauses import clauses
-from vidid.describe.judging import Judge
-from vidid.describe.plan import plan
-from vidid.describe.sentences import Sentence, Word
-from vidid.records import Keyframe, Shot
+from vidid.describe import phrasing
+from vidid.describe.captioners import Present
+from vidid.describe.plan import moments, plan
+from vidid.metrics.script import Event, Judgement, score_script
+from vidid.records import Description, Keyframe, Shot, Surveyed
+
+MAN, WOMAN = Present("man", "the bald man"), Present("woman", "the woman in blue")
+
+
+def planned(vectors, gaps, extended=False):
+    shots = [Shot(k + 1, 4 * k, 4 * k + 4, [Keyframe(4 * k + 2, "")]) for k in range(3)]
+    every = moments(shots, [], [], [Surveyed(0, {}, None)] * 3)
+    return [each.stretch.shot for each in plan(every, np.array(vectors, np.float32), gaps, extended)]
 
 
 def test_only_shots_in_a_gap_are_planned_unless_extended():
-    shots = [Shot(k + 1, 4 * k, 4 * k + 4, [Keyframe(4 * k + 2, "")]) for k in range(3)]
-    vectors = np.eye(3, dtype=np.float32)
-    assert [m.stretch.shot for m in plan(shots, [], vectors, [(4, 8)], False)] == [2]
-    assert [m.stretch.shot for m in plan(shots, [], vectors, [(4, 8)], True)] == [1, 2, 3]
+    assert (planned(np.eye(3), [(4, 8)]), planned(np.eye(3), [(4, 8)], True)) == ([2], [1, 2, 3])
 
 
-def sentence(verb, rest, complete=True, doubtful=()):
-    words = [Word(word, 0.05 if word in doubtful else 0.9) for word in rest.split()]
-    return Sentence([Word("the", 1), Word("man", 1)], Word(verb, 0.5), words, complete)
+def test_a_camera_set_up_that_returns_is_not_described_twice():
+    assert planned([[1, 0], [0, 1], [1, 0]], [(0, 12)]) == [1, 2]
+
+
+def lengths(answer, *people):
+    parts = accumulate(phrasing.parts(phrasing.words_of(answer)))
+    return [phrasing.sentence(phrasing.with_blanks(each, people)[0]) for each in parts][::-1]
 
 
 @pytest.mark.parametrize(
-    ("rest", "complete", "parts"),
+    ("answer", "said"),
     [
-        ("in front of a door with a key", True, ["in front of a door", "with a key"]),
-        ("at a table in the", False, ["at a table"]),
-        ("on a large old bridge", True, ["on an old bridge"]),
-        ("at a desk to write letters", True, ["at a desk"]),
+        ("The man is opening a door.", ["{0} opens a door."]),
+        ("**The man** opens a door while he whistles.", ["{0} opens a door while he whistles.", "{0} opens a door."]),
+        ("He is sitting at a desk in the background.", ["{0} sits at a desk."]),
+        ("The video shows horses are galloping on a beach.", ["Horses gallop on a beach.", "Horses gallop."]),
+        ("A sad man is standing in front of a door, possibly his own.", ["{0} stands in front of a door."]),
+        ("The man is hugging Sarah.", ["{0} hugs."]),
+        ("Thom opens a door.", []),
+        ("The man is holding a", []),
+        ("I cannot help with that.", []),
+        ("", []),
     ],
 )
-def test_a_sentence_is_cut_only_where_it_is_whole(rest, complete, parts):
-    found = clauses(sentence("stands", rest, complete, doubtful={"large"}))
-    assert [" ".join(word.text for word in part) for part in found] == parts
+def test_a_sentence_is_cut_only_where_it_is_whole_and_to_what_a_describer_may_say(answer, said):
+    assert lengths(answer, MAN) == said
 
 
-def test_the_judge_prefers_what_the_describer_affirms_and_drops_the_rest():
-    judge = Judge(lambda text: -2 if "gun" in text or "mirror" in text else 4, lambda text: 0)
-    verdict = judge.best([sentence("holds", "a gun"), sentence("holds", "a cup by a mirror")])
-    assert verdict.predicates == ["holds a cup"]
-    assert judge.best([sentence("holds", "a gun")]) is None
+@pytest.mark.parametrize(
+    ("answer", "said", "blanks"),
+    [
+        ("The woman hands the man a letter and storms out.", "{0} hands {1} a letter and storms out.", [1, 0]),
+        ("The bald man holds the hand of the woman.", "{0} holds the hand of {1}.", [0, 1]),
+        ("The woman in blue pats the man's back.", "{0} pats {1}'s back.", [1, 0]),
+        ("Two people are dancing.", "{0} and {1} dance.", [0, 1]),
+        ("A young woman with red hair waves to another woman.", "{0} waves to {1}.", [1, "woman"]),
+    ],
+)
+def test_a_good_sentence_survives_whole_with_its_people_linked(answer, said, blanks):
+    whole = [word for part in phrasing.parts(phrasing.words_of(answer)) for word in part]
+    words, found = phrasing.with_blanks(whole, [MAN, WOMAN])
+    assert (phrasing.sentence(words), found) == (said, blanks)
 
 
-def test_a_second_person_is_a_blank_or_is_left_out():
-    judge, looks = Judge(lambda text: 4, lambda text: 0), [sentence("looks", "at the woman")]
-    assert judge.best(looks, other="woman").predicates == ["looks at {1}"]
-    assert judge.best(looks, other=None) is None
+def test_of_two_men_the_one_who_acts_is_not_guessed():
+    assert phrasing.with_blanks(["a", "man", "waves"], [MAN, Present("man", "the old man")])[1] == ["man"]
+
+
+def test_a_script_is_scored_by_events_in_gaps_true_lines_and_fillers():
+    events = [Event(0, 4, "A man opens a door."), Event(5, 9, "He runs away."), Event(30, 34, "He sits.")]
+    texts = {1: "The man opens a door.", 3: "He holds a gun.", 6: "He flees.", 8: "He looks ahead."}
+    lines = [Description(t, t, t + 1, text, text, [], 1 / t, "model", 0) for t, text in texts.items()]
+    score = score_script(events, lines, [Judgement(6, "He flees.", True, tells=[5])], [(0, 10)])
+    assert (score.events, score.told, score.true, score.fillers, score.judged, score.auc) == (2, 100, 50, 25, 1, 75)

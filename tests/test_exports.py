@@ -87,9 +87,9 @@ def describer_original():
 @pytest.mark.parametrize(("precision", "divergence"), [("fp32", 1e-4), ("fp16", 2e-3), ("int8", 0.05)])
 def test_the_describer_with_its_cache_predicts_as_the_original(describer_original, precision, divergence, tmp_path):
     describer = Describer(exported("smolvlm", SMALL_DESCRIBER, precision, tmp_path), "cpu")
-    seen = describer.see(describer.features(PICTURES[1]))
-    describer.ask(seen, "A branch that must leave no trace?")
-    context, ours = describer.ask(seen, QUESTION), []
+    seen = describer.read(["<|im_start|>User:", describer.features(PICTURES[1])])
+    describer.read(["A branch that must leave no trace?"], seen)
+    context, ours = describer.read([f"{QUESTION}<end_of_utterance>\nAssistant:"], seen), []
     for token in describer.tokens(ANSWER):
         ours.append(context.log_probs)
         context = describer.extend(context, [token])

@@ -4,29 +4,36 @@ from vidid.describe.identify import identify
 from vidid.fillin.filling import Answer
 from vidid.records import Blank, Draft, Face, Track
 
-
-def drafted(start, shot, blank):
-    return Draft(start + 1, start, start + 2, shot, ["{0} waits."], [blank], 0.9)
+NOUNS = {"PERSON1": "man", "PERSON2": "man", "UNSEEN1": "woman"}
 
 
-def test_a_stranger_is_named_only_if_sure_and_on_screen():
-    tracks = [Track(1, 1, "PERSON1", 0, 3, [Face(0, (0, 0, 1, 1), 1)])]
-    drafts = [drafted(0, 1, Blank(1, "man")), *(drafted(t, s, Blank(None, "man")) for t, s in [(2, 1), (2, 1), (9, 2)])]
-    answers = [[Answer("UNSEEN1", 1)], [Answer("PERSON1", 0.9)], [Answer("PERSON1", 0.6)], [Answer("PERSON1", 0.9)]]
-    people = [draft.blanks[0].person for draft in identify(drafts, tracks, lambda lines: answers)]
-    assert (people[0], people[1], people[3]) == ("PERSON1", "PERSON1", "UNSEEN1")
+def seen(person, start, end):
+    return Track(1, 1, person, start, end, [Face(start, (0, 0, 1, 1), 1)])
 
 
-def test_strangers_who_look_different_are_never_one():
-    drafts = [
-        drafted(4 * k, k, Blank(None, seen)) for k, seen in enumerate(["man in red", "man in blue", "man in red"])
+def who(tracks, *lines, answer=("UNSEEN1", 0.5)):
+    drafts = [Draft(t + 1, t, t + 2, shot, ["{0} waits."], [Blank(None, noun)], 0.9) for t, shot, noun in lines]
+    return [each.blanks[0].person for each in identify(drafts, tracks, NOUNS, lambda x: [[Answer(*answer)]] * len(x))]
+
+
+def test_someone_not_found_is_whoever_has_the_scene_to_themselves_if_the_noun_fits():
+    assert who([seen("PERSON1", 0, 20)], (22, 2, "person"), (24, 3, "woman"), (900, 9, "man")) == [
+        "PERSON1",
+        "UNSEEN2",
+        "UNSEEN3",
     ]
-    found = identify(drafts, [], lambda lines: [[Answer("UNSEEN1", 0.9)]] * 3)
-    assert [draft.blanks[0].person for draft in found] == ["UNSEEN1", "UNSEEN2", "UNSEEN1"]
 
 
-def test_a_stranger_stays_one_person_while_what_is_seen_of_them_agrees():
-    seen = ["woman in grey", "person", "woman", "woman", "man"]
-    drafts = [Draft(k, k, k + 1, 1, ["{0} waits."], [Blank(None, each)], 0.9) for k, each in enumerate(seen)]
-    found = identify(drafts, [], lambda lines: [[Answer(f"UNSEEN{k}", 0.5)] for k in range(len(lines))])
-    assert [each.blanks[0].person for each in found] == [*["UNSEEN1"] * 4, "UNSEEN2"]
+def test_between_two_men_the_fill_in_model_decides_only_if_it_is_sure_and_he_is_on_screen():
+    tracks = [seen("PERSON1", 0, 5), seen("PERSON2", 0, 5)]
+    assert who(tracks, (2, 1, "man"), (6, 2, "man"), answer=("PERSON2", 0.9)) == ["PERSON2", "UNSEEN2"]
+    assert who(tracks, (2, 1, "man"), answer=("PERSON2", 0.6)) == ["UNSEEN2"]
+
+
+def test_a_stranger_stays_one_person_within_a_shot():
+    assert who([], (0, 1, "man"), (3, 1, "man"), (6, 1, "woman"), (9, 2, "man")) == [
+        "UNSEEN2",
+        "UNSEEN2",
+        "UNSEEN3",
+        "UNSEEN4",
+    ]

@@ -10,8 +10,9 @@ from sklearn.metrics import adjusted_rand_score
 
 from vidid.metrics.people import LabelledFace, score_people
 from vidid.models.faces import Detection
-from vidid.people.clustering import cluster
+from vidid.people import clustering
 from vidid.people.labels import Feature, Features, labels
+from vidid.people.likeness import Likeness
 from vidid.people.linkage import average_linkage
 from vidid.people.presence import is_character
 from vidid.people.tracks import Tracker
@@ -30,6 +31,14 @@ def detection(x, score=0.99):
 
 def track(shot, start, end, x=0.1, height=0.3, person=None):
     return Track(0, shot, person, start, end, [Face(t, (x, 0.1, x + 0.2, 0.1 + height), 1) for t in (start, end)])
+
+
+def cluster(tracks, vectors, distance, faces=None):
+    return clustering.cluster(tracks, Likeness.of(tracks, vectors, faces), distance).groups
+
+
+def at(*angles):
+    return np.stack([np.cos(angles), np.sin(angles)], axis=1).astype(np.float32)
 
 
 def follow(samples):
@@ -64,9 +73,29 @@ def test_people_are_ordered_by_first_appearance():
 
 
 def test_where_strangers_look_alike_less_is_merged():
-    angles = np.array([0, 0.4, -0.45])  # cosine distances from the first: 0.08 and 0.10
-    vectors = np.stack([np.cos(angles), np.sin(angles)], axis=1).astype(np.float32)
-    assert cluster([track(1, 0, 2), track(1, 0, 2, x=0.6), track(2, 3, 4)], vectors, 0.2) == [[0], [1], [2]]
+    tracks = [track(1, 0, 2), track(1, 0, 2, x=0.6), track(2, 3, 4)]
+    assert cluster(tracks, at(0, 0.55, -0.66), 0.2) == [[0], [1], [2]]
+    assert cluster(tracks, at(0, 1.5, -0.66), 0.2) == [[0, 2], [1]]
+
+
+def test_one_mirror_shot_splits_nobody():
+    tracks = [track(1, 0, 3), track(1, 0, 2, x=0.6), *(track(k, 4 * k, 4 * k + 2) for k in (2, 3, 4))]
+    assert cluster(tracks, at(0, 0.01, 0.5, 2, 2.5), 0.2) == [[0, 2], [1], [3, 4]]
+
+
+def test_two_looks_are_one_person_where_they_meet_unless_the_film_cuts_between_them():
+    angles = [0, 0.05, 0.1, 0.3, 0.3, 0.3, 0.8, 0.8, 0.8, 1.0, 1.05, 1.1]
+    in_turn, facing = range(12), [*range(0, 12, 2), *range(1, 12, 2)]
+    counts = [
+        len(cluster([track(k, 4 * k, 4 * k + 2) for k in shots], at(*angles), 0.2)) for shots in (in_turn, facing)
+    ]
+    assert counts == [1, 2]
+
+
+def test_a_recogniser_knows_a_face_in_other_clothes_and_parts_two_in_one_uniform():
+    tracks = [track(k, 200 * k, 200 * k + 2) for k in range(3)]
+    assert cluster(tracks, at(0, 0.9, 0), 0.175) == [[0, 2], [1]]
+    assert cluster(tracks, at(0, 0.9, 0), 0.175, faces=at(0, 0.6, 2.2)) == [[0, 1], [2]]
 
 
 @pytest.mark.parametrize(
@@ -119,4 +148,9 @@ def test_our_linkage_is_scikit_learn_s(seed, count, distance):
     theirs = model.fit(distances)
     heights = np.sort([*theirs.distances_[theirs.distances_ < 3], distance])
     assume(np.diff(heights, prepend=-1).min() > 2e-4)  # nearer than that, rounding may choose either
-    assert adjusted_rand_score(theirs.labels_, average_linkage(vectors, distance, apart)) == 1
+    assert (
+        adjusted_rand_score(
+            theirs.labels_, average_linkage(lambda a, b: 1 - vectors[a] @ vectors[b].T, count, distance, apart)
+        )
+        == 1
+    )

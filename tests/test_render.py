@@ -76,7 +76,7 @@ def test_a_pronoun_is_used_only_when_it_can_mean_one_person():
         line(4, 8, "[PERSON1] opens a door."),
         line(8, 12, "[PERSON1] greets [PERSON2]."),
         line(12, 16, "[PERSON2] smiles."),
-        line(16, 20, "[PERSON2] drinks.", shot=2),
+        line(30, 34, "[PERSON2] drinks.", shot=2),
     ]
     kept, _ = script(lines, [])
     assert [each.text.split()[0] for each in kept] == ["An", "He", "The", "The", "The"]
@@ -115,24 +115,35 @@ def test_markup_in_a_name_stays_text_in_srt():
 
 
 def test_a_place_is_established_once_and_an_animal_is_then_known():
-    lines = [
-        line(4 * k, 4 * k + 4, text, shot=k) for k, text in enumerate(["A white rabbit sits.", "A rabbit eats."] * 2)
-    ]
+    texts = ["A white rabbit sits.", "A rabbit eats.", "A rabbit hops.", "A rabbit eats."]
+    lines = [line(4 * k, 4 * k + 4, text, shot=k) for k, text in enumerate(texts)]
     for each, place in zip(lines, ["in a meadow", "in a meadow", None, "by a lake"], strict=True):
         each.place, each.thing = place, each.wordings[0].lower().rpartition(" ")[0]
     assert [each.text for each in script(lines, [])[0]] == [
         "In a meadow, a white rabbit sits.",
         "The rabbit eats.",
-        "The rabbit sits.",
+        "The rabbit hops.",
         "By a lake, the rabbit eats.",
     ]
 
 
-def test_people_without_a_feature_are_counted_as_the_listener_meets_them():
-    people = {"PERSON3": Calling("the third man"), "PERSON5": Calling("the fifth man")}
+def test_a_person_has_the_same_label_in_the_script_as_in_the_list():
+    people = {"PERSON3": Calling("the first man"), "PERSON5": Calling("the second man")}
     lines = [line(0, 4, "[PERSON5] waves."), line(4, 8, "[PERSON3] greets [PERSON5].")]
     said = render(lines, people, [(0, 8)], 8, Settings()).lines
-    assert [each.text for each in said] == ["A man waves.", "A second man greets the first man."]
+    assert [each.text for each in said] == ["A second man waves.", "A man greets the second man."]
+
+
+def test_a_line_is_shortened_so_that_the_next_is_not_lost():
+    lines = [line(0, 3, "Rain falls on the old roof all night.", "Rain falls."), line(2, 3, "A door bangs shut.")]
+    assert [each.text for each in script(lines, talk((3.2, 60)))[0]] == ["Rain falls.", "A door bangs shut."]
+
+
+def test_a_place_whose_line_finds_no_room_is_set_by_the_next():
+    lines = [line(0, 4, "Rain falls."), line(10, 14, "A door bangs.")]
+    for each in lines:
+        each.place = "in a hut"
+    assert [each.text for each in script(lines, talk((0, 9)))[0]] == ["In a hut, a door bangs."]
 
 
 def test_a_thing_in_another_shot_is_not_taken_for_the_same_one():

@@ -9,6 +9,7 @@ from vidid.describe.titles import as_sentence, readings
 from vidid.ocr.blocks import blocks
 from vidid.ocr.kinds import classify_text
 from vidid.ocr.lines import TextTracker
+from vidid.ocr.spacing import respaced
 from vidid.picture.sampling import Sample
 from vidid.records import Draft, Shot, Speech
 from vidid.script.render import render
@@ -64,3 +65,9 @@ def test_only_the_title_is_read_and_it_beats_the_picture_to_the_gap(writing):
 )
 def test_writing_is_worded_for_a_voice_and_never_as_a_blank(written, said):
     assert as_sentence(written) == said
+
+
+@pytest.mark.models
+def test_capitals_that_were_run_together_are_parted_and_names_are_not(models):
+    texts = ["THENETHERLANDSFILMFUND", "TON ROOSENDAAL", "JAN MORGENSTERN", "THEODORE"]
+    assert [respaced(each, models.text.knows) for each in texts] == ["THE NETHERLANDS FILM FUND", *texts[1:]]

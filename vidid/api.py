@@ -9,7 +9,7 @@ from vidid.progress import Reporter
 from vidid.settings import Device, IdMode, PresetName, model_name, subtitle_choice
 from vidid.store import layout
 from vidid.store.folder import IndexFolder
-from vidid.store.location import locate
+from vidid.store.location import locate, locate_current
 
 AnyPath = str | PathLike[str]
 
@@ -41,8 +41,25 @@ class Index:
         return self._folder.read(layout.PEOPLE, records.Person)
 
     @property
+    def bodies(self) -> list[records.Body]:
+        return self._folder.read(layout.BODIES, records.Body)
+
+    @property
+    def unseen(self) -> list[records.Person]:
+        """The people whose face is never seen."""
+        return self._folder.read(layout.UNSEEN, records.Person)
+
+    @property
     def speech(self) -> list[records.Speech]:
         return self._folder.read(layout.SPEECH, records.Speech)
+
+    @property
+    def transcript(self) -> list[records.Utterance]:
+        return self._folder.read(layout.TRANSCRIPT, records.Utterance)
+
+    @property
+    def speakers(self) -> list[records.Speaker]:
+        return self._folder.read(layout.SPEAKERS, records.Speaker)
 
     @property
     def text(self) -> list[records.ScreenText]:
@@ -71,7 +88,7 @@ class Index:
 
 def open_index(video: AnyPath, *, index_dir: AnyPath | None = None) -> Index:
     """The index of a video, or the index folder named. Never starts indexing."""
-    _, folder = locate(Path(video), _path(index_dir))
+    _, folder = locate_current(Path(video), _path(index_dir))
     folder.require_manifest()
     return Index(folder)
 
@@ -91,6 +108,8 @@ def index(
     device: Device = "auto",
     force: bool = False,
     upgrade: bool = False,
+    transcribe: bool | None = None,
+    language: str | None = None,
 ) -> Index:
     """As `vidid index`, silently. A setting left as None keeps its last value; `subs=False` is --no-subs."""
     changes = {
@@ -102,6 +121,8 @@ def index(
         "ids": ids,
         "extended": extended,
         "wpm": wpm,
+        "transcribe": transcribe,
+        "language": language,
     }
     path, folder = locate(Path(video), _path(index_dir))
     pipeline.run("index", path, folder, changes, Models(device), Reporter(), force, upgrade=upgrade)

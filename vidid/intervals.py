@@ -1,4 +1,4 @@
-"""Arithmetic on stretches of time."""
+"""Arithmetic on stretches of time, and on boxes."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
@@ -9,6 +9,10 @@ Interval = tuple[float, float]
 def overlap(first: Interval, second: Interval) -> float:
     """Seconds in common; negative if they are apart."""
     return min(first[1], second[1]) - max(first[0], second[0])
+
+
+def total(intervals: Iterable[Interval]) -> float:
+    return sum(end - start for start, end in intervals)
 
 
 def union(intervals: Iterable[Interval], bridge: float = 0.0) -> list[Interval]:
@@ -44,3 +48,9 @@ def touching(intervals: Sequence[Interval], span: Interval) -> Sequence[Interval
     """Those that reach into the span, of a list that is in order and without overlaps."""
     first = bisect_right(intervals, span[0], key=lambda each: each[1])
     return intervals[first : bisect_right(intervals, span[1], key=lambda each: each[0])]
+
+
+def shared_area(first: Sequence[float], second: Sequence[float]) -> float:
+    """The share of the smaller of two boxes that is in both."""
+    across, down = (max(0, overlap((first[k], first[k + 2]), (second[k], second[k + 2]))) for k in (0, 1))
+    return across * down / max(1e-9, min((box[2] - box[0]) * (box[3] - box[1]) for box in (first, second)))

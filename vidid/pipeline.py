@@ -1,7 +1,7 @@
 """The order of stages, and what is stale.
 
-    picture → people ──────────┬→ link, cast → edit ───┬→ entities
-    subtitles, sound → speech ─┴→ text → draft → fill ─┴→ render
+    picture → people, figures → bodies, survey ──────┬→ link, cast → edit ───┬→ transcript, entities
+    subtitles, sound → words → speech → speakers ────┴→ text → draft → fill ─┴→ render
 
 The models' stages never see the user's edits. Those enter at `edit` and `render`, so an edit costs no inference.
 
@@ -12,6 +12,7 @@ A stage that a new version has added or improved is not stale, but outdated: it 
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -25,14 +26,16 @@ from vidid.models.registry import MODELS
 from vidid.progress import Reporter
 from vidid.records import FORMAT, Manifest, StageRun
 from vidid.settings import OF_ONE_VIDEO, PRESETS, Settings
-from vidid.stages.declaration import PEOPLE_EDITS, SCRIPT_EDITS, VIDEO, Stage
+from vidid.stages.declaration import PEOPLE_EDITS, SCRIPT_EDITS, SPEECH_EDITS, VIDEO, Stage
 from vidid.stages.external import SUBTITLE_FILE, external_inputs, source_of
 from vidid.stages.job import Job
 from vidid.store.folder import IndexFolder
+from vidid.store.location import orphan_of
 from vidid.store.writer import IndexWriter, Staging, digest, writing
 from vidid.version import __version__
 
-ORDER = "subtitles sound speech picture text people cast link edit entities draft fill render"
+ORDER = """subtitles sound words speech speakers picture text people figures bodies survey cast link edit transcript
+entities draft fill render"""
 STAGES: list[Stage] = [import_module(f"vidid.stages.{name}").STAGE for name in ORDER.split()]
 Result = TypeVar("Result")
 DEFAULTS = msgspec.to_builtins(Settings())
@@ -44,7 +47,7 @@ class Outcome:
     """The stages that ran, or in a dry run those that may."""
     warnings: list[str]
     partial: bool
-    """Whether some of the picture could not be read."""
+    """Whether the subtitles, or some of the picture, could not be read."""
     outdated: list[str]
     """The stages that `--upgrade` would add or redo."""
 
@@ -74,6 +77,10 @@ def run(
             state.manifest.known_stages = list(state.stages)
         return state, stages, forced
 
+    if orphan := None if dry_run else orphan_of(video, folder):
+        with suppress(OSError):  # another worker may have taken it, for a copy of the same video
+            orphan.rename(folder.path)
+            reporter.notice(f"{orphan.name} is this video's index, and is now {folder.path.name}")
     state, stages, forced = begin()
     if state.job.edits.other_videos and not (state.job.edits.people or state.job.edits.script):
         reporter.warning(f"{folder.path}: its edits were made on another video. They are kept, but not applied.")
@@ -149,7 +156,8 @@ class _Run:
     def _input(self, name: str) -> str:
         if name in self.stages:
             return digest(msgspec.json.encode(self.manifest.stages[name].files)) if self.is_current(name) else ""
-        edits = {PEOPLE_EDITS: self.job.edits.people, SCRIPT_EDITS: self.job.edits.script[-1:]}
+        made = self.job.edits
+        edits = {PEOPLE_EDITS: made.people, SCRIPT_EDITS: made.script[-1:], SPEECH_EDITS: made.speech}
         return digest(msgspec.json.encode(edits[name])) if name in edits else self._external[name]
 
     def _inputs(self, stage: Stage) -> dict[str, str]:
@@ -175,11 +183,10 @@ class _Run:
         return last.revision < stage.revision if last else stage.name not in self.manifest.known_stages
 
     def lacking(self, stage: Stage) -> list[Stage]:
-        """The outdated stages that must run before this one can, because they have not written all that it may read."""
+        """The added stages that must run before this one can."""
         found = []
         for earlier in (self.stages[name] for name in stage.inputs if name in self.stages):
-            last = self.manifest.stages.get(earlier.name)
-            if last is None or not last.files.keys() >= set(earlier.files):
+            if earlier.name not in self.manifest.stages:
                 found += [*self.lacking(earlier), earlier]
         return found
 
@@ -242,7 +249,10 @@ class _Run:
         warnings = {name: run.warnings for name, run in self.manifest.stages.items()}
         outdated = [stage.name for stage in wanted if self.is_outdated(stage) and stage.name not in ran]
         return Outcome(
-            ran, [each for own in warnings.values() for each in own], bool(warnings.get("picture")), outdated
+            ran,
+            [each for own in warnings.values() for each in own],
+            bool(warnings.get("picture") or warnings.get("subtitles")),
+            outdated,
         )
 
 

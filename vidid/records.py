@@ -15,7 +15,7 @@ SET_LINES = 5
 
 _FIRST_STAGES = "subtitles sound speech picture text people cast link edit entities draft fill render"
 
-KEYFRAMES, PORTRAITS = "keyframes", "portraits"
+KEYFRAMES, PORTRAITS, FIGURES = "keyframes", "portraits", "figures"
 
 Box = tuple[float, float, float, float]
 Span = tuple[int, int]
@@ -108,12 +108,46 @@ class Track(Struct):
         return x0, y0, x1, y1
 
 
-def portrait_name(track: int) -> str:
-    return f"{PORTRAITS}/{track:06}.jpg"
+class Sighting(Struct):
+    time: float
+    box: Box
+    score: float
+
+
+class Body(Struct):
+    """One figure followed through part of one shot. Its id goes on from those of the tracks."""
+
+    id: int
+    shot: int
+    person: str | None
+    start: float
+    end: float
+    boxes: list[Sighting]
+    track: int | None = None
+    """The track of its face, if that is seen."""
+    enters: bool = False
+    leaves: bool = False
+    """Whether it is seen to come, and to go, while the rest of the picture stays."""
+
+    def as_track(self) -> Track:
+        """For what follows a box and does not mind whose."""
+        boxes = [Face(each.time, each.box, each.score) for each in self.boxes]
+        return Track(self.id, self.shot, self.person, self.start, self.end, boxes)
+
+
+def portrait_name(track: int, is_body: bool = False) -> str:
+    return f"{FIGURES if is_body else PORTRAITS}/{track:06}.jpg"
 
 
 class Suggestion(Struct):
     name: str
+    confidence: float
+
+
+class Double(Struct):
+    """Someone else who may be the same person."""
+
+    person: str
     confidence: float
 
 
@@ -127,6 +161,9 @@ class Person(Struct):
     thumbnail: str
     named_from: float | None = None
     """When the film first gives the name."""
+    extra: bool = False
+    """Whether they are seen too little to be of the main cast."""
+    may_be: list[Double] = []
 
 
 class Cue(Struct):
@@ -144,6 +181,40 @@ class Speech(Struct):
     text: str | None
     cue: int | None
     source: Literal["subtitles", "sound"]
+
+
+class Word(Struct):
+    start: float
+    end: float
+    text: str
+    confidence: float = 1.0
+
+
+class Turn(Struct):
+    start: float
+    end: float
+    speaker: str
+
+
+class Utterance(Struct):
+    """Who says what. A subtitle's words are spread evenly over its time."""
+
+    start: float
+    end: float
+    text: str
+    speaker: str
+    person: str | None
+    source: Literal["subtitles", "model"]
+    confidence: float
+    words: list[Word]
+
+
+class Speaker(Struct):
+    id: str
+    name: str | None
+    """The user's, or else the person's, or else the subtitles'."""
+    person: str | None
+    seconds: float
 
 
 class ScreenText(Struct):
@@ -247,6 +318,16 @@ class Recognised(Struct):
     is_sure: bool
 
 
+class Surveyed(Struct):
+    """What one keyframe shows of the things that this film has."""
+
+    time: float
+    names: dict[str, float]
+    """Entity ids, each with its confidence."""
+    place: str | None
+    """Such as "in a meadow"."""
+
+
 class Blank(Struct):
     """A person in a drafted line: the track that the line is about, if any, and what the describer saw."""
 
@@ -269,7 +350,7 @@ class Draft(Struct):
     place: str | None = None
     """Such as "in a meadow": said when it is new."""
     thing: str | None = None
-    """The subject as it is worded, if it is no person: "a white rabbit"."""
+    """The creature or thing that it is about, as it is worded: "a white rabbit"."""
 
 
 class Occasion(Struct, frozen=True):
@@ -330,7 +411,14 @@ class Ignoring(_PersonEdit, tag="ignore"):
     who: Who
 
 
-PersonEdit = Naming | Labelling | Merging | Splitting | Ignoring
+class Parting(_PersonEdit, tag="differ"):
+    """Two who may be the same are not."""
+
+    who: Who
+    other: Who
+
+
+PersonEdit = Naming | Labelling | Merging | Splitting | Ignoring | Parting
 
 
 class OwnLine(Struct):
@@ -358,6 +446,18 @@ class ScriptEdit(Struct):
     people: list[Called]
 
 
+class SpeechEdit(Struct):
+    """It holds for whoever speaks at these moments, or for the utterances at them."""
+
+    verb: Literal["name", "merge", "assign", "reword"]
+    times: list[float]
+    speaker: list[float] = []
+    """Moments of the speaker who is to have them; none for a new one."""
+    text: str | None = None
+    was: str | None = None
+    """The words that a rewording replaces."""
+
+
 class Edits(Struct):
     """`edits.json`. The edits to people apply in order. Of those to the script, the last one holds."""
 
@@ -369,3 +469,4 @@ class Edits(Struct):
     """The highest number that a split has given out."""
     other_videos: "list[Edits]" = []
     """Made when another video had this name."""
+    speech: list[SpeechEdit] = []

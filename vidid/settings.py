@@ -12,10 +12,20 @@ IdMode = Literal["names", "film", "local", "none"]
 Device = Literal["auto", "cpu", "cuda"]
 Inference = Literal["lbp", "viterbi", "gibbs", "none"]
 VOICE = "en_US-ljspeech-medium"
-CLEARED_BY_EMPTY = ("face_model", "cast", "describer_model", "start_timecode", "subs_encoding")
+CLEARED_BY_EMPTY = (
+    "face_model",
+    "cast",
+    "describer_model",
+    "start_timecode",
+    "subs_encoding",
+    "language",
+    "voice_model",
+)
 """An empty string takes these settings away again."""
-OF_ONE_VIDEO = ("subs", "subs_track", "subs_encoding", "subs_offset", "audio_track", "start_timecode")
+OF_ONE_VIDEO = ("subs", "subs_track", "subs_encoding", "subs_offset", "audio_track", "start_timecode", "language")
 """Settings that are forgotten when another video takes the name."""
+THROUGH_TRANSFORMERS = "transformers:"
+"""Before a describer that is to be run by that library."""
 FILTERS = ("animacy", "hypernym")
 PresetName = Literal["fast", "balanced", "best"]
 
@@ -25,15 +35,16 @@ class Preset(Struct, frozen=True):
     """Views of each track that are embedded."""
     seconds_per_line: float
     """At most one line for this much of a gap: the film's own sound must be heard too."""
-    verb_chance: float
-    """The describer's probability for a verb, below which no line is tried with it."""
-    second_clause: bool
+    between_keyframes: bool
+    """Whether figures are followed through the frames between the keyframes of a long shot."""
+    frames_per_line: int
+    """New frames that our own describer looks at for each line."""
 
 
 PRESETS = {
-    "fast": Preset(1, 8.0, 0.1, second_clause=False),
-    "balanced": Preset(3, 4.0, 0.05, second_clause=False),
-    "best": Preset(3, 3.0, 0.03, second_clause=True),
+    "fast": Preset(1, 9.0, between_keyframes=False, frames_per_line=1),
+    "balanced": Preset(3, 4.0, between_keyframes=True, frames_per_line=2),
+    "best": Preset(3, 3.0, between_keyframes=True, frames_per_line=3),
 }
 
 
@@ -49,10 +60,16 @@ class Settings(Struct, frozen=True):
     audio_track: Annotated[int, Meta(ge=0)] | None = None
     """From 1. With 0 or None, the default track that is neither a commentary nor a description."""
 
+    transcribe: bool = True
+    transcriber: str = "openai/whisper-base"
+    language: str | None = None
+    """Of the speech. None has it detected."""
+    voice_model: str | None = None
+
     preset: PresetName = "balanced"
     image_model: str = "google/siglip-base-patch16-224"
     face_model: str | None = None
-    """A face recogniser: an ONNX file or a hub id."""
+    """A face recogniser: an ONNX file, a hub id or "none". None is the default one, if it can be had."""
     face_rate: Annotated[float, Meta(ge=0.5, le=30)] = 3.0
     """Frames a second searched for faces. At 3 a walking person's face still overlaps its last place."""
     person_distance: Annotated[float, Meta(gt=0, le=2)] = 0.175
@@ -101,6 +118,8 @@ def model_name(given: str | Path | None) -> str | None:
         return None
     if is_server(str(given)) and "@" in str(given).split("/")[2]:
         raise UsageError("the index would store the password in this URL. Put a key in VIDID_API_KEY instead.")
+    if str(given).startswith(THROUGH_TRANSFORMERS):
+        return f"{THROUGH_TRANSFORMERS}{model_name(str(given).removeprefix(THROUGH_TRANSFORMERS))}"
     folder = Path(given).expanduser()
     return str(folder.resolve()) if str(given) and folder.exists() else str(given)
 

@@ -50,15 +50,21 @@ def _workers(ray: Any, order: Order, address: str, count: int | None, variables:
     cards = sum(node.get("GPU", 0) for node in nodes) if order.device != "cpu" else 0
     if order.device == "cuda" and not cards:
         raise ModelError(f"--device cuda cannot be used: the cluster at {address} has no GPU.")
-    cores = [int(node.get("CPU", 0)) for node in nodes if node.get("GPU") or not cards]
-    count = count or int(cards) or max(1, sum(cores) // CORES_EACH)
-    # Ray would wait for ever for a worker that fits on no machine.
-    fits = (n for n in range(max(cores), 0, -1) if sum(each // n for each in cores) >= count)
-    threads = next(fits, 0)
-    needs = {"num_cpus": threads, "num_gpus": 1 / -(-count // cards) if cards else 0}
+    count, needs = shares(nodes, int(cards), count)
+    threads = int(needs["num_cpus"])
     environment = {"env_vars": variables | {"VIDID_THREADS": str(max(1, threads))}}
     remote = ray.remote(max_restarts=-1, runtime_env=environment, **needs)(Indexer)
     return [partial(_index, ray, remote.remote(order)) for _ in range(count)]
+
+
+def shares(nodes: list[dict[str, float]], cards: int, count: int | None) -> tuple[int, dict[str, float]]:
+    """How many workers, and what each is given. Ray would wait for ever for one that fits on no machine."""
+    cores = [int(node.get("CPU", 0)) for node in nodes]
+    count = count or cards or max(1, sum(cores) // CORES_EACH)
+    to_a_card = -(-count // cards) if cards else 0
+    places = [node.get("GPU", 0) * to_a_card if cards else count for node in nodes]
+    fits = (n for n in range(max(cores), 0, -1) if sum(map(min, (each // n for each in cores), places)) >= count)
+    return count, {"num_cpus": next(fits, 0), "num_gpus": 1 / to_a_card if cards else 0}
 
 
 def _connect(address: str) -> Any:

@@ -9,11 +9,9 @@ from vidid.cli import options as o
 from vidid.cli.console import ConsoleReporter, counted, emit
 from vidid.clock import clock
 from vidid.errors import UsageError
-from vidid.records import Speech
 from vidid.script.check import NEED_SPEECH, RULES, Subject
 from vidid.script.check import check as find_faults
-from vidid.store import layout
-from vidid.store.location import locate
+from vidid.store.location import locate_current
 
 
 def check(
@@ -41,10 +39,10 @@ def check(
     lines = read_descriptions(script, reporter.notice)
     spoken = speech(read_subtitles(subs, reporter.notice, subs_encoding), []) if subs else []
     if video:
-        _, folder = locate(video, index_dir)
+        _, folder = locate_current(video, index_dir)
         manifest = folder.require_manifest()
         settings, duration = settings.changed(manifest.settings), manifest.source.duration
-        spoken += [each for each in folder.read(layout.SPEECH, Speech) if not (subs and each.text)]
+        spoken += [each for each in folder.dialogue() if not (subs and each.text)]
     elif not subs and (skipped := [rule for rule in NEED_SPEECH if rule not in ignored]):
         reporter.warning(f"skipped {', '.join(skipped)}: give --subs or --video to check them")
         ignored.update(skipped)

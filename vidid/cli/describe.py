@@ -3,8 +3,9 @@
 from typing import Any
 
 from vidid.cli import options as o
-from vidid.cli.delivery import checked, deliver, programme
+from vidid.cli.delivery import checked, deliver
 from vidid.cli.runner import Runner
+from vidid.documents import programme
 from vidid.records import Description
 from vidid.script.formats import chosen_format, write
 from vidid.store import layout

@@ -104,3 +104,78 @@ def labels(
     from vidid.metrics.labels import ShotLabel, score_labels
 
     _report(score_labels(read_records(gold, ShotLabel), read_records(pred, ShotLabel, may_be_empty=True)), json)
+
+
+@app.command()
+def script(
+    events: Annotated[Path, typer.Argument(help="JSONL: the start, end and text of each main event.")],
+    script: Annotated[
+        Path, typer.Argument(help="A script, or a video or index, whose gaps then say what can be told.")
+    ],
+    judgements: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="JSONL: each line's start and text, true, filler, and the events that it tells."
+        ),
+    ] = None,
+    index_dir: o.IndexDir = None,
+    json: o.Json = False,
+) -> None:
+    """Events told, lines true and fillers, in percent."""
+    from vidid.media.files import VIDEO_SUFFIXES
+    from vidid.media.text import read_records
+    from vidid.metrics.script import Event, Judgement, score_script
+    from vidid.script.formats import read_descriptions
+    from vidid.script.gaps import find_gaps
+
+    if script.is_dir() or script.suffix.lower() in VIDEO_SUFFIXES:
+        index = open_index(script, index_dir=index_dir)
+        lines, gaps = index.descriptions, find_gaps(index.speech, index.shots[-1].end)
+    else:
+        lines, gaps = read_descriptions(script, lambda notice: None), None
+    score = score_script(
+        read_records(events, Event), lines, read_records(judgements, Judgement) if judgements else [], gaps
+    )
+    if score.judged < score.lines:
+        complain(
+            "warning", f"{score.lines - score.judged} lines have no judgement. Matching their words is only a guide."
+        )
+    _report(score, json)
+
+
+@app.command()
+def words(
+    ref: Annotated[Path, typer.Argument(help="Subtitles, a transcript's JSONL, or plain text.")],
+    hyp: Annotated[Path, typer.Argument(help="The same, as transcribed.")],
+    json: o.Json = False,
+) -> None:
+    """Word error rate in percent, ignoring case and punctuation."""
+    from vidid.media.text import read_text
+    from vidid.metrics.speech import plain_words, score_words
+    from vidid.script.formats import parse_script
+
+    texts = [(read_text(path), path) for path in (ref, hyp)]
+    truth, guess = (
+        " ".join(x.text for x in parse_script(text, path)[1]) if text.strip() else "" for text, path in texts
+    )
+    if not plain_words(truth):
+        raise InputError(f"{ref}: has no words")
+    _report(score_words(plain_words(truth), plain_words(guess)), json)
+
+
+@app.command()
+def speakers(
+    ref: Annotated[Path, typer.Argument(help="RTTM, or a transcript's JSONL.")],
+    hyp: Annotated[Path, typer.Argument(help="The same. JSONL is taken for the recording that it is named after.")],
+    json: o.Json = False,
+) -> None:
+    """Diarisation error and its parts in percent, over the recordings of HYP, with no collar."""
+    from vidid.metrics.speech import read_turns, score_speakers
+
+    truth, guess, pairs = read_turns(ref), read_turns(hyp), []
+    for name, turns in guess.items():
+        own = next(iter(truth)) if len(truth) == 1 else name or hyp.name.partition(".")[0]
+        if own not in truth:
+            raise InputError(f"{ref}: has no recording {own}. Name the transcript after one of {', '.join(truth)}.")
+        pairs.append((truth[own], turns))
+    _report(score_speakers(pairs), json)

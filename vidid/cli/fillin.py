@@ -7,9 +7,10 @@ from typer import Argument, Option
 
 from vidid.cli import options as o
 from vidid.cli.console import counted
-from vidid.cli.delivery import checked, deliver, programme
+from vidid.cli.delivery import checked, deliver
 from vidid.cli.runner import Runner
 from vidid.clock import clock
+from vidid.documents import programme
 from vidid.errors import InputError, UsageError
 from vidid.progress import Reporter
 from vidid.records import FilledLine, Person

@@ -49,6 +49,7 @@ def model_states(settings: Settings, device: str) -> list[ModelState]:
 def list_models(
     describer: o.Describer = None,
     image_model: o.ImageModel = None,
+    transcriber: o.Transcriber = None,
     device: o.OnDevice = "auto",
     json: o.Json = False,
 ) -> None:
@@ -61,6 +62,7 @@ def list_models(
 def prepare(
     describer: o.Describer = None,
     image_model: o.ImageModel = None,
+    transcriber: o.Transcriber = None,
     device: o.OnDevice = "auto",
     all_devices: Annotated[
         bool,

@@ -14,7 +14,7 @@ from vidid.errors import InputError
 from vidid.intervals import Interval
 from vidid.models.loader import Models
 from vidid.outputs import Output
-from vidid.records import Description, Speech
+from vidid.records import Description
 from vidid.settings import VOICE
 from vidid.stages.external import source_of
 from vidid.store import layout
@@ -75,7 +75,7 @@ def narrate(
 
 def _speech(video: Path, folder: IndexFolder | None, models: Models) -> list[Interval]:
     if folder:
-        return [(each.start, each.end) for each in folder.read(layout.SPEECH, Speech)]
+        return [(each.start, each.end) for each in folder.dialogue()]
     from vidid.stages.sound import detect_speech
 
     return detect_speech(video, models)

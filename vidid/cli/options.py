@@ -11,6 +11,8 @@ from typer import Argument, Option
 from vidid.clock import TIME, parse_time
 from vidid.errors import UsageError
 from vidid.media.photographs import cast_photographs
+from vidid.media.sidecars import language_code
+from vidid.models.registry import FACE_MODEL
 from vidid.settings import FILTERS, Device, IdMode, Inference, PresetName, Settings, model_name, subtitle_choice
 
 DEFAULT = Settings()
@@ -56,6 +58,15 @@ AudioTrack = Annotated[
     int | None, _setting("Subtitles", "Find speech in this sound track, from 1.", "the default one", metavar="N")
 ]
 
+Transcribe = Annotated[
+    bool | None, _setting("Speech", "Transcribe if there are no subtitles.", None, "--transcribe/--no-transcribe")
+]
+Language = Annotated[str | None, _setting("Speech", "Of the speech, such as fr.", "detected", metavar="CODE")]
+Transcriber = Annotated[
+    str | None, _setting("Models", "A Whisper hub id or folder.", DEFAULT.transcriber, metavar="MODEL")
+]
+VoiceModel = Annotated[str | None, _setting("Models", "A speaker encoder: an ONNX file.", "GE2E", metavar="FILE")]
+
 Preset = Annotated[PresetName | None, _setting("Models", "Trade speed for quality.", DEFAULT.preset)]
 FaceRate = Annotated[float | None, _setting("People", "Frames a second to search for faces.", DEFAULT.face_rate)]
 PersonDistance = Annotated[
@@ -66,7 +77,8 @@ Cast = Annotated[
     str | None, _setting("People", "A folder of photographs, each named after its person.", None, metavar="DIR")
 ]
 FaceModel = Annotated[
-    str | None, _setting("Models", "A 112×112 face recogniser: an ONNX file or a hub id.", None, metavar="MODEL")
+    str | None,
+    _setting("Models", "A 112×112 face recogniser: an ONNX file, a hub id, or none.", FACE_MODEL, metavar="MODEL"),
 ]
 ImageModel = Annotated[
     str | None, _setting("Models", "A SigLIP hub id or folder.", DEFAULT.image_model, metavar="MODEL")
@@ -75,7 +87,7 @@ Describer = Annotated[
     str | None,
     _setting(
         "Models",
-        "A SmolVLM2 hub id or folder, or the URL of an OpenAI-compatible server.",
+        "A SmolVLM2 hub id or folder, transformers: and any image-text one, or an OpenAI-compatible server's URL.",
         DEFAULT.describer,
         metavar="MODEL",
     ),
@@ -114,7 +126,8 @@ Wpm = Annotated[int | None, _setting("Script", "Words a minute, at most.", DEFAU
 
 SUBTITLES = {
     "subs": Subs, "no_subs": NoSubs, "subs_lang": SubsLang, "subs_track": SubsTrack, "subs_encoding": SubsEncoding,
-    "subs_offset": SubsOffset, "audio_track": AudioTrack,
+    "subs_offset": SubsOffset, "audio_track": AudioTrack, "transcribe": Transcribe, "language": Language,
+    "transcriber": Transcriber, "voice_model": VoiceModel,
 }  # fmt: skip
 PEOPLE = {
     "preset": Preset, "face_rate": FaceRate, "person_distance": PersonDistance, "image_model": ImageModel,
@@ -165,7 +178,11 @@ def changes(arguments: dict[str, Any]) -> dict[str, Any]:
             f"--subs-encoding {given['subs_encoding']}: no such encoding. Give one such as cp1252."
         ) from error
     given["subs"] = subtitle_choice(given.get("subs"))
-    given |= {name: model_name(given.get(name)) for name in ("image_model", "face_model", "describer")}
+    given |= {
+        name: model_name(given.get(name))
+        for name in ("image_model", "face_model", "describer", "transcriber", "voice_model")
+    }
+    given["language"] = given.get("language") and language_code(given["language"])
     given["cast"] = given.get("cast") and _cast_folder(given["cast"])
     given |= _link_settings(given.get("kind"), given.get("vocabulary"), given.get("mentions"))
     DEFAULT.changed(given)

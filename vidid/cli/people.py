@@ -10,10 +10,10 @@ from vidid.cli import options as o
 from vidid.cli.console import ConsoleReporter, emit
 from vidid.clock import clock
 from vidid.editing.session import EditSession
-from vidid.records import Person, Track
+from vidid.records import Track
 from vidid.store import layout
 from vidid.store.folder import IndexFolder
-from vidid.store.location import locate
+from vidid.store.location import locate_current
 
 app = typer.Typer(no_args_is_help=True)
 
@@ -22,8 +22,8 @@ Id = Annotated[str, typer.Argument(metavar="ID", help="Such as PERSON1.", show_d
 
 @app.command("list")
 def list_people(video: o.Video, index_dir: o.IndexDir = None, json: o.Json = False, quiet: o.Quiet = False) -> None:
-    """List the people, with the names that they may have."""
-    _show(locate(video, index_dir)[1], json)
+    """List the main cast and then the extras, with the names that they may have and who may be the same."""
+    _show(locate_current(video, index_dir)[1], json)
 
 
 @app.command()
@@ -34,13 +34,14 @@ def tracks(
     from vidid.editing.people import find_person
     from vidid.records import portrait_name
 
-    _, folder = locate(video, index_dir)
-    who = find_person(person, folder.read(layout.PEOPLE, Person))
-    for track in (each for each in folder.read(layout.TRACKS, Track) if each.person == who):
+    _, folder = locate_current(video, index_dir)
+    who, faces = find_person(person, folder.everyone()), len(folder.read(layout.TRACKS, Track))
+    for track in (each for each in folder.anchor_tracks() if each.person == who):
         if json:
             emit(track)
         else:
-            print(f"{track.id}\t{clock(track.start)}\t{clock(track.end)}\t{folder.path / portrait_name(track.id)}")
+            portrait = folder.path / portrait_name(track.id, track.id > faces)
+            print(track.id, clock(track.start), clock(track.end), portrait, sep="\t")
 
 
 @app.command()
@@ -89,6 +90,14 @@ def merge(
 
 
 @app.command()
+def differ(
+    video: o.Video, first: Id, second: Id, index_dir: o.IndexDir = None, json: o.Json = False, quiet: o.Quiet = False
+) -> None:
+    """Say that two who may be the same are not."""
+    _edit(video, index_dir, json, quiet, lambda session: session.differ(first, second))
+
+
+@app.command()
 def split(
     video: o.Video,
     track_ids: Annotated[list[int], typer.Argument(metavar="TRACK...", help="From `vidid people tracks`.")],
@@ -115,7 +124,7 @@ def undo(video: o.Video, index_dir: o.IndexDir = None, json: o.Json = False, qui
 
 
 def _edit(video: Path, index_dir: Path | None, json: bool, quiet: bool, verb: Callable[[EditSession], str]) -> None:
-    reporter, (_, folder) = ConsoleReporter(quiet), locate(video, index_dir)
+    reporter, (_, folder) = ConsoleReporter(quiet), locate_current(video, index_dir)
     reporter.notice(verb(EditSession(folder, reporter)))
     if json:
         _show(folder, json)
@@ -124,10 +133,12 @@ def _edit(video: Path, index_dir: Path | None, json: bool, quiet: bool, verb: Ca
 def _show(folder: IndexFolder, json: bool) -> None:
     from vidid.search.name_suggestions import with_suggestions
 
-    for person in with_suggestions(folder):
+    people = with_suggestions(folder)
+    for person in people if json else sorted(people, key=lambda each: each.extra):
         if json:
             emit(person)
             continue
         maybe = ", ".join(f"{each.name}? {each.confidence:.2f}" for each in person.suggestions[:3])
         columns = (person.id, person.name or maybe or "-", person.label, f"{person.screen_time:.1f} s")
-        print(*columns, folder.path / person.thumbnail, sep="\t")
+        notes = ["extra"] * person.extra + [f"may be {each.person} {each.confidence:.2f}" for each in person.may_be[:3]]
+        print(*columns, folder.path / person.thumbnail, *[", ".join(notes)] * bool(notes), sep="\t")

@@ -7,7 +7,7 @@ from typer import Option
 
 from vidid.cli import options as o
 from vidid.cli.delivery import checked, deliver
-from vidid.store.location import locate
+from vidid.store.location import locate_current
 
 
 def report(
@@ -21,7 +21,7 @@ def report(
     from vidid.review.report import page
     from vidid.search.name_suggestions import with_suggestions
 
-    video, folder = locate(video, index_dir)
+    video, folder = locate_current(video, index_dir)
     folder.require_manifest()
     output = output or folder.path / "report.html"
     target = checked(output, index_dir, [folder], video)

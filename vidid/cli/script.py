@@ -7,14 +7,15 @@ import typer
 
 from vidid.cli import options as o
 from vidid.cli.console import ConsoleReporter, counted
-from vidid.cli.delivery import checked, deliver, programme
+from vidid.cli.delivery import checked, deliver
+from vidid.documents import descriptive_transcript, programme
 from vidid.editing.session import EditSession
 from vidid.errors import InputError
 from vidid.media.files import VIDEO_SUFFIXES
 from vidid.records import Description
 from vidid.script.formats import chosen_format, read_descriptions, write
 from vidid.store import layout
-from vidid.store.location import locate
+from vidid.store.location import locate_current
 
 app = typer.Typer(no_args_is_help=True)
 
@@ -27,7 +28,7 @@ def import_script(
     quiet: o.Quiet = False,
 ) -> None:
     """Store the lines that you changed, added, retimed or deleted. Later runs keep them."""
-    reporter, (_, folder) = ConsoleReporter(quiet), locate(video, index_dir)
+    reporter, (_, folder) = ConsoleReporter(quiet), locate_current(video, index_dir)
     found = EditSession(folder, reporter).replace_script(read_descriptions(file, reporter.notice), file)
     reporter.notice(f"{counted(found.changed, 'line')} changed, {found.added} added, {found.deleted} deleted")
 
@@ -35,7 +36,7 @@ def import_script(
 @app.command()
 def undo(video: o.Video, index_dir: o.IndexDir = None, quiet: o.Quiet = False) -> None:
     """Take back the last import."""
-    EditSession(locate(video, index_dir)[1], ConsoleReporter(quiet)).undo_script()
+    EditSession(locate_current(video, index_dir)[1], ConsoleReporter(quiet)).undo_script()
 
 
 @app.command()
@@ -45,7 +46,7 @@ def export(
     output: o.Output = None,
     start_timecode: o.StartTimecode = None,
     frame_rate: Annotated[
-        float | None, typer.Option(min=1, max=100, help="For timecode.", show_default="the video's")
+        float | None, typer.Option(min=1, max=1000, help="For timecode.", show_default="the video's")
     ] = None,
     index_dir: o.IndexDir = None,
     quiet: o.Quiet = False,
@@ -53,7 +54,7 @@ def export(
     """Write an index's script, or any script, in another format. SRT by default."""
     wanted, folder = chosen_format(script_format, output) or "srt", None
     if source.is_dir() or source.suffix.lower() in VIDEO_SUFFIXES:
-        _, folder = locate(source, index_dir)
+        _, folder = locate_current(source, index_dir)
         script = folder.read(layout.DESCRIPTIONS, Description)
     elif source.exists():
         script = read_descriptions(source, ConsoleReporter(quiet).notice)
@@ -61,3 +62,20 @@ def export(
         raise InputError(f"{source}: no such file")
     target = checked(output, index_dir, [folder], source)
     deliver(write(wanted, script, programme(wanted, folder, start_timecode, frame_rate)), target)
+
+
+@app.command()
+def transcript(
+    video: o.Video,
+    page_format: Annotated[str | None, typer.Option("--format", metavar="html|txt", show_default="txt")] = None,
+    output: o.Output = None,
+    index_dir: o.IndexDir = None,
+    quiet: o.Quiet = False,
+) -> None:
+    """Write the descriptive transcript: speakers, dialogue, writing on screen and description, in order."""
+    wanted, (video, folder) = (
+        chosen_format(page_format, output, ("html", "txt")) or "txt",
+        locate_current(video, index_dir),
+    )
+    target = checked(output, index_dir, [folder], video)
+    deliver(descriptive_transcript(wanted, folder), target)

@@ -1,242 +1,248 @@
 """Writing a line with blanks for each planned moment."""
 
+import math
+import re
 from collections.abc import Callable, Sequence
-from functools import cache
+from dataclasses import dataclass
+from functools import partial
+from itertools import accumulate
 
 from msgspec.structs import replace
 from PIL import Image
 
-from vidid.describe.clauses import CROWDS, HUMAN_NOUNS, head, is_animal, is_person
-from vidid.describe.judging import SURE_WORD, Judge, Verdict
-from vidid.describe.plan import Figure, Moment
-from vidid.describe.scenery import ANIMAL, SURE_PLACE, Scenery, place_line
-from vidid.describe.sentences import View, Word, spoken
-from vidid.describe.subjects import choose_subjects, possible_subjects, strip_with
-from vidid.english.grammar import FEMALE_NOUNS, MALE_NOUNS, article_for, capitalised
-from vidid.intervals import Interval
-from vidid.link.tagger import CLEAR_LEAD, PLAINLY_SHOWN, Tagger
-from vidid.models.siglip import Siglip
-from vidid.people.labels import CLOTHES
-from vidid.records import Blank, Draft, Person
-from vidid.script.continuity import WRITING
-from vidid.vectors import Vectors
+from vidid.describe import phrasing
+from vidid.describe.captioners import Candidate, Captioner, Context, Frame, Present
+from vidid.describe.grounding import Grounding, confidence
+from vidid.describe.plan import Moment
+from vidid.english.film_words import PLACES
+from vidid.english.grammar import FUNCTION_WORDS, article_for, participle
+from vidid.intervals import overlap
+from vidid.people.labels import noun_of
+from vidid.records import Blank, Body, Draft, Keyframe, Speech
 
-COLOURS = {*CLOTHES, "gray"}
-PERSON_CHANCE, NOBODY_CHANCE = 0.4, 0.02
-"""SigLIP's probability above which someone may be in a picture without a face, and below which nobody is."""
-SILENCE_SECONDS = 6.0
-"""After this long with neither speech nor a line, a general line is better than none."""
-SURE_SIGHT = 0.5
-SEEN, GONE = "{0} is in view.", "{0} is no longer in view."
+WORDS = 12
+MIN_CONFIDENCE, GOOD_CONFIDENCE = 0.55, 0.6
+"""Below the first, silence. Below the second, the captioner's next candidate is tried too."""
+SURE_ADJECTIVE = 0.45
+MAX_RANK, MAX_SUBJECT_RANK = 10, 5
+"""A noun that more of the vocabulary's words beat than this is taken to be made up."""
+NEAR_SECONDS, NEAR_KEYFRAMES = 10.0, 4
+PLAIN_CREATURE = 0.8
+VAGUE_BEASTS = frozenset({"creature", "monster", "beast", "animal"})
+EMPTY_NOUNS = frozenset(
+    "environment setting terrain dark landscape area scenery object something thing distance surface".split()
+)
+PLACE_NOUNS = frozenset(place.split()[-1] for place in PLACES)
+ANYONE = ("person", "man", "woman", "soldier", "hooded figure", "person far away")
+IDLE_VERBS = frozenset({"look", "stare", "gaze", "stand", "be"})
 UNTOLD = ("The view changes.", "The view changes again.")
 """For a shot that must have a line, and of which nothing can be believed. Their confidence is 0."""
-VAGUE_SUBJECTS = frozenset("character figure creature object thing".split())
 
 
+@dataclass
 class Drafter:
-    def __init__(
-        self,
-        look: Callable[[Image.Image], View],
-        siglip: Siglip,
-        people: Sequence[Person],
-        load: Callable[[str], Image.Image],
-    ) -> None:
-        self._look, self._siglip, self._load = look, siglip, load
-        self._nouns: dict[str | None, str] = {person.id: _noun(person.label) for person in people}
-        self._tagger, self._scenery = Tagger(siglip), Scenery(siglip)
-        self._read = cache(lambda text: siglip.texts([text])[0])
+    captioner: Captioner
+    grounding: Grounding
+    every: Sequence[Moment]
+    flipbook: Sequence[Keyframe]
+    labels: dict[str | None, str]
+    speech: Sequence[Speech]
+    load: Callable[[str], Image.Image]
 
-    def prefetch(self, moment: Moment) -> View | None:
-        """Show the describer the moment's picture, unless which part of it to show depends on the earlier drafts."""
-        strips = {self._strip(moment, each) for each in possible_subjects(moment)} if moment.characters else {None}
-        return self._show(moment, strips.pop()) if len(strips) == 1 else None
+    def frames(self, moment: Moment) -> list[Frame]:
+        """The keyframe, and the frames of its stretch that are furthest from it and from each other."""
+        shown = [moment.stretch.keyframe]
+        others = [each for each in self.flipbook if moment.stretch.start <= each.time < moment.stretch.end]
+        while len(shown) < self.captioner.frames and others:
+            apart = {k: min(abs(each.time - x.time) for x in shown) for k, each in enumerate(others)}
+            best = min(apart, key=lambda k: abs(apart[k] - 1.5))
+            if apart[best] < 0.2:
+                break
+            shown.append(others.pop(best))
+        return [
+            Frame(each.time, partial(self.load, each.thumbnail)) for each in sorted(shown, key=lambda each: each.time)
+        ]
 
-    def draft(
-        self, moment: Moment, vectors: Vectors, earlier: Sequence[Draft], prefetched: View | None = None
-    ) -> Draft | None:
+    def is_asked(self, moment: Moment) -> bool:
+        """Shown only a landscape, a small describer puts people in it."""
+        is_empty = not moment.figures and all(each.startswith("place:") for each in moment.seen.names)
+        is_landscape = is_empty and moment.seen.place and self._anyone(moment.stretch.row) > MAX_SUBJECT_RANK
+        return self.captioner.is_trusted or not is_landscape
+
+    def _anyone(self, row: int) -> float:
+        return min(self.grounding.rank(row, each) for each in ANYONE)
+
+    def draft(self, moment: Moment, earlier: Sequence[Draft]) -> Draft | None:
         """It depends on the earlier drafts and on nothing else that came before, so a run can resume."""
-        stretch, vector = moment.stretch, vectors[moment.stretch.row]
-        silent_since = max(moment.gap_start, earlier[-1].end if earlier else 0.0)
-        is_due = moment.required or stretch.end - silent_since >= SILENCE_SECONDS
-        base = Draft(stretch.keyframe.time, stretch.start, stretch.end, stretch.shot, [], [], 0.0)
-        if moment.characters:
-            return self._of_characters(base, moment, vector, earlier, is_due, prefetched)
-        if draft := self._departure(base, vector, earlier):
-            return draft
-        view = prefetched or self._show(moment)
-        judge = self._judge(view, vector, earlier[-1] if earlier and earlier[-1].thing else None)
-        base.place = self._scenery.place(vector, view.assent)
-        draft = self._of_scenery(base, view, judge, vector, earlier)
-        if not draft and moment.spare:
-            draft = self.draft(moment.spare, vectors, earlier)
-        # A stranger who is merely in view, near the characters, is most likely one of them from behind.
-        if draft is None or (moment.near_characters and draft.wordings == [SEEN]):
-            draft = self._in_general(base, view, vector, earlier, is_due) or (draft if moment.required else None)
-        if draft is None and moment.required:
-            return replace(base, wordings=[UNTOLD[bool(earlier) and earlier[-1].wordings[0] == UNTOLD[0]]])
-        return draft
+        stretch, frames = moment.stretch, self.frames(moment)
+        base = Draft(stretch.keyframe.time, *moment.span, stretch.shot, [], [], 0.0, place=moment.seen.place)
+        labels = [self.labels.get(each.person, "the person") for each in moment.figures]
+        people = [
+            Present(noun_of(label), label, {x.time: box for x in frames if (box := track.box_at(x.time))})
+            for label, track in zip(labels, moment.figures, strict=True)
+        ]
+        if (
+            not (people or moment.creature or self.captioner.is_trusted)
+            and self._anyone(stretch.row) <= MAX_SUBJECT_RANK
+        ):
+            people = [Present("person", "the person")]  # whom the detectors missed
+        near = (stretch.start - NEAR_SECONDS, stretch.end + NEAR_SECONDS)
+        creature = _name(moment.creature) if moment.creature else None
+        context = Context(
+            creature,
+            [_name(each) for each in moment.seen.names if each.startswith("thing:")],
+            [" ".join(x.text.split()) for x in self.speech if x.text and overlap(near, (x.start, x.end)) > 0],
+            [x.wordings[0].format(*(self.labels.get(b.person, f"a {b.seen}") for b in x.blanks)) for x in earlier[-3:]],
+            partial(self.grounding.verb_fit, stretch.row, bool(creature and not people)),
+        )
+        drafts = []
+        for candidate in self.captioner.describe(frames, people, WORDS, context) if self.is_asked(moment) else ():
+            drafts += filter(None, [self._line(base, moment, candidate, people, context, earlier)])
+            if drafts and drafts[-1].confidence >= GOOD_CONFIDENCE:
+                break
+        drafts.sort(key=lambda each: -each.confidence)
+        if drafts and (self.captioner.is_trusted or drafts[0].confidence >= MIN_CONFIDENCE):
+            return drafts[0]
+        return self._presence(base, moment, people, earlier)
 
-    def _in_general(
-        self, base: Draft, view: View, vector: Vectors, earlier: Sequence[Draft], is_due: bool
-    ) -> Draft | None:
-        """Only to establish a place or to end a silence."""
-        last_place = next((each.place for each in reversed(earlier) if each.place), None)
-        new_place = base.place if base.place != last_place else None
-        if not (is_due or new_place):
-            return None
-        stale = [each.wordings[0] for each in earlier[-2:]] + [ANIMAL for each in earlier[-4:] if each.thing]
-        line, chance = self._scenery.sight(vector, view.assent, stale) or (None, 0.0)
-        if new_place and (chance < SURE_SIGHT or line == WRITING):
-            line, chance = place_line(new_place), SURE_PLACE
-        return replace(base, wordings=[line], confidence=round(0.6 + 0.3 * chance, 3)) if line else None
-
-    def _show(self, moment: Moment, strip: Interval | None = None) -> View:
-        picture = self._load(moment.stretch.keyframe.thumbnail)
-        if strip:
-            left, right = (int(edge * picture.width) for edge in strip)
-            picture = picture.crop((left, 0, right + 1, picture.height))
-        return self._look(picture)
-
-    def _cast(self, moment: Moment, subjects: Sequence[Figure]) -> tuple[str, list[Figure], str | None]:
-        """The subjects' noun, the other figures, and the other's noun if there is just one."""
-        noun = "two people" if len(subjects) == 2 else self._nouns[subjects[0].track.person]
-        others = [figure for figure in moment.figures if figure not in subjects]
-        return noun, others, self._nouns.get(others[0].track.person) if len(others) == 1 else None
-
-    def _strip(self, moment: Moment, subjects: Sequence[Figure]) -> Interval | None:
-        """Where the subject's noun would fit another figure too, the part of the picture that has the subject alone."""
-        noun, others, other = self._cast(moment, subjects)
-        is_clear = not others or ({noun, other} & MALE_NOUNS and {noun, other} & FEMALE_NOUNS)
-        return None if is_clear else strip_with(subjects[0], others)
-
-    def _judge(self, view: View, vector: Vectors, last: Draft | None) -> Judge:
-        def fit(text: str) -> float:
-            return float(self._siglip.logits(vector, self._read(text)))
-
-        def is_barred(predicate: str) -> bool:
-            is_repeat = last is not None and any(each.endswith(f" {predicate}.") for each in last.wordings)
-            return is_repeat or self._scenery.misplaces(vector, predicate)
-
-        return Judge(view.assent, fit, is_barred)
-
-    def _of_characters(
+    def _line(
         self,
         base: Draft,
         moment: Moment,
-        vector: Vectors,
+        candidate: Candidate,
+        people: Sequence[Present],
+        context: Context,
         earlier: Sequence[Draft],
-        is_due: bool,
-        prefetched: View | None,
     ) -> Draft | None:
-        """The line is begun for the describer, so that it is about a known face."""
-        told = {_subjects_of(each): each for each in earlier}
-        subjects = choose_subjects(moment, {who: draft.start for who, draft in told.items()})
-        who, plural = frozenset(each.track.person for each in subjects), len(subjects) == 2
-        (noun, others, other), strip = self._cast(moment, subjects), self._strip(moment, subjects)
-        view = prefetched or self._show(moment, strip)
-        judge = self._judge(view, vector, told[who] if who in told and told[who] is earlier[-1] else None)
-        just_said = told[who].wordings[0] if who in told and told[who].shot == base.shot else ""
-        news = [each for each in view.about(f"the {noun}", plural) if f"}} {each.verb.text}" not in just_said]
-        verdict = judge.best(news, None if strip else other)
-        if verdict is None:
-            is_known = any(who <= each for each in told)
-            if is_known and not is_due:
-                return None
-            arrive = all(each.track.start >= base.start for each in subjects)
-            predicate = (
-                ("is back in view", "are back in view")
-                if is_known and arrive
-                else ("comes into view", "come into view")
-                if arrive
-                else ("is in view", "are in view")
+        row, thing, is_alone = moment.stretch.row, None, len(moment.figures) < 2 and not self.captioner.is_trusted
+        words = phrasing.words_of(
+            candidate.text.replace("a group of people", "a person") if is_alone else candidate.text
+        )
+        people, creature = people[: len(moment.figures)], moment.creature or self._creature_nearby(moment)
+        if not self.captioner.is_trusted:
+            words = [x for k, x in enumerate(words) if x not in EMPTY_NOUNS or words[k - 1] not in PLACE_NOUNS]
+            words = phrasing.without_adjectives(words, lambda word: candidate.chances.get(word, 1) < SURE_ADJECTIVE)
+        kept: list[list[str]] = []
+        ranks: list[float] = [0.0]
+        for part in phrasing.parts(words):
+            before = [word for each in kept for word in each]
+            heads = [k - len(before) for k in phrasing.nouns([*before, *part]) if k >= len(before)]
+            own = [self._rank(part[k], moment, not before and k == heads[0]) for k in heads]
+            if max(own, default=0) > MAX_RANK and not self.captioner.is_trusted:
+                break
+            beasts = [k for k in reversed(heads) if phrasing.is_creature(part[k]) and not self.captioner.is_trusted]
+            if len(beasts) + bool(thing) > 1 if creature else any(part[k] in VAGUE_BEASTS for k in beasts):
+                break
+            for k in beasts:
+                if creature and (moment.creature or part[k] in VAGUE_BEASTS or part[k] == _name(creature)):
+                    thing = self._creature(creature, row)
+                    start = max((j for j in range(k) if part[j] in {"a", "an", "the", "another"}), default=k)
+                    part[start : k + 1] = thing.split()
+            kept.append(part)
+            ranks += own
+        whole = [word for each in kept for word in each]
+        place = phrasing.verb_at(whole)
+        if (
+            place is None
+            or (whole[place - 1] == "group" and not self.captioner.is_trusted)
+            or _was_heard(whole, context.dialogue)
+        ):
+            return None
+        verb, has_object = phrasing.stem(whole[place]), any(k > place for k in phrasing.nouns(whole))
+        is_news = moment.required or any(
+            all(b.person != who for x in earlier for b in x.blanks) for who in moment.people
+        )
+        if verb in IDLE_VERBS and not (has_object or is_news or self.captioner.is_trusted):
+            return None
+        doing = participle(verb) or verb
+        said = (candidate.chances.get(whole[k], 0.5) for k in phrasing.nouns(whole) if k > place)
+        signs = {
+            "verb": math.log(candidate.chances.get(doing, 0.8)),
+            "nouns": -math.log1p(min(max(ranks), 100)) / 2,
+            "words": math.log(max(0.02, min(said, default=0.5))),
+            "fit": self.grounding.fit(row, " ".join(whole)),
+            "agreed": 1.0
+            * any(f" {whole[place]}" in x.wordings[0] and base.start - x.end < NEAR_SECONDS for x in earlier[-1:]),
+            "seen": 1.0 * bool(people or context.creature),
+        }
+        lengths = [phrasing.with_blanks(each, people) for each in reversed(list(accumulate(kept)))]
+        blanks = [
+            Blank(None, who)
+            if isinstance(who, str)
+            else Blank(moment.figures[who].id, people[who].noun, moment.figures[who].person)
+            for who in lengths[0][1]
+        ]
+        wordings = [phrasing.sentence(each) for each, _ in lengths]
+        return replace(base, wordings=wordings, blanks=blanks, confidence=confidence(signs), thing=thing)
+
+    def _rank(self, noun: str, moment: Moment, is_subject: bool) -> float:
+        """How far it is from being what SigLIP sees. What the earlier stages found needs no more proof."""
+        row, names = moment.stretch.row, [_name(each).split()[-1] for each in moment.seen.names]
+        if noun in EMPTY_NOUNS:
+            return math.inf
+        if noun in names or (moment.creature and phrasing.is_creature(noun)):
+            return 0.0
+        if phrasing.is_person(noun):
+            if noun not in phrasing.SEXES or (not is_subject and len(moment.figures) < 2 and not moment.creature):
+                return math.inf
+            rank = 0.0 if moment.figures else self._anyone(row)
+            return rank if rank <= 2 * MAX_SUBJECT_RANK else math.inf
+        rank = self.grounding.rank(row, noun, is_subject or phrasing.is_creature(noun))
+        return math.inf if (is_subject or phrasing.is_creature(noun)) and rank > MAX_SUBJECT_RANK else rank
+
+    def _creature_nearby(self, moment: Moment) -> str | None:
+        near = self.every[max(0, moment.stretch.row - NEAR_KEYFRAMES) : moment.stretch.row + NEAR_KEYFRAMES + 1]
+        return next((x.creature for x in near if x.creature and overlap(x.span, moment.span) > -NEAR_SECONDS), None)
+
+    def _creature(self, entity: str, row: int) -> str:
+        """One steady noun, with its size if the film has two."""
+        name, rows = _name(entity), [each.stretch.row for each in self.every if each.creature == entity]
+        size = self.grounding.size(name, row, rows)
+        return f"a {size} {name}" if size else f"{article_for(name)} {name}"
+
+    def _presence(
+        self, base: Draft, moment: Moment, people: Sequence[Present], earlier: Sequence[Draft]
+    ) -> Draft | None:
+        """No action can be believed. A new creature or a new place is still news."""
+        lately = [each for each in earlier if base.start - each.end < 6 * NEAR_SECONDS]
+        thing = moment.creature and self._creature(moment.creature, moment.stretch.row)
+        is_plain = moment.creature and moment.seen.names[moment.creature] >= PLAIN_CREATURE
+        if moment.creature and thing and is_plain and not any(thing[2:] in (each.thing or "") for each in lately):
+            chance = round(0.9 * moment.seen.names[moment.creature], 3)
+            return replace(
+                base, wordings=[phrasing.sentence([*thing.split(), "appears"])], confidence=chance, thing=thing
             )
-            verdict = Verdict([], [predicate[plural]], 0.9 * min(max(f.score for f in s.track.faces) for s in subjects))
-        named = [*subjects, *others] if "{1}" in verdict.predicates[0] else subjects
-        return replace(
-            base,
-            start=max(base.start, *(each.track.start for each in named)),
-            end=min(base.end, *(each.track.end for each in named)),
-            wordings=_wordings("{0} and {1}" if plural else "{0}", verdict),
-            blanks=[Blank(each.track.id, self._nouns[each.track.person], each.track.person) for each in named],
-            confidence=round(verdict.confidence, 3),
-            place=self._scenery.place(vector, view.assent),
+        if base.place and base.place != next((each.place for each in reversed(earlier) if each.place), None):
+            where = base.place.split()[1:]
+            return replace(base, wordings=[phrasing.sentence(where[where[0] == "the" :])], confidence=0.7)
+        if not moment.required:
+            return None
+        if moment.figures:
+            blank = Blank(moment.figures[0].id, people[0].noun, moment.figures[0].person)
+            return replace(base, wordings=["{0} is there."], blanks=[blank], confidence=0.7)
+        return replace(base, wordings=[UNTOLD[bool(earlier) and earlier[-1].wordings[0] == UNTOLD[0]]])
+
+
+def comings_and_goings(bodies: Sequence[Body], labels: dict[str | None, str]) -> list[Draft]:
+    """These need no describer."""
+    drafts = []
+    for body in (each for each in bodies if each.person and each.end - each.start >= 2):
+        blanks = [Blank(body.id, noun_of(labels[body.person]), body.person)]
+        if body.enters:
+            drafts.append(Draft(body.start, body.start, body.start + 1.5, body.shot, ["{0} comes in."], blanks, 0.9))
+        if body.leaves:
+            drafts.append(Draft(body.end, body.end - 1, body.end + 1, body.shot, ["{0} leaves."], blanks, 0.9))
+    return drafts
+
+
+def _name(entity: str) -> str:
+    return entity.partition(":")[2].replace("_", " ")
+
+
+def _was_heard(words: Sequence[str], dialogue: Sequence[str]) -> bool:
+    def stems(text: str) -> set[str]:
+        return (
+            {phrasing.stem(word) for word in re.findall(r"[a-z]+", text.lower())} - FUNCTION_WORDS - {*phrasing.SEXES}
         )
 
-    def _departure(self, base: Draft, vector: Vectors, earlier: Sequence[Draft]) -> Draft | None:
-        """The one person of the last line, in this same shot, is gone."""
-        if not earlier or earlier[-1].shot != base.shot or len(earlier[-1].blanks) != 1:
-            return None
-        last = earlier[-1]
-        if last.wordings == [GONE] or last.blanks[0].track or self._scenery.person_chance(vector) > NOBODY_CHANCE:
-            return None
-        return replace(base, wordings=[GONE], blanks=last.blanks, confidence=last.confidence)
-
-    def _of_scenery(
-        self, base: Draft, view: View, judge: Judge, vector: Vectors, earlier: Sequence[Draft]
-    ) -> Draft | None:
-        """No character's face is in view, so anyone whom the describer sees stays unidentified."""
-        last = earlier[-1] if earlier else None
-        known = next((each.thing.split()[-1] for each in reversed(earlier[-4:]) if each.thing), None)
-        if (verdict := self._tell(view, judge, vector, known)) is None:
-            return None
-        base = replace(base, confidence=verdict.confidence)
-        if is_person(noun := head(verdict.subject).text) and noun not in CROWDS:
-            seen = _stranger(view, noun if noun in MALE_NOUNS | FEMALE_NOUNS else "person")
-            was_empty = last and last.shot == base.shot and (not last.blanks or last.wordings == [GONE])
-            verdict = Verdict([], verdict.predicates or ["comes into view" if was_empty else "is in view"], 0.0)
-            return replace(base, wordings=_wordings("{0}", verdict), blanks=[Blank(None, seen)])
-        if not verdict.predicates and last and last.thing and last.wordings[0].endswith(f"{noun}."):
-            return None
-        return replace(base, wordings=_wordings(spoken(verdict.subject), verdict), thing=spoken(verdict.subject))
-
-    def _tell(self, view: View, judge: Judge, vector: Vectors, known: str | None) -> Verdict | None:
-        """The describer's own subject if SigLIP allows it, else one that SigLIP sees or that was just there."""
-        subject, sentences = view.freely()
-        likely = self._tagger.likely(vector)
-        after_animal = known is not None and is_animal(known)
-        if known and after_animal and not likely and self._tagger.may_be(vector, known):
-            likely = known
-        noun = head(subject).text if subject else None
-        # An animal that takes the place of another must be plain to see.
-        plain = self._tagger.plainly(vector)
-        is_plain = plain is not None and (plain[1] >= PLAINLY_SHOWN or not after_animal)
-        is_rival = bool(noun and after_animal and noun != known and is_animal(noun))
-        if noun and (is_plain or not is_rival) and self._allowed(subject, vector, likely):
-            agreed = is_person(noun) or noun == likely or (is_animal(noun) and self._tagger.lead(vector, noun) > 0.5)
-            if verdict := judge.best(sentences) or (judge.presence(subject) if agreed else None):
-                return verdict
-        if likely is None or noun == likely:
-            return None
-        words = [Word(word, 1.0) for word in (article_for(likely), *likely.split())]
-        if is_animal(likely) and likely != known and not is_plain:
-            return None  # SigLIP's second thoughts about animals are often wrong, and the describer agrees to any
-        return judge.best(view.about(spoken(words))) or judge.presence(words)
-
-    def _allowed(self, subject: Sequence[Word], vector: Vectors, likely: str | None) -> bool:
-        noun = head(subject).text
-        if noun in VAGUE_SUBJECTS:
-            return False
-        if any(is_person(word.text) for word in subject):
-            return is_person(noun) and self._scenery.person_chance(vector) >= PERSON_CHANCE
-        if not is_animal(noun):
-            return self._tagger.may_be(vector, noun)
-        rival_is_told = likely is not None and is_animal(likely) and self._tagger.plainly(vector) is None
-        return noun == likely or self._tagger.lead(vector, noun) > (0 if rival_is_told else -CLEAR_LEAD)
-
-
-def _subjects_of(draft: Draft) -> frozenset[str | None]:
-    return frozenset(blank.person for blank in draft.blanks[: 1 + draft.wordings[0].startswith("{0} and {1}")])
-
-
-def _stranger(view: View, noun: str) -> str:
-    """Someone without a face is known by their clothes, where the describer is sure of the colour."""
-    colours = (word.text for word in view.clothes(noun) if word.text in COLOURS and word.chance >= SURE_WORD)
-    return next((f"{noun} in {colour.replace('gray', 'grey')}" for colour in colours), noun)
-
-
-def _wordings(subject: str, verdict: Verdict) -> list[str]:
-    return [capitalised(f"{subject} {each}.") for each in verdict.predicates] or [f"There is {subject}."]
-
-
-def _noun(label: str) -> str:
-    return next((word for word in label.split() if word in HUMAN_NOUNS), "person")
+    return len(own := stems(" ".join(words))) > 1 and any(own <= stems(each) for each in dialogue)

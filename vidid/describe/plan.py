@@ -1,130 +1,112 @@
-"""Which keyframes get a line, and whom each line is about."""
+"""Which stretches get a line. The describer is the costly part, so it sees none that has nothing new to tell."""
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from vidid.intervals import Interval, overlap, touching, union
+from vidid.intervals import Interval, overlap, touching
+from vidid.people.figures import CLOSE_UP
 from vidid.picture.keyframes import STRETCH_SECONDS, Stretch, stretches
-from vidid.records import Box, Shot, Track
+from vidid.records import Shot, Surveyed, Track
 from vidid.script.gaps import MIN_OVERLAP_SECONDS
+from vidid.script.placement import LEAD_SECONDS
 from vidid.vectors import Vectors
 
-SAME_PICTURE = 0.93
-"""Keyframes with a higher cosine, and the same people, have nothing new to tell."""
-NEAR_SECONDS = 10.0
-MIN_FACE_HEIGHT = 0.05
-"""The describer cannot make out what a smaller figure does."""
-
-
-@dataclass(frozen=True)
-class Figure:
-    track: Track
-    box: Box
-
-    @property
-    def height(self) -> float:
-        return self.box[3] - self.box[1]
+SAME_PICTURE, REMEMBERED_SECONDS = 0.9, 45.0
+"""A keyframe with a higher cosine to one described this lately, and the same people, has nothing new to tell."""
+MIN_FACE_HEIGHT, COMPANION_HEIGHT = 0.05, 0.5
+"""The describer cannot make out a smaller face, and leaves out one that is a smaller share of the nearest."""
+ACTIVE = 0.75
+"""A close-up of someone already met needs this chance that they do something."""
 
 
 @dataclass(frozen=True)
 class Moment:
-    """A keyframe and the faces in it, largest first. `required` if its shot must have a line."""
-
     stretch: Stretch
-    figures: list[Figure]
+    figures: list[Track]
+    """The faces in its keyframe, largest first, and then the bodies without one."""
+    seen: Surveyed
+    is_close_up: bool = False
     required: bool = False
-    gap_start: float = math.inf
-    """When the silence began in which it is to be told."""
-    near_characters: bool = False
-    """Whether a character's face is seen shortly before or after."""
-    spare: "Moment | None" = None
-    """The shot's next keyframe, to try if nothing can be said of this one."""
+    """Whether its shot must have a line."""
 
     @property
     def span(self) -> Interval:
         return self.stretch.start, self.stretch.end
 
     @property
-    def characters(self) -> list[Figure]:
-        return [each for each in self.figures if each.track.person and each.height >= MIN_FACE_HEIGHT]
+    def people(self) -> set[str | None]:
+        return {each.person for each in self.figures}
 
     @property
-    def people(self) -> set[str | None]:
-        return {each.track.person for each in self.characters}
+    def creature(self) -> str | None:
+        found = (each for each in self.seen.names if each.startswith("animal:"))
+        return max(found, key=lambda each: self.seen.names[each], default=None)
+
+
+def moments(
+    shots: Sequence[Shot], faces: Sequence[Track], bodies: Sequence[Track], survey: Sequence[Surveyed]
+) -> list[Moment]:
+    """One for each keyframe."""
+    faces_in, bodies_in = defaultdict(list), defaultdict(list)
+    for own, tracks in ((faces_in, faces), (bodies_in, bodies)):
+        for track in tracks:
+            own[track.shot].append(track)
+    found = []
+    for stretch, seen in zip(stretches(shots), survey, strict=True):
+        time, figures = stretch.keyframe.time, []
+        for tracks in (faces_in[stretch.shot], bodies_in[stretch.shot]):
+            heights = [(box[3] - box[1], each) for each in tracks if (box := each.box_at(time))]
+            heights = [entry for entry in heights if entry[1].person or tracks is bodies_in[stretch.shot]]
+            least = max(MIN_FACE_HEIGHT, COMPANION_HEIGHT * max((height for height, _ in heights), default=0))
+            for height, each in sorted(heights, key=lambda entry: -entry[0]):
+                is_listed = any(each.person == other.person for other in figures) or (figures and not each.person)
+                figures += [each] * (height >= least and not is_listed)
+        boxes = (each.box_at(time) for each in faces_in[stretch.shot])
+        found.append(Moment(stretch, figures, seen, any(box and box[3] - box[1] > 0.7 * CLOSE_UP for box in boxes)))
+    return found
 
 
 def plan(
-    shots: Sequence[Shot],
-    tracks: Sequence[Track],
+    every: Sequence[Moment],
     vectors: Vectors,
     gaps: Sequence[Interval],
     extended: bool,
     seconds_per_line: float = 4.0,
+    activity: Callable[[int], float] = lambda row: 1.0,
 ) -> list[Moment]:
-    moments = _moments(shots, tracks)
     chosen: dict[int, Moment] = {}
-    if extended:
-        by_shot = defaultdict(list)
-        for moment in moments:
-            by_shot[moment.stretch.shot].append(moment)
-        for first, *_ in by_shot.values():
-            chosen[first.stretch.row] = replace(first, required=True)
-
-    by_gap = defaultdict(list)
-    for moment in moments:
-        gap = max(touching(gaps, moment.span), key=lambda gap: overlap(gap, moment.span), default=None)
+    for moment in reversed(every) if extended else ():
+        if moment.stretch.row == 0 or every[moment.stretch.row - 1].stretch.shot != moment.stretch.shot:
+            chosen[moment.stretch.row] = replace(moment, required=True)
+    slots = defaultdict(list)
+    for moment in every:
+        reach = (moment.stretch.start - LEAD_SECONDS, moment.stretch.end)
+        gap = max(touching(gaps, reach), key=lambda gap: overlap(gap, moment.span), default=None)
         if gap and overlap(gap, moment.span) >= MIN_OVERLAP_SECONDS:
-            by_gap[gap].append(moment)
-    met: set[str | None] = set()
-    for gap, during in sorted(by_gap.items()):
-        # A long gap is shared out in equal slots, so that its lines do not bunch.
-        slots = math.ceil((gap[1] - gap[0]) / seconds_per_line)
-        by_slot = defaultdict(list)
-        for moment in during:
+            count = math.ceil(
+                (gap[1] - gap[0]) / seconds_per_line
+            )  # equal slots, so that a long gap's lines do not bunch
             share = (moment.stretch.keyframe.time - gap[0]) / (gap[1] - gap[0])
-            by_slot[min(slots - 1, max(0, int(share * slots)))].append(moment)
-        for rivals in by_slot.values():
-            last = max((row for row in chosen if row < rivals[0].stretch.row), default=None)
-            fresh = [m for m in rivals if last is None or not _same(m, moments[last], vectors)]
-            if fresh and not any(each.stretch.row in chosen for each in rivals):
-                before = None if last is None else vectors[last]
-                best = max(fresh, key=lambda moment: _importance(moment, gap, met, vectors[moment.stretch.row], before))
-                chosen[best.stretch.row] = replace(best, gap_start=gap[0])
-                met |= best.people
-    for row, moment in chosen.items():
-        if moment.required and row + 1 not in chosen and moments[row + 1 : row + 2]:
-            following = moments[row + 1]
-            chosen[row] = replace(moment, spare=following if following.stretch.shot == moment.stretch.shot else None)
+            slots[gap, min(count - 1, max(0, int(share * count)))].append(moment)
+    told: list[Moment] = []
+    met: set[str | None] = set()
+
+    def worth(moment: Moment) -> float:
+        """Nothing for a repeated set-up or an idle close-up. Otherwise more for who is there, and for what they do."""
+        row, is_new = moment.stretch.row, bool(moment.people - met)
+        lately = (each for each in told[-20:] if moment.stretch.start - each.stretch.end < REMEMBERED_SECONDS)
+        if any(vectors[row] @ vectors[x.stretch.row] > SAME_PICTURE and x.people == moment.people for x in lately):
+            return 0.0
+        if moment.is_close_up and not (is_new or moment.creature or activity(row) >= ACTIVE):
+            return 0.0
+        cast = bool(moment.figures) + bool(moment.creature) + is_new + (len(moment.figures) > 1) - moment.is_close_up
+        return min(moment.stretch.end - moment.stretch.start, STRETCH_SECONDS) / 4 + cast + activity(row)
+
+    for _, rivals in sorted(slots.items(), key=lambda entry: entry[0]):
+        best = next((chosen[x.stretch.row] for x in rivals if x.stretch.row in chosen), None) or max(rivals, key=worth)
+        if best.required or worth(best) > 0:
+            told.append(chosen.setdefault(best.stretch.row, best))
+            met |= best.people
     return [chosen[row] for row in sorted(chosen)]
-
-
-def _moments(shots: Sequence[Shot], tracks: Sequence[Track]) -> list[Moment]:
-    by_shot = defaultdict(list)
-    for track in tracks:
-        by_shot[track.shot].append(track)
-    peopled = union((t.start - NEAR_SECONDS, t.end + NEAR_SECONDS) for t in tracks if t.person)
-    moments = []
-    for stretch in stretches(shots):
-        figures = [Figure(t, box) for t in by_shot[stretch.shot] if (box := t.box_at(stretch.keyframe.time))]
-        moments.append(
-            Moment(
-                stretch,
-                sorted(figures, key=lambda figure: -figure.height),
-                near_characters=bool(touching(peopled, (stretch.start, stretch.end))),
-            )
-        )
-    return moments
-
-
-def _same(first: Moment, second: Moment, vectors: Vectors) -> bool:
-    alike = vectors[first.stretch.row] @ vectors[second.stretch.row] > SAME_PICTURE
-    return bool(alike) and first.people == second.people
-
-
-def _importance(moment: Moment, gap: Interval, met: set[str | None], picture: Vectors, before: Vectors | None) -> float:
-    """Seconds on screen. A character is worth two more, one not yet met another two, and a new scene about two."""
-    change = 0.0 if before is None else 5 * (1 - float(picture @ before))
-    people = 2.0 * bool(moment.characters) + 2.0 * bool(moment.people - met)
-    return min(overlap(gap, moment.span), STRETCH_SECONDS) + people + change

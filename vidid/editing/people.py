@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from vidid.clock import clock
 from vidid.errors import UsageError
 from vidid.people.anchors import anchor, spots
 from vidid.people.edits import number
 from vidid.people.names import first_said
-from vidid.records import Edits, Ignoring, Labelling, Merging, Naming, Person, Speech, Splitting, Track, Who
+from vidid.people.presence import seen_together
+from vidid.records import Edits, Ignoring, Labelling, Merging, Naming, Parting, Person, Speech, Splitting, Track, Who
 
 
 def find_person(given: str, people: Sequence[Person]) -> str:
@@ -30,11 +32,13 @@ class PeopleEditor:
     people: Sequence[Person]
     tracks: Sequence[Track]
     speech: Sequence[Speech]
+    bodies: Sequence[Track]
     found: int
     """How many people there were before any edit."""
+    warnings: list[str] = field(default_factory=list)
 
     def name(self, person: str, name: str, since: float | None) -> str:
-        who, name = self._who(person), _one_line(name)
+        who, name = self._who(person), one_line(name)
         since = first_said(name, self.speech) if since is None else since
         self.edits.people.append(Naming(who, name or None, since))
         if not name:
@@ -45,7 +49,7 @@ class PeopleEditor:
 
     def label(self, person: str, text: str) -> str:
         """Stored with "the", which the script makes "a" when it introduces the person."""
-        text = _one_line(text)
+        text = one_line(text)
         who, label = self._who(person), re.sub(r"(?i)^(?:the|an?) ", "", text)
         if not label:
             raise UsageError('a label cannot be empty. Give one such as "the pilot".')
@@ -60,13 +64,25 @@ class PeopleEditor:
         if not others:
             raise UsageError("merge needs two different people.")
         self.edits.people.append(Merging(kept, others))
+        ids = {kept.id, *(each.id for each in others)}
+        for tracks in ([each for each in own if each.person in ids] for own in (self.tracks, self.bodies)):
+            for first, second in ((tracks[a], tracks[b]) for a, b in seen_together(tracks)):
+                if first.person != second.person and not self.warnings:
+                    when, advice = clock(second.faces[0].time), "`vidid people undo` takes the merge back."
+                    self.warnings.append(f"{first.person} and {second.person} are seen together at {when}. {advice}")
         return f"{', '.join(each.id for each in others)} merged into {kept.id}"
 
+    def differ(self, first: str, second: str) -> str:
+        self.edits.people.append(edit := Parting(self._who(first), self._who(second)))
+        return f"{edit.who.id} is not {edit.other.id}"
+
     def split(self, track_ids: Sequence[int]) -> str:
-        by_id = {track.id: track for track in self.tracks}
+        by_id = {track.id: track for track in (*self.tracks, *self.bodies)}
         if unknown := [each for each in track_ids if each not in by_id]:
             raise UsageError(f"{unknown[0]}: no such track. `vidid people tracks` lists a person's.")
-        self.edits.last_id = 1 + max(self.edits.last_id, self.found, *(number(each.id) for each in self.people))
+        self.edits.last_id = 1 + max(
+            self.edits.last_id, self.found, *(number(each.id) for each in self.people if each.id[0] == "P"), 0
+        )
         who = Who(f"PERSON{self.edits.last_id}", spots([by_id[each] for each in sorted(set(track_ids))]))
         self.edits.people.append(Splitting(who))
         return f"They are now {who.id}"
@@ -86,7 +102,7 @@ class PeopleEditor:
         return anchor(find_person(person, self.people), self.tracks)
 
 
-def _one_line(text: str) -> str:
+def one_line(text: str) -> str:
     text = " ".join(text.split())
     if re.search(r"[\x00-\x1f\ud800-\udfff]", text):
         raise UsageError("a name or label must be plain UTF-8 text")

@@ -6,10 +6,11 @@ from pathlib import Path
 from vidid import pipeline
 from vidid.editing.people import PeopleEditor
 from vidid.editing.script import Changes, check_lines, compare
+from vidid.editing.speech import SpeechEditor
 from vidid.errors import InputError
 from vidid.models.loader import Models
 from vidid.progress import Reporter
-from vidid.records import Description, Manifest, Person, Provenance, Speech, Track
+from vidid.records import Body, Description, Manifest, Person, Provenance, Speaker, Utterance
 from vidid.stages.job import Job
 from vidid.store import layout
 from vidid.store.folder import IndexFolder
@@ -33,6 +34,9 @@ class EditSession:
     def merge(self, people: Sequence[str]) -> str:
         return self._edit_people(lambda editor: editor.merge(people))
 
+    def differ(self, first: str, second: str) -> str:
+        return self._edit_people(lambda editor: editor.differ(first, second))
+
     def split(self, tracks: Sequence[int]) -> str:
         return self._edit_people(lambda editor: editor.split(tracks))
 
@@ -42,18 +46,30 @@ class EditSession:
     def undo_people(self) -> str:
         return self._edit_people(PeopleEditor.undo)
 
+    def edit_speech(self, verb: Callable[[SpeechEditor], str]) -> str:
+        folder = self._folder
+
+        def change(job: Job, manifest: Manifest) -> str:
+            return verb(
+                SpeechEditor(
+                    job.edits, folder.read(layout.SPEAKERS, Speaker), folder.read(layout.TRANSCRIPT, Utterance)
+                )
+            )
+
+        return pipeline.edit(folder, change, self._models, self._reporter)
+
     def replace_script(self, lines: Sequence[Description], source: Path) -> Changes:
         """`lines` are the whole script as the user wants it, and `source` is where they came from."""
         folder = self._folder
 
         def change(job: Job, manifest: Manifest) -> Changes:
-            people, earlier, script = folder.read(layout.PEOPLE, Person), job.edits.script[-1:], []
+            people, earlier, script = folder.everyone(), job.edits.script[-1:], []
             if "render" in manifest.stages:
                 stored = folder.read(layout.DESCRIPTIONS, Description)
                 script = list(zip(stored, folder.read(layout.PROVENANCE, Provenance), strict=True))
             check_lines(lines, source, job.source.duration, {each.id for each in people})
             removed = earlier[0].removed if earlier else []
-            found = compare(lines, script, people, folder.read(layout.TRACKS, Track), job.settings.ids, removed)
+            found = compare(lines, script, people, folder.anchor_tracks(), job.settings.ids, removed)
             if found.changed or found.added or found.deleted:
                 job.edits.script.append(found.edit)
             if source.is_file():  # if it was edited in place, it now needs no copy
@@ -76,9 +92,17 @@ class EditSession:
         folder = self._folder
 
         def change(job: Job, manifest: Manifest) -> str:
-            people, tracks = folder.read(layout.PEOPLE, Person), folder.read(layout.TRACKS, Track)
+            speech, bodies = (
+                folder.dialogue(),
+                [x.as_track() for x in folder.read_any(layout.BODIES, Body)],
+            )
             found = len(folder.read(layout.FOUND_PEOPLE, Person))
-            return verb(PeopleEditor(job.edits, people, tracks, folder.read(layout.SPEECH, Speech), found))
+            done = verb(
+                editor := PeopleEditor(job.edits, folder.everyone(), folder.anchor_tracks(), speech, bodies, found)
+            )
+            for warning in editor.warnings:
+                self._reporter.warning(warning)
+            return done
 
         done = pipeline.edit(folder, change, self._models, self._reporter)
         remember(folder, self._models, self._reporter)

@@ -12,6 +12,8 @@ PREPOSITIONS = frozenset(
 )
 FUNCTION_WORDS = DETERMINERS | PREPOSITIONS | {"and", "or", "for"}
 MALE_NOUNS, FEMALE_NOUNS = frozenset({"man", "boy"}), frozenset({"woman", "girl"})
+ABBREVIATIONS = frozenset("mr mrs ms dr st prof lt sgt capt".split())
+TITLES = ABBREVIATIONS | set("miss doctor captain professor uncle aunt sir lady lord agent".split())
 ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
 OTHER_SMALL_WORDS = frozenset(
     """i you he she it we they me him us them my your our that those who what when where why how not no but if as

@@ -20,25 +20,26 @@ DECODER_DEFAULTS = {"num_hidden_layers": 32, "num_attention_heads": 32, "rms_nor
 
 def export(source: Path, target: Path, precision: str) -> dict[str, Any]:
     checkpoint = Checkpoint(source, "smolvlm")
-    image_size = _vision(checkpoint, precision, target / "vision.onnx")
+    facts = _vision(checkpoint, precision, target / "vision.onnx")
     _Decoder(checkpoint, precision).build().save(target / "decoder.onnx")
     np.save(target / "tokens.npy", checkpoint["model.text_model.embed_tokens.weight"])
-    return {"image_size": image_size}
+    return facts
 
 
-def _vision(checkpoint: Checkpoint, precision: str, path: Path) -> int:
+def _vision(checkpoint: Checkpoint, precision: str, path: Path) -> dict[str, Any]:
+    """It takes a picture of any size, with each patch's `positions` in the full grid, and the patches' `order`."""
     graph = Graph(precision)
     eye = Tower(graph, checkpoint, "model.vision_model", VISION_DEFAULTS | checkpoint.config["vision_config"])
-    x = eye.encode(eye.patches(), "post_layernorm")
-    # Pixel shuffle: each square of `group` by `group` patches becomes one token.
-    group = checkpoint.config["scale_factor"]
-    cells = eye.config["image_size"] // eye.config["patch_size"] // group
-    x = graph.op("Reshape", x, [0, cells, group, cells, -1])
-    x = graph.op("Reshape", graph.op("Transpose", x, perm=[0, 1, 3, 2, 4]), [0, cells * cells, -1])
+    positions, order = (graph.input(name, TensorProto.INT64, "patches") for name in ("positions", "order"))
+    x = eye.encode(eye.patches(any_size=True), "post_layernorm", positions)
     projection = checkpoint["model.connector.modality_projection.proj.weight"]
+    # Pixel shuffle: in `order`, each square of patches is a run, and becomes one token.
+    x = graph.op("Reshape", graph.op("Gather", x, order, axis=1), [0, -1, projection.shape[1]])
     graph.output("features", graph.linear(x, projection, int8="blocks"))
     graph.save(path)
-    return eye.config["image_size"]
+    return {name: eye.config[name] for name in ("image_size", "patch_size")} | {
+        "group": checkpoint.config["scale_factor"]
+    }
 
 
 class _Decoder:

@@ -5,11 +5,11 @@ from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from vidid.english.grammar import ABBREVIATIONS
 from vidid.records import Mention, Speech
 from vidid.speech.cues import SOUND_CAPTION, SPEAKER_TAG
 
 TOKEN = re.compile(r"['’](?:s|re|ll|ve|d|m|t)\b|[^\W_]+(?:-[^\W_]+)*|\.\.\.|[^\w\s]", re.IGNORECASE)
-ABBREVIATIONS = {"mr", "mrs", "ms", "dr", "st", "prof", "lt", "sgt", "capt"}
 LONG_PAUSE_SECONDS = 5.0
 """After this, a new sentence starts whatever the punctuation."""
 ENGLISH_WORDS = frozenset(

@@ -1,27 +1,60 @@
 """Gathering each person's and animal's appearances and mentions."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 
 from vidid.intervals import union
 from vidid.picture.keyframes import Stretch
-from vidid.records import Appearance, Cue, Entity, Label, Mention, Person, Spoken, Track
+from vidid.records import Appearance, Cue, Entity, Label, Mention, Person, Spoken, Surveyed, Track
 
 BRIDGE_SECONDS = 0.5
 """Appearances nearer together than this are one."""
+RECURRING_SHOTS = 3
 
 
 def person_labels(stretches: Sequence[Stretch], tracks: Sequence[Track]) -> list[Label]:
     by_shot = defaultdict(list)
     for track in tracks:
         by_shot[track.shot].append(track)
-    return [
-        Label(stretch.keyframe.time, stretch.shot, track.person, _certainty(track))
+    found = {
+        (stretch.row, track.person): Label(stretch.keyframe.time, stretch.shot, track.person, _certainty(track))
         for stretch in stretches
-        for track in by_shot[stretch.shot]
+        for track in reversed(by_shot[stretch.shot])  # a face, which comes first, is surer than its body
         if track.person and track.box_at(stretch.keyframe.time)
+    }
+    return list(found.values())
+
+
+def with_survey(
+    labels: Sequence[Label],
+    stretches: Sequence[Stretch],
+    survey: Sequence[Surveyed],
+    kinds: Collection[str],
+    spoken: Collection[str | None],
+) -> list[Label]:
+    """Add what recurs in the film. A creature that does takes the place of a rarer one that it was taken for."""
+    listed = {*kinds, *["place"] * ("thing" in kinds)}
+    shots = defaultdict(set)
+    for stretch, seen in zip(stretches, survey, strict=True):
+        for entity in seen.names:
+            shots[entity].add(stretch.shot)
+    recurring = {each for each, own in shots.items() if len(own) >= RECURRING_SHOTS and each.split(":")[0] in listed}
+    added = [
+        Label(stretch.keyframe.time, stretch.shot, entity, chance)
+        for stretch, seen in zip(stretches, survey, strict=True)
+        for entity, chance in seen.names.items()
+        if entity in recurring
     ]
+    most = max((len(shots[each]) for each in recurring if each.startswith("animal:")), default=0)
+    counts = Counter(each.entity for each in labels)
+
+    def is_mistaken(label: Label) -> bool:
+        is_unconfirmed = label.entity.startswith("animal:") and label.entity not in {*shots, *spoken}
+        return is_unconfirmed and counts[label.entity] < most / 4
+
+    kept = {(each.time, each.entity): each for each in (*added, *labels) if not is_mistaken(each)}
+    return list(kept.values())
 
 
 def gather(

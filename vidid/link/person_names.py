@@ -5,7 +5,7 @@ a name has one bearer and a person one name. Every node may be off: the bearer m
 """
 
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 
@@ -13,9 +13,10 @@ import numpy as np
 from msgspec.structs import replace
 from scipy.special import expit, logit
 
+from vidid.intervals import overlap
 from vidid.link.mrf import METHODS, Field
 from vidid.link.vocatives import Address, Addresses
-from vidid.records import Mention, Person, Shot, Suggestion, Track
+from vidid.records import Mention, Person, Shot, Suggestion, Surveyed, Track, Utterance
 
 NAMED, LINKED, SUGGESTED = 0.9, 0.5, 0.1
 """Probabilities above which a name is used in the script, links its mentions, and is suggested."""
@@ -33,6 +34,12 @@ MOVING, MOVING_SOFTNESS = 1.0, 0.25
 SPEAKER_IN_VIEW = 0.75
 """The chance that one of the faces in view is the speaker's, before their mouths are looked at."""
 EXCLUSION = -8.0
+REPLY_SECONDS, PLAIN_SEX = 6.0, 0.25
+VOICE_ODDS, NOT_SELF = {"to": 18.0, "by": 40.0}, 0.02
+"""How much likelier a use is if the name is that of whoever the speaker talks with, or the speaker's own; and how
+seldom anyone calls out their own name."""
+ANIMAL_USES, ANIMAL_SHARE, ANIMAL_SECONDS = 2, 0.6, 10.0
+"""A name that is nobody's is a creature's if it is called this often, and this share of the times near it."""
 
 
 def name_people(
@@ -42,8 +49,9 @@ def name_people(
     shots: Sequence[Shot],
     male: Mapping[str, float],
     method: str,
+    said: Sequence[Utterance] = (),
 ) -> tuple[list[Person], list[Mention]]:
-    """`male` is each person's log-odds of looking like a man."""
+    """`male` is each person's log-odds of looking like a man, and `said` who says what."""
     names, ids = list(addresses.male), [person.id for person in people]
     by_shot = defaultdict(list)
     for track in tracks:
@@ -51,23 +59,67 @@ def name_people(
             by_shot[track.shot].append(track)
     starts = [shot.start for shot in shots]
     evidence, counts = np.zeros((len(names), len(ids))), np.zeros((len(names), 1))
+    suits = np.outer(list(addresses.male.values()), np.tanh([male[who] / 4 for who in ids]))
     for address in addresses.uses:
         if address.use != "of":  # someone spoken of is as often absent as not
             span = (address.mention.start, address.mention.end)
             around = shots[max(0, bisect_right(starts, span[0]) - 2) : bisect_right(starts, span[1]) + 1]
             weights = _weights(address, [track for shot in around for track in by_shot[shot.id]], ids)
-            if weights.any():
-                share = weights / (weights.sum() + OFF_SCREEN)
-                evidence[names.index(address.name)] += np.log(ABSENT + (1 - ABSENT) * CAST_SIZE * share)
+            odds = ABSENT + (1 - ABSENT) * CAST_SIZE * weights / (weights.sum() + OFF_SCREEN)
+            speaker, partner = _voices(address, said)
+            bearer = speaker if address.use == "by" else partner
+            if address.use == "to" and bearer not in ids:
+                bearer = _one_of_two(weights, suits[names.index(address.name)], ids)
+            if bearer in ids and bearer != (speaker if address.use == "to" else None):
+                column = ids.index(bearer or "")  # and more if they are seen to be there
+                odds[column] = VOICE_ODDS[address.use] * max(1, odds[column] / 2)
+            if address.use == "to" and speaker in ids:
+                odds[ids.index(speaker or "")] = NOT_SELF
+            if weights.any() or bearer:
+                evidence[names.index(address.name)] += np.log(odds)
                 counts[names.index(address.name)] += 1
-    suits = np.outer(list(addresses.male.values()), np.tanh([male[who] / 4 for who in ids]))
     # Uses in one scene repeat each other's mistakes, so many count for less than their sum.
     bias = np.log(PRIOR_ODDS) + evidence * np.minimum(1, 2 / np.sqrt(counts + 1e-9)) + np.log1p(GENDER_TRUST * suits)
     bias[evidence <= np.log(ABSENT) * counts + 1e-9] = -np.inf
     belief = _infer(bias, method)
     return _people(people, names, belief, addresses), [
-        _mention(address, ids, belief[names.index(address.name)]) for address in addresses.uses if address.mention.text
+        _mention(address, ids, belief[names.index(address.name)])
+        for address in addresses.uses
+        if address.mention.span[1]
     ]
+
+
+def _voices(address: Address, said: Sequence[Utterance]) -> tuple[str | None, str | None]:
+    """The person who says it, and the one whom they talk with, if only one other voice is heard around it."""
+    span = (address.mention.start, address.mention.end)
+    near = [each for each in said if overlap(span, (each.start, each.end)) > -REPLY_SECONDS]
+    if (
+        not near
+        or overlap(span, ((own := max(near, key=lambda x: overlap(span, (x.start, x.end)))).start, own.end)) <= 0
+    ):
+        return None, None
+    others = {each.person or each.speaker for each in near if each.speaker != own.speaker} - {own.person}
+    return own.person, others.pop() if len(others) == 1 else None
+
+
+def _one_of_two(weights: np.ndarray, suits: np.ndarray, ids: Sequence[str]) -> str | None:
+    """Where a man and a woman have the scene to themselves, the name says which of them is addressed."""
+    there = sorted(np.flatnonzero(weights), key=lambda column: suits[column])
+    return ids[there[1]] if len(there) == 2 and -suits[there[0]] > PLAIN_SEX < suits[there[1]] else None
+
+
+def name_creatures(mentions: Sequence[Mention], survey: Sequence[Surveyed]) -> list[Mention]:
+    """`mentions` are of names. Those that no person has may be a creature's."""
+    uses, owners = defaultdict(list), {}
+    for mention in mentions:
+        uses[mention.text.casefold()].append(mention)
+    for name, own in uses.items():
+        near = ({e for x in survey if abs(x.time - use.start) < ANIMAL_SECONDS for e in x.names} for use in own)
+        counts = Counter(entity for seen in near for entity in sorted(seen) if entity.startswith("animal:"))
+        for entity, count in counts.most_common(1):
+            if count >= max(ANIMAL_USES, ANIMAL_SHARE * len(own)) and all(each.confidence < NAMED for each in own):
+                owners[name] = {"entity": entity, "confidence": round(count / (len(own) + 1), 3)}
+    return [replace(each, **owners.get(each.text.casefold(), {})) for each in mentions]
 
 
 def _weights(address: Address, tracks: Sequence[Track], ids: Sequence[str]) -> np.ndarray:

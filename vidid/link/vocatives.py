@@ -1,20 +1,19 @@
 """People's names in the dialogue, and how each is used."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from vidid.english import wordnet
-from vidid.english.grammar import DETERMINERS, FUNCTION_WORDS, parts_of_speech
-from vidid.link.dialogue import ABBREVIATIONS, ENGLISH_WORDS, Dialogue
+from vidid.english.grammar import DETERMINERS, FUNCTION_WORDS, TITLES, parts_of_speech
+from vidid.link.dialogue import ENGLISH_WORDS, Dialogue
 from vidid.models.text import TextEncoder
-from vidid.records import Mention
+from vidid.records import Mention, ScreenText
 from vidid.speech.cues import SPEAKER_TAG
 
-TITLES = ABBREVIATIONS | {"miss", "doctor", "captain", "professor", "uncle", "aunt", "sir", "lady", "lord", "agent"}
 GREETINGS = frozenset("hey hi hello look listen oh okay ok yes no thanks goodbye bye sorry please well morning".split())
 NOT_NAMES = (GREETINGS | TITLES | FUNCTION_WORDS | ENGLISH_WORDS) | frozenset(
     """i me us him them god jesus christ mom mum dad mommy mummy daddy mother father grandma grandpa honey darling
@@ -23,8 +22,11 @@ NOT_NAMES = (GREETINGS | TITLES | FUNCTION_WORDS | ENGLISH_WORDS) | frozenset(
     everyone everybody someone anyone ouch oops shh gosh damn hell""".split()
 )
 """Forms of address, oaths and captioners' roles, which may be capitalised and are nobody's name."""
+CRY = re.compile(r"[^aeiouy]+|.*(.)\1\1.*|[aeou]+r?g?h+|(?:h[aeu])+h?")
+"""Shh, Noooo, Argh, Haha."""
 MIN_PERSONHOOD = 0.75
 """How much more the language model must expect "he" or "she" than "it" or "they" after a name."""
+LOWER_THIRD = 0.6
 PAUSES = {",", ".", "!", "?", "...", "-", "—", "–", ";", ""}
 
 
@@ -42,19 +44,27 @@ class Addresses:
     uses: list[Address]
     male: dict[str, float]
     """For each name, from -1 (a woman's) to 1 (a man's)."""
+    other_calls: Sequence[Mention] = ()
+    """Of names that are not a person's."""
 
     def __bool__(self) -> bool:
         return bool(self.uses)
 
 
-def find_addresses(dialogue: Dialogue, encoder: Callable[[], TextEncoder]) -> Addresses:
-    uses = sorted([*_spoken(dialogue), *_tagged(dialogue)], key=lambda use: (use.mention.cue, use.mention.span))
+def find_addresses(
+    dialogue: Dialogue, encoder: Callable[[], TextEncoder], writing: Sequence[ScreenText] = ()
+) -> Addresses:
+    uses = sorted(
+        [*_spoken(dialogue), *_tagged(dialogue), *_captioned(writing)],
+        key=lambda use: (use.mention.cue, use.mention.span),
+    )
     male = {}
     for name in dict.fromkeys(use.name for use in uses):
         personhood, gender = _ask(name, encoder())
         if personhood >= MIN_PERSONHOOD and any(use.name == name and use.use != "of" for use in uses):
             male[name] = gender
-    return Addresses([use for use in uses if use.name in male], male)
+    calls = [use.mention for use in uses if use.name not in male and use.use == "to"]
+    return Addresses([use for use in uses if use.name in male], male, calls)
 
 
 def _spoken(dialogue: Dialogue) -> list[Address]:
@@ -62,13 +72,21 @@ def _spoken(dialogue: Dialogue) -> list[Address]:
     capitals = {number for number, line in enumerate(dialogue.lines) if line.text.isupper()}
     in_lower_case = {token.word for token in tokens if token.text.islower()}
 
+    marked = {
+        token.text
+        for index, token in enumerate(tokens)
+        if token.line not in capitals and index != dialogue.sentence_start(index) and token.text.istitle()
+    }
+
     def is_name(index: int) -> bool:
         if index >= len(tokens) or not tokens[index].text[0].isupper() or not tokens[index].word.isalpha():
             return False
         token = tokens[index]
-        is_marked = token.line not in capitals and index != dialogue.sentence_start(index) and token.text.istitle()
+        is_alone = dialogue.word(index + 1) in PAUSES or index != dialogue.sentence_start(index)
+        is_marked = token.text in marked and is_alone
         common = token.word in in_lower_case or parts_of_speech(token.word) or wordnet.is_common(token.word)
-        return token.word not in NOT_NAMES and len(token.word) > 1 and (is_marked or not common)
+        is_cry = CRY.fullmatch(token.word)
+        return token.word not in NOT_NAMES and not is_cry and len(token.word) > 1 and (is_marked or not common)
 
     last = -1
     for index in range(len(tokens)):
@@ -108,6 +126,19 @@ def _tagged(dialogue: Dialogue) -> list[Address]:
             if words and words[-1].isalpha() and words[-1] not in NOT_NAMES and len(words) <= 3:
                 mention = Mention(line.cue, line.start, line.end, line.text[slice(*span)], span, None, 0.0)
                 found.append(Address(name.title() if name.isupper() else name, "by", mention, aloud=False))
+    return found
+
+
+def _captioned(writing: Sequence[ScreenText]) -> list[Address]:
+    """A name low in the picture, alone or over a title, is taken as said by whoever is speaking then."""
+    found = []
+    for block in (each for each in writing if each.kind not in {"credits", "logo"} and each.box[1] > LOWER_THIRD):
+        name = re.split(r"[\n,|]", block.text)[0].strip()
+        words = name.split()
+        is_name = 2 <= len(words) <= 3 and all(re.fullmatch(r"[^\W\d_][\w'’.-]*", x) and x[0].isupper() for x in words)
+        if is_name and not parts_of_speech(words[0].lower()) and words[0].lower() not in NOT_NAMES - TITLES:
+            mention = Mention(-1, block.start, block.end, name, (0, 0), None, 0.0)
+            found.append(Address(name.title() if name.isupper() else name, "by", mention))
     return found
 
 

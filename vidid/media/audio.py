@@ -16,18 +16,33 @@ from vidid.media.container import JUMP_SECONDS, clock_start, decode, open_contai
 BLOCK_SECONDS = 10
 SLIP_SECONDS = 0.05
 """Timestamps further than this from the count of samples mean a hole or an overlap, not rounding."""
+SILENCE = 1e-3
+CANCELLED, PHASE_MEMORY = 0.1, 0.98
+"""Stereo is out of phase if its sum has lately had this share of its difference's energy, as each frame leaves."""
 
 
 def sound_stream(container: InputContainer, path: Path, track: int | None) -> AudioStream | None:
-    """The track asked for, from 1. Otherwise the default one, unless that is a commentary or a description."""
+    """The track asked for, from 1. Otherwise the default one, unless it is a commentary, a description or silent."""
     streams = container.streams.audio
     if track and track > len(streams):
         raise InputError(f"{path}: has no sound track {track}, only {len(streams)}. Give another --audio-track.")
     aside = Disposition.visual_impaired | Disposition.comment
     usable = [stream for stream in (streams[track - 1 : track] if track else streams) if stream.codec_context]
-    return min(
-        usable, key=lambda s: (bool(s.disposition & aside), not s.disposition & Disposition.default), default=None
-    )
+    usable.sort(key=lambda s: (bool(s.disposition & aside), not s.disposition & Disposition.default))
+    heard = (stream for stream in usable if len(usable) == 1 or not _is_silent(path, stream.index))
+    return next(heard, usable[0] if usable else None)
+
+
+def _is_silent(path: Path, index: int) -> bool:
+    """Broadcast files often have tracks with nothing on them."""
+    with open_container(path) as container:
+        resampler, frames = AudioResampler("fltp"), decode(container, container.streams[index], lambda: None)
+        try:
+            return not any(
+                np.abs(x.to_ndarray()).max() > SILENCE for frame in frames for x in resampler.resample(frame)
+            )
+        except ValueError:  # its layout changes midway, so it is in use
+            return False
 
 
 def read_sound(path: Path, rate: int, track: int | None = None) -> Iterator[NDArray[np.float32]]:
@@ -61,12 +76,17 @@ def _timed_samples(path: Path, rate: int, track: int | None) -> Iterator[tuple[f
             return
         zero = clock_start(container)
         resamplers: dict[tuple[str, str, int], AudioResampler] = {}  # a broadcast may change layout midway
+        energies = np.zeros(2)
         for frame in decode(container, stream, lambda: None):
             shape = (frame.format.name, frame.layout.name, frame.sample_rate)
             if shape not in resamplers:
-                resamplers = {shape: AudioResampler("flt", "mono", rate)}
-            for mono in resamplers[shape].resample(frame):
-                yield (
-                    (None if mono.time is None else mono.time - zero),
-                    mono.to_ndarray()[0].astype(np.float32),
-                )
+                resamplers = {
+                    shape: AudioResampler("fltp", "stereo" if frame.layout.nb_channels == 2 else "mono", rate)
+                }
+            for resampled in resamplers[shape].resample(frame):
+                mono, *others = channels = resampled.to_ndarray().astype(np.float32)
+                if others:
+                    mixes = np.stack([channels[0] + channels[1], channels[0] - channels[1]]) * np.float32(0.5**0.5)
+                    energies = PHASE_MEMORY * energies + (mixes**2).sum(axis=1)
+                    mono = mixes[int(energies[0] < CANCELLED * energies[1])]
+                yield (None if resampled.time is None else resampled.time - zero), mono

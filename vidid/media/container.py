@@ -1,6 +1,8 @@
 """Opening a video file, and what can be known of it without decoding."""
 
+import math
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,7 @@ from vidid.records import Source
 
 CONTAINERS = "mov,matroska,avi,mpegts,mpeg,mpegvideo,mxf,asf,flv,ogg,dv,rm,nut,wtv,gif,yuv4mpegpipe,wav,mp3,flac"
 """Formats that hold their own media. A playlist, whatever its suffix, would make FFmpeg open other files."""
+TS_PACKET_BYTES = (188, 192, 204)
 JUMP_SECONDS = 1.0
 """A clock that goes back by more has been restarted, as where two recordings were joined."""
 
@@ -56,7 +59,7 @@ def decodes_on_gpu(path: Path) -> bool:
     try:
         with open_container(path, on_gpu=True) as container:
             stream = picture_stream(container, path)
-            return stream.codec_context.is_hwaccel and next(container.decode(stream), None) is not None
+            return next(container.decode(stream), None) is not None and stream.codec_context.is_hwaccel
     except (InputError, av.FFmpegError):
         return False
 
@@ -73,11 +76,32 @@ def probe(path: Path) -> Source:
         rate = stream.guessed_rate or stream.average_rate
         return Source(
             path=str(path),
-            duration=round((container.duration or 0) / av.time_base, 3),
+            duration=round(_duration(container, stream), 3),
             frame_rate=round(float(rate), 3) if rate else None,
             start_timecode=next((v for each in tags for k, v in each.items() if k.lower() == "timecode"), None),
             fingerprint=fingerprint(path),
         )
+
+
+def _duration(container: InputContainer, stream: VideoStream) -> float:
+    """A stream with no table of contents may be several recordings joined, or have no length in its header."""
+    stated = (container.duration or 0) / av.time_base
+    if stated and container.format.name not in {"mpegts", "mpeg"}:
+        return stated
+    zero, earlier, last, end = clock_start(container), 0.0, -math.inf, 0.0
+    with suppress(av.FFmpegError):
+        for packet in (each for each in container.demux(stream) if each.pts is not None and each.time_base):
+            time = float(packet.pts * packet.time_base)  # type: ignore[operator]
+            if time < last - JUMP_SECONDS:
+                zero, earlier = time, end
+            last = time
+            end = max(end, earlier + time - zero + float((packet.duration or 0) * packet.time_base))  # type: ignore[operator]
+    return end if earlier else stated or end
+
+
+def ends_in_a_packet(container: InputContainer, path: Path) -> bool:
+    """A transport stream promises no length, but is made of whole packets."""
+    return container.format.name == "mpegts" and all(path.stat().st_size % size for size in TS_PACKET_BYTES)
 
 
 def decode(container: InputContainer, stream: Any, on_damage: Callable[[], None]) -> Iterator[Any]:

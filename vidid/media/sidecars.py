@@ -1,6 +1,7 @@
 """Subtitle files that lie beside a video."""
 
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,12 +18,16 @@ LANGUAGE_NAMES = {
 
 def in_language(tag: str, wanted: str) -> bool:
     """Whether two tags name one language, as "eng", "en-GB" and "English" do."""
+    return language_code(tag) == language_code(wanted) != "und"
+
+
+def language_code(tag: str) -> str:
+    """ "en" for "eng", "en-GB" or "English"."""
     from langcodes import Language
 
     with suppress(ValueError):
-        first, second = (Language.get(LANGUAGE_NAMES.get(each.lower(), each)).language for each in (tag, wanted))
-        return first is not None and first == second
-    return False
+        return Language.get(LANGUAGE_NAMES.get(tag.lower(), tag)).language or tag
+    return tag
 
 
 def sidecars(video: Path, language: str) -> list[Path]:
@@ -37,6 +42,12 @@ def sidecars(video: Path, language: str) -> list[Path]:
             is_by_stem = not path.name.startswith(f"{video.name}.")
             ranked.append((not languages, is_by_stem, len(tags), SUFFIXES.index(path.suffix.lower()), path))
     return [entry[-1] for entry in sorted(ranked)]
+
+
+def passed_over(video: Path) -> list[str]:
+    """The subtitle files that are named after the video, whatever else their names say."""
+    names = (name for name in os.listdir(video.parent) if name.startswith(video.stem))  # noqa: PTH208
+    return sorted(name for name in names if name.lower().endswith(SUFFIXES) and not name[len(video.stem)].isalnum())
 
 
 def videos_subtitled_by(path: Path) -> list[Path]:
@@ -66,5 +77,6 @@ def _tags(path: Path, video: Path) -> list[str] | None:
     base = next((each for each in (video.name, video.stem) if path.name.startswith(f"{each}.")), None)
     if base is None or path.suffix.lower() not in SUFFIXES:
         return None
-    tags = [tag for tag in path.stem[len(base) :].lower().split(".") if tag]
+    parts = re.split(rf"[.\s()\[\],]+|[-_](?=(?:{'|'.join(FULL_TRACK_TAGS)}|forced)\b)", path.stem[len(base) :].lower())
+    tags = [tag for part in parts if (tag := part.strip("-_"))]
     return tags[:-1] if tags[1:] and tags[-1] == "hi" else tags  # after a language: "hearing impaired", not Hindi

@@ -6,6 +6,7 @@ import logging
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 from pathlib import Path
 
 import pysubs2
@@ -17,9 +18,17 @@ from vidid.media.sidecars import in_language
 from vidid.media.text import read_text
 from vidid.records import Cue
 
-TIMING_LINE = re.compile(r"(?m)^[ \t]*\d+:\d[^\n>]{0,20}->.*")
+TIMING_LINE = re.compile(r"(?m)^[ \t]*-?\d+:\d[^\n>]{0,20}->.*")
 TYPED_TIME = r"(?:\d{1,2}:)?\d{1,2}:\d{1,2}(?:[.,:]\d+)?"
 UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff\ufffe\uffff]")
+NOT_MARKUP = re.compile(
+    r"<(?!/?(?:[bius]|font|br|span|c|v|ruby|rt)\b[^<>\n]*>)|\{(?!\\|[yYcCfFsS]:)|(?<=\d):(?=\d+:\d+[.,]\d)",
+    re.IGNORECASE,
+)
+STAND_INS = str.maketrans("<{:", "\ufdd0\ufdd1\ufdd2")
+"""pysubs2 takes any <...> for a tag, any {...} for a note, and any line with two times for the start of a cue."""
+DRAWING = re.compile(r"\{[^}]*\\p[1-9][^}]*\}.*?(?=\{[^}]*\\p0|$)")
+ROLL_SECONDS = 0.5
 ENDLESS_SECONDS = 10
 """The length given to a last TTML cue that has no end."""
 
@@ -29,7 +38,7 @@ def read_subtitles(
 ) -> list[Cue]:
     if path.suffix.lower() in {".sup", ".idx"} or (path.suffix.lower() == ".sub" and path.with_suffix(".idx").exists()):
         raise InputError(f"{path}: its subtitles are pictures, which vidid cannot read. Convert them to text.")
-    return parse_subtitles(read_text(path, notice, encoding), path)
+    return _unrolled(parse_subtitles(read_text(path, notice, encoding), path))
 
 
 def parse_subtitles(text: str, path: Path) -> list[Cue]:
@@ -82,28 +91,49 @@ def read_embedded(
                 # FFmpeg hands every text format over as ASS: order, layer, style, name, margins, effect, text.
                 fields = getattr(line, "ass", b"").decode(errors="replace").split(",", 8)
                 if len(fields) == 9:
-                    cues.append(Cue(start, end, pysubs2.SSAEvent(text=fields[8]).plaintext, fields[3] or None))
-    return _tidy(cues)
+                    cues.append(Cue(start, end, _words(fields[8]), fields[3] or None))
+    return _unrolled(_tidy(cues))
 
 
 def _srt_or_ass(text: str) -> Iterable[Cue]:
-    is_srt = "-->" in text and not re.search(r"(?mi)^\[(?:Script Info|Events)\]", text)
-    for event in (
-        pysubs2.SSAFile.from_string(TIMING_LINE.sub(_regular, text), "srt")
-        if is_srt
-        else pysubs2.SSAFile.from_string(text)
-    ):
-        if not event.is_comment and not event.is_drawing:
-            yield Cue(event.start / 1000, event.end / 1000, event.plaintext, event.name or None)
+    if re.search(r"(?mi)^\[(?:Script Info|Events)\]", text):
+        events = pysubs2.SSAFile.from_string(text, "ssa" if re.search(r"(?mi)^Format: *Marked", text) else "ass")
+    elif "-->" in text:
+        lines = (_regular(line, number) for number, line in enumerate(text.split("\n"), 1))
+        events = pysubs2.SSAFile.from_string("\n".join(lines), "srt")
+    else:
+        events = pysubs2.SSAFile.from_string(text)
+    restored = {stand_in: own for own, stand_in in STAND_INS.items()}
+    for event in (each for each in events if not each.is_comment):
+        yield Cue(event.start / 1000, event.end / 1000, _words(event.text).translate(restored), event.name or None)
 
 
-def _regular(line: re.Match[str]) -> str:
+def _words(ass: str) -> str:
+    return pysubs2.SSAEvent(text=DRAWING.sub("", ass)).plaintext
+
+
+def _regular(line: str, number: int) -> str:
     """pysubs2 would take a line of times that it cannot parse for more words of the cue before."""
-    found = re.match(rf"\s*({TYPED_TIME})\s*-+>\s*({TYPED_TIME})(?![\w:])", line[0])
-    times = [time for each in found.groups() if (time := parse_time(each)) is not None] if found else []
-    if len(times) != 2:
-        raise ValueError(f"line {line.string.count(chr(10), 0, line.start()) + 1} has times that make no sense")
-    return " --> ".join(clock(time, ",") for time in times)
+    if not TIMING_LINE.match(line):
+        return NOT_MARKUP.sub(lambda found: found[0].translate(STAND_INS), line)
+    found = re.match(rf"\s*(-?{TYPED_TIME})\s*-+>\s*(-?{TYPED_TIME})(?![\w:])", line)
+    times = [0.0 if each[0] == "-" else parse_time(each) for each in found.groups()] if found else [None]
+    if None in times:
+        raise ValueError(f"line {number} has times that make no sense")
+    return " --> ".join(clock(time or 0.0, ",") for time in times)
+
+
+def _unrolled(cues: list[Cue]) -> list[Cue]:
+    """Roll-up captions show each line again above the next. It is said once, when it first appears."""
+    kept = cues[:1]
+    for before, cue in pairwise(cues):
+        old, lines = before.text.split("\n"), cue.text.split("\n")
+        shared = max(k for k in range(len(lines) + 1) if k == 0 or old[-k:] == lines[:k])
+        if cue.start - before.end > ROLL_SECONDS or (shared == len(lines) == len(old) and cue.end - cue.start > 0.1):
+            shared = 0
+        if lines[shared:]:
+            kept.append(Cue(cue.start, cue.end, "\n".join(lines[shared:]), cue.speaker))
+    return kept
 
 
 def _webvtt(text: str) -> Iterable[Cue]:
@@ -130,8 +160,13 @@ def _ttml(text: str) -> Iterable[Cue]:
         return ((each.get_id() or each.parent().get_id() or "", words(each)) for each in found)
 
     logging.getLogger("ttconv").setLevel(logging.CRITICAL)  # it reports every style that it does not know
+    text = re.sub(
+        r"http://www.w3.org/2006/(?:04|10)/ttaf1(#styl)?(?:e\b|ing)?", _today_s_namespace, text
+    )  # DFXP's drafts
     # TTML gives what is on screen from each moment at which that changes.
-    screens = ISD.generate_isd_sequence(reader.to_model(ElementTree.parse(io.StringIO(text))), is_multithreaded=False)
+    if (document := reader.to_model(ElementTree.parse(io.StringIO(text)))) is None:
+        raise ValueError("it is XML, but not TTML")
+    screens = ISD.generate_isd_sequence(document, is_multithreaded=False)
     times = [float(begin) for begin, _ in screens]
     shown: dict[tuple[str, str], float] = {}
     cues: dict[tuple[float, float], str] = defaultdict(str)
@@ -143,6 +178,10 @@ def _ttml(text: str) -> Iterable[Cue]:
             cues[shown[paragraph], time] += paragraph[1]
         shown = dict.fromkeys(now, time) | staying
     return [Cue(start, end, words) for (start, end), words in cues.items()]
+
+
+def _today_s_namespace(found: re.Match[str]) -> str:
+    return "http://www.w3.org/ns/ttml" + "#styling" * bool(found[1])
 
 
 def plain_lines(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -22,6 +23,9 @@ def read_text(path: Path, notice: Callable[[str], None] = lambda message: None, 
             return content.decode(encoding).removeprefix("\ufeff")
         except UnicodeError as error:
             raise InputError(f"{path}: is not in {encoding}. Give another --subs-encoding.") from error
+    if b"\0" not in content:  # UTF-16 is valid UTF-8 too, with every other byte a zero
+        with suppress(UnicodeError):
+            return content.decode("utf-8-sig")
     guess = from_bytes(content).best()
     if guess is None:
         raise InputError(f"{path}: not a text file. If it holds subtitles as pictures, convert them to text.")

@@ -12,7 +12,7 @@ from av.video.stream import VideoStream
 from PIL import Image
 
 from vidid.clock import parse_time
-from vidid.media.container import JUMP_SECONDS, clock_start, decode, open_container, picture_stream
+from vidid.media.container import JUMP_SECONDS, clock_start, decode, ends_in_a_packet, open_container, picture_stream
 from vidid.media.scaling import Scaler, Sketch
 
 DAMAGE_SECONDS = 5.0
@@ -61,6 +61,7 @@ def read_frames(path: Path, warn: Callable[[str], None], seek: float = 0.0, on_g
     with open_container(path, on_gpu) as container:
         stream = picture_stream(container, path)
         stream.thread_type = "AUTO"
+        stream.thread_count = int(on_gpu)  # NVDEC has 32 surfaces, and each thread would hold one
         stream.codec_context.options = {"skip_loop_filter": "noref"}  # no other frame is built on those
         scaler, damage = Scaler(), _Damage(path, warn)
         zero, period = clock_start(container), 1 / float(stream.guessed_rate or 25)
@@ -86,6 +87,8 @@ def read_frames(path: Path, warn: Callable[[str], None], seek: float = 0.0, on_g
                 yield Frame(round(time, 3), round(end, 3), scaler.sketch(frame), partial(scaler.picture, frame, aspect))
         if end < (promised := _promised_end(container, stream)) - SHORT_SECONDS and last is not None:
             warn(f"{path}: is cut short at {end:.1f} s of {promised:.1f} s, and is indexed that far")
+        elif ends_in_a_packet(container, path):
+            warn(f"{path}: is cut short at {end:.1f} s, and is indexed that far")
 
 
 def _promised_end(container: InputContainer, stream: VideoStream) -> float:

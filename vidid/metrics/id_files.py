@@ -43,6 +43,8 @@ def paired_sets(gold: Path, predicted: Path, sets: Path | None) -> Iterator[tupl
     for number, ((clip, ids), (other_clip, other_ids)) in enumerate(zip(truth, guess, strict=True), 1):
         if clip and other_clip and clip != other_clip:
             raise InputError(f"{predicted}, line {number}: is clip {other_clip}, and in {gold} it is {clip}")
+        if not ids:  # the official scorer ignores what is predicted for a line without blanks
+            other_ids.clear()
         if len(ids) != len(other_ids):
             raise InputError(f"{predicted}, line {number}: has {len(other_ids)} ids, and {gold} has {len(ids)}")
     sizes = [len(row.split()) for row in read_text(sets).splitlines() if row.strip()] if sets else None

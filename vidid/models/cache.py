@@ -19,9 +19,11 @@ from vidid.progress import Reporter
 
 LAYOUT = 2
 """Raised when the exported graphs change, so that older exports are not opened."""
+REVISIONS = {"smolvlm": "2-"}
+"""As LAYOUT, for one family, so that the others need not be made again."""
 
 PRECISION = {"cpu": "int8", "cuda": "fp16"}
-CHECKPOINT_FILES = ["config.json", "tokenizer.json", "model*.safetensors"]
+CHECKPOINT_FILES = ["config.json", "generation_config.json", "tokenizer.json", "model*.safetensors"]
 
 
 def cache_root() -> Path:
@@ -66,7 +68,9 @@ class Export:
         if checkpoint.is_absolute():  # a folder may be retrained in place
             stamps = [(path.name, path.stat().st_mtime_ns) for path in sorted(checkpoint.glob("*.safetensors"))]
             name += "-" + hashlib.sha256(repr((self.model, stamps)).encode()).hexdigest()[:12]
-        return cache_root() / f"models-{LAYOUT}" / f"{self.family}-{name}-{self.precision}"
+        return (
+            cache_root() / f"models-{LAYOUT}" / f"{self.family}-{REVISIONS.get(self.family, '')}{name}-{self.precision}"
+        )
 
     @property
     def ready(self) -> bool:

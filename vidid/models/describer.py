@@ -16,8 +16,8 @@ from tokenizers import Tokenizer
 from vidid.models import hardware
 from vidid.models.runtime import Session
 
-BEFORE_PICTURE = "<|im_start|>User:<fake_token_around_image><global-img>"
-AFTER_PICTURE = "<fake_token_around_image>{question}<end_of_utterance>\nAssistant:"
+BEFORE, AFTER = "<fake_token_around_image><global-img>", "<fake_token_around_image>"
+"""Around a picture's features."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Context:
 class Describer:
     def __init__(self, folder: Path, device: str) -> None:
         self._folder, self._device = folder, device
-        self._side = json.loads((folder / "export.json").read_bytes())["image_size"]
+        self._facts = json.loads((folder / "export.json").read_bytes())
         self._table = np.load(folder / "tokens.npy", mmap_mode="r")
         self._vision = Session(folder / "vision.onnx", device)
 
@@ -60,21 +60,31 @@ class Describer:
     def tokens(self, text: str) -> list[int]:
         return self._tokenizer.encode(text, add_special_tokens=False).ids
 
-    def features(self, picture: Image.Image) -> NDArray[np.float32]:
-        """Of one picture, as a single tile. This is most of the work, and may run beside the other methods."""
-        tile = np.asarray(picture.resize((self._side, self._side), Image.Resampling.LANCZOS))
-        return self._vision.run({"pixels": tile[None]})[0][0]
+    def features(self, picture: Image.Image, cells: tuple[int, int] | None = None) -> NDArray[np.float32]:
+        """Of one picture, as a single tile of so many tokens across and down. It may run beside the other methods.
 
-    def see(self, features: NDArray[np.float32]) -> Context:
-        """The context after a picture."""
+        A smaller tile's patches take their places in the full grid as the checkpoint's own processor gives them.
+        """
+        patch, group = self._facts["patch_size"], self._facts["group"]
+        side = self._facts["image_size"] // patch
+        columns, rows = (group * each for each in cells) if cells else (side, side)
+        tile = np.asarray(picture.resize((columns * patch, rows * patch), Image.Resampling.LANCZOS))
+        positions = np.add.outer(np.arange(rows) * side // rows * side, np.arange(columns) * side // columns)
+        order = np.arange(rows * columns).reshape(rows // group, group, -1, group).transpose(0, 2, 1, 3)
+        return self._vision.run({"pixels": tile[None], "positions": positions.ravel(), "order": order.ravel()})[0][0]
+
+    def read(self, parts: Sequence[str | NDArray[np.float32]], after: Context | None = None) -> Context:
+        """The context after these texts and pictures' features."""
+        rows = [
+            self._table[self.tokens(each)] if isinstance(each, str) else each
+            for part in parts
+            for each in ([part] if isinstance(part, str) else [BEFORE, part, AFTER])
+        ]
+        if after:
+            return self._step(np.concatenate(rows), after.cache, after.length)
         _, heads, _, size = self._past[0].shape
         nothing = np.zeros((1, heads, 0, size), np.float16 if "float16" in self._past[0].type else np.float32)
-        embeddings = np.concatenate([self._table[self.tokens(BEFORE_PICTURE)], features])
-        return self._step(embeddings, [nothing] * len(self._past), 0)
-
-    def ask(self, seen: Context, question: str, opening: str = "") -> Context:
-        """The context after a question about the picture and the first words of its answer."""
-        return self.extend(seen, self.tokens(AFTER_PICTURE.format(question=question) + opening))
+        return self._step(np.concatenate(rows), [nothing] * len(self._past), 0)
 
     def extend(self, context: Context, tokens: Sequence[int]) -> Context:
         return self._step(self._table[list(tokens)], context.cache, context.length)

@@ -7,13 +7,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from vidid.errors import ModelError
 from vidid.models.cache import PRECISION, Export
-from vidid.models.registry import TEXT_MODEL, export_of
+from vidid.models.registry import BODY_MODEL, FACE_MODEL, NO_FACE_MODEL, TEXT_MODEL, export_of
 from vidid.progress import Reporter
 from vidid.settings import Device, Settings
 from vidid.shipped import shipped
 
 if TYPE_CHECKING:
+    from vidid.models.bodies import BodyDetector
     from vidid.models.describer import Describer
     from vidid.models.faces import FaceDetector
     from vidid.models.fillin import FillinNetwork
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
     from vidid.models.siglip import Siglip
     from vidid.models.speech_detector import SpeechDetector
     from vidid.models.text import TextEncoder
+    from vidid.models.voices import VoiceEncoder
+    from vidid.models.whisper import Whisper
 
 Network = TypeVar("Network")
 
@@ -68,17 +72,41 @@ class Models:
 
         return self._load("distilbert", TEXT_MODEL, TextEncoder)
 
+    @property
+    def bodies(self) -> BodyDetector:
+        from vidid.models.bodies import BodyDetector
+
+        return self._load("detr", BODY_MODEL, BodyDetector)
+
     def fillin(self, path: Path | None = None) -> FillinNetwork:
         from vidid.models.fillin import FillinNetwork
 
         return FillinNetwork(path or shipped("fillin.onnx"))
 
-    def recogniser(self, model: str) -> Recogniser:
+    def recogniser(self, model: str | None) -> Recogniser | None:
+        """One that is named must load. The default is done without, if it cannot be had."""
         from vidid.models.recogniser import Recogniser
 
-        if model not in self._loaded:
-            self._loaded[model] = Recogniser(model, self.device)
-        return self._loaded[model]
+        name = model or FACE_MODEL
+        if name != NO_FACE_MODEL and name not in self._loaded:
+            try:
+                self._loaded[name] = Recogniser(name, self.device)
+            except ModelError:
+                if model:
+                    raise
+                self._loaded[name] = None
+                self._reporter.notice(f"{name} cannot be downloaded, so people are told apart by appearance alone")
+        return self._loaded.get(name)
+
+    def voices(self, model: str | None) -> VoiceEncoder:
+        from vidid.models.voices import VoiceEncoder
+
+        return VoiceEncoder(model)
+
+    def whisper(self, model: str) -> Whisper:
+        from vidid.models.whisper import Whisper
+
+        return self._load("whisper", model, Whisper)
 
     def siglip(self, model: str) -> Siglip:
         from vidid.models.siglip import Siglip

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -28,21 +29,32 @@ class Narrator:
             config = json.loads(Path(f"{path}.json").read_bytes())
             self.rate: int = config["audio"]["sample_rate"]
             self._ids, self._language = config["phoneme_id_map"], config["espeak"]["voice"]
+            self._config = config
         except (OSError, ValueError, KeyError) as error:
             raise ModelError(f"{path}: not a Piper voice with its .onnx.json file beside it") from error
         self._session = Session(path, "cpu")
 
     def say(self, text: str, speed: float = 1.0) -> NDArray[np.float32]:
         """With the network's noise off, so that a line has the same sound and length each time."""
-        sounds = [each for each in phonemes(text, self._language) if each in self._ids]
+        config = self._config
+        spelt = (
+            unicodedata.normalize("NFD", text)
+            if config.get("phoneme_type") == "text"
+            else phonemes(text, self._language)
+        )
+        mapped = (each for sound in spelt for each in config.get("phoneme_map", {}).get(sound, [sound]))
+        sounds, length = (
+            [each for each in mapped if each in self._ids],
+            config.get("inference", {}).get("length_scale", 1),
+        )
         if not sounds:
             return np.zeros(0, np.float32)
         ids = [k for each in (BEGIN, *sounds) for k in (*self._ids[each], *self._ids[PAD])] + self._ids[END]
         feed: dict[str, NDArray[Any]] = {
             "input": np.array([ids], np.int64),
             "input_lengths": np.array([len(ids)], np.int64),
-            "scales": np.array([0, 1 / speed, 0], np.float32),
-            "sid": np.zeros(1, np.int64),
+            "scales": np.array([0, length / speed, 0], np.float32),
+            "sid": np.array([config.get("default_speaker_id", 0)], np.int64),
         }
         return self._session.run({item.name: feed[item.name] for item in self._session.inputs})[0].ravel()
 

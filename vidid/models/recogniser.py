@@ -1,4 +1,4 @@
-"""A face recogniser of the user's choosing, in the usual 112×112 five-point convention."""
+"""A face recogniser, SFace or another in the usual 112×112 five-point convention."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,6 +8,7 @@ import onnx
 from PIL import Image
 
 from vidid.errors import ModelError
+from vidid.models.cache import cache_root
 from vidid.models.runtime import Session
 from vidid.vectors import Vectors, unit
 
@@ -21,7 +22,8 @@ class Recogniser:
         if session is None:
             raise ModelError(f"{model}: no face recogniser, which must be an ONNX file with a 3×{SIDE}×{SIDE} input")
         self._session = session
-        # SFace scales its input in its first operators. ArcFace and AuraFace expect that done.
+        # OpenCV's FaceRecognizerSF gives SFace RGB in 0..255, which it scales in its first operators.
+        # ArcFace and AuraFace expect that done.
         first = {node.op_type for node in onnx.load(session.path, load_external_data=False).graph.node[:4]}
         self._scales_itself = "Sub" in first and bool(first & {"Mul", "Div"})
 
@@ -37,10 +39,12 @@ def _candidates(model: str) -> list[Path]:
     """A repository may hold detectors and quantised copies too, which have longer names."""
     path = Path(model)
     if not path.is_absolute():
-        from huggingface_hub import snapshot_download
+        path = cache_root() / "recognisers" / model.replace("/", "--")
+        if not any(path.rglob("*.onnx")):
+            from huggingface_hub import snapshot_download
 
-        try:
-            path = Path(snapshot_download(model, allow_patterns="*.onnx"))
-        except Exception as error:  # the hub's client raises its own errors, its HTTP library's and the OS's
-            raise ModelError(f"{model}: is not a file, and cannot be downloaded. Check the name.") from error
+            try:
+                snapshot_download(model, allow_patterns="*.onnx", local_dir=path)
+            except Exception as error:  # the hub's client raises its own errors, its HTTP library's and the OS's
+                raise ModelError(f"{model}: is not a file, and cannot be downloaded. Check the name.") from error
     return sorted(path.rglob("*.onnx"), key=lambda each: (len(each.name), each)) if path.is_dir() else [path]

@@ -20,12 +20,19 @@ from vidid.settings import Device
 from vidid.shipped import shipped
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, as the library loads
+os.environ.setdefault("ORT_ENABLE_CUDNN_FLASH_ATTENTION", "0")  # it builds a graph for each length of the cache
 
 import onnxruntime as ort
 
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 BATCH = {"cpu": 8, "cuda": 32}
 """Rows a call. More gains nothing on a CPU, and costs memory."""
+OUT_OF_MEMORY = re.compile(
+    r"(?i)out of memory|failed to allocate|ALLOC(?:ATION)?_FAILED|resource allocation failed|CUBLAS failure 3\b"
+    r"|smaller than requested bytes"
+)
+"""As the runtime, CUDA, cuBLAS and cuDNN each put it."""
+CUDA_VERSION, LEAST_DRIVER = 13_000, 580
 ERRORS_ONLY = 3
 ort.set_default_logger_severity(ERRORS_ONLY)
 
@@ -101,7 +108,7 @@ class Session:
             yield
         except Exception as error:  # the runtime's exceptions share no base class
             cause = " ".join(str(error).split())
-            if self.device == "cuda" and re.search(r"(?i)out of memory|failed to allocate|ALLOC_FAILED", cause):
+            if self.device == "cuda" and OUT_OF_MEMORY.search(cause):
                 advice = "Free some, use fewer --jobs, or give --device cpu. The run will go on from where it stopped."
                 raise DeviceFull(f"the GPU is out of memory. {advice}") from error
             raise ModelError(f"{self.path} failed on the {self.device}: {cause}") from error
@@ -129,9 +136,11 @@ def _cuda_obstacle() -> str | None:
     if CUDA not in ort.get_available_providers():
         return "this build of ONNX Runtime has no CUDA support"
     try:
-        ctypes.CDLL(hardware.DRIVER)
+        ctypes.CDLL(hardware.DRIVER).cuDriverGetVersion(ctypes.byref(version := ctypes.c_int()))
     except OSError:
         return "no NVIDIA driver is installed"
+    if 0 < version.value < CUDA_VERSION and getattr(ort, "cuda_version", "13").startswith("13"):
+        return f"the NVIDIA driver is too old for CUDA 13; update it to {LEAST_DRIVER} or later"
     with _native_log() as log:
         try:
             with redirect_stdout(sys.stderr):

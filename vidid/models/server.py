@@ -3,7 +3,7 @@
 import base64
 import io
 import os
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import Annotated, Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -32,9 +32,14 @@ RETRY = _Retry(
 """Of a lost connection, a time-out or an overloaded server. It heeds Retry-After."""
 TIMEOUT = (5, 600)
 """Seconds to connect, and to answer. A local server may be loading its model."""
-MAX_TOKENS = 60
+MAX_TOKENS = 4096
+"""A line needs forty, but a model that reasons first counts its reasoning too."""
 
 Reply = TypeVar("Reply")
+
+
+class _Refused(ModelError):
+    complaint = ""
 
 
 class _Message(msgspec.Struct):
@@ -68,23 +73,28 @@ class Server:
         self._http.mount(self._base, HTTPAdapter(max_retries=RETRY))
         self._http.trust_env = parts.hostname not in {"localhost", "127.0.0.1", "::1"}  # no proxy to reach this machine
         self._http.auth = _with_key  # which also keeps any password in .netrc from being sent
+        self._limits, self._takes_several = {"max_tokens": MAX_TOKENS, "temperature": 0}, True
         self._model = model or self._only_model()
 
-    def show(self, picture: Image.Image) -> Callable[[str], str]:
-        """A function that answers a question about this picture."""
-        picture.save(jpeg := io.BytesIO(), "JPEG", quality=90)
-        image = {"url": f"data:image/jpeg;base64,{base64.b64encode(jpeg.getvalue()).decode()}"}
-
-        def ask(question: str) -> str:
-            content = [{"type": "image_url", "image_url": image}, {"type": "text", "text": question}]
-            body = {"model": self._model, "messages": [{"role": "user", "content": content}]}
-            limits = {"max_tokens": MAX_TOKENS, "temperature": 0}
-            choice = self._request("chat/completions", _Completion, body | limits).choices[0]
-            if not choice.message.content and choice.finish_reason == "length":
-                raise ModelError(f"{self._url}: {self._model} gave no answer in time. Use one that does not reason.")
-            return choice.message.content or ""
-
-        return ask
+    def ask(self, pictures: Sequence[Image.Image], question: str) -> str:
+        """What a server refuses (our limits, or several pictures at once) is not sent to it again."""
+        shown = pictures if self._takes_several else pictures[len(pictures) // 2 :][:1]
+        content = [*map(_encoded, shown), {"type": "text", "text": question}]
+        body = {"model": self._model, "messages": [{"role": "user", "content": content}]}
+        try:
+            choice = self._request("chat/completions", _Completion, body | self._limits).choices[0]
+        except _Refused as error:
+            if any(name in error.complaint for name in self._limits):
+                self._limits = {}
+            elif len(shown) > 1 and "image" in error.complaint:
+                self._takes_several = False
+            else:
+                raise
+            return self.ask(pictures, question)
+        answer = (choice.message.content or "").rpartition("</think>")[2].partition("<think>")[0].strip()
+        if not answer and choice.finish_reason == "length":
+            raise ModelError(f"{self._url}: {self._model} was still reasoning after {MAX_TOKENS} tokens. Use another.")
+        return answer
 
     def _only_model(self) -> str:
         names = [each.id for each in self._request("models", _Models).data or ()]
@@ -103,11 +113,21 @@ class Server:
         if response.status_code != 200:
             advice = {401: "Put its key in VIDID_API_KEY.", 404: "Check the URL and --describer-model."}
             message = f"{self._url}: answered {response.status_code} ({_complaint(response)[:200]})."
-            raise ModelError(f"{message} {advice.get(response.status_code, '')}".strip())
+            refusal = _Refused(f"{message} {advice.get(response.status_code, '')}".strip())
+            refusal.complaint = _complaint(response).lower() if response.status_code == 400 else ""
+            raise refusal
         try:
             return msgspec.json.decode(response.content, type=reply)
         except msgspec.DecodeError as error:
             raise ModelError(f"{self._url}: its answer is not that of an OpenAI-compatible server") from error
+
+
+def _encoded(picture: Image.Image) -> dict[str, Any]:
+    picture.save(jpeg := io.BytesIO(), "JPEG", quality=90)
+    return {
+        "type": "image_url",
+        "image_url": {"url": f"data:image/jpeg;base64,{base64.b64encode(jpeg.getvalue()).decode()}"},
+    }
 
 
 def _with_key(request: requests.PreparedRequest) -> requests.PreparedRequest:

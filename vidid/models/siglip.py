@@ -35,7 +35,8 @@ class Siglip:
         tokenizer = Tokenizer.from_file(str(self._folder / "tokenizer.json"))
         length = self._facts["text_length"]
         tokenizer.enable_truncation(length)
-        tokenizer.enable_padding(length=length, pad_id=tokenizer.token_to_id("</s>") or 0)
+        pad = "<pad>" if tokenizer.token_to_id("<eos>") else "</s>"  # in SigLIP 2's vocabulary, "</s>" is HTML
+        tokenizer.enable_padding(length=length, pad_id=tokenizer.token_to_id(pad) or 0)
         return tokenizer
 
     def pictures(self, pictures: Sequence[Image.Image]) -> Vectors:
@@ -49,7 +50,7 @@ class Siglip:
 
     def phrases(self, phrases: Sequence[str]) -> Vectors:
         """As `texts`, for fixed lists that every video needs: they are kept in the model cache."""
-        path = self._folder / "phrases" / f"{hashlib.sha256(repr(list(phrases)).encode()).hexdigest()[:24]}.npy"
+        path = self._folder / "phrases-2" / f"{hashlib.sha256(repr(list(phrases)).encode()).hexdigest()[:24]}.npy"
         with suppress(OSError, ValueError, EOFError):
             return np.load(path)
         vectors = self.texts(phrases)

@@ -26,6 +26,9 @@ class TextEncoder:
     def _words(self) -> Session:
         return Session(self._folder / "words.onnx", self._device)
 
+    def knows(self, word: str) -> bool:
+        return self._tokenizer.token_to_id(word) is not None
+
     def tokens(self, text: str) -> list[int]:
         return self._tokenizer.encode(text, add_special_tokens=False).ids
 

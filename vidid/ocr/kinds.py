@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 from msgspec.structs import replace
 
 from vidid.english.grammar import is_word
-from vidid.intervals import overlap, union
+from vidid.intervals import Interval, overlap, union
 from vidid.records import ScreenText, Shot, Speech
 
 TITLE_SECONDS, TITLE_WIDTH, TITLE_HEIGHT = 0.8, 0.1, 0.09
@@ -18,6 +18,7 @@ TITLE_CONFIDENCE, UNKNOWN_WORD_CONFIDENCE = 0.93, 0.985
 LOGO_SECONDS, LOGO_CUTS = 20.0, 3
 """Writing in a corner is a logo if it stays this long, outlasts this many cuts, or is there for most of the video."""
 CREDIT_LINES, CREDIT_PAUSE_SECONDS = 6, 4.0
+ROLL_PAUSE_SECONDS, CLOSING_PAUSE_SECONDS, CLOSING_SHARE = 15.0, 90.0, 0.75
 ROLES = re.compile(
     r"\b(?:(?:directed|produced|written|edited|music|story|created|designed) by|director|producers?|screenplay|editor"
     r"|starring|cast|crew|cinematography|photography|costumes?|make-?up|animators?|composer|thanks)\b",
@@ -44,6 +45,16 @@ def classify_text(blocks: Sequence[ScreenText], speech: Sequence[Speech], shots:
             block = replace(block, kind="title")
         sorted_blocks.append(block)
     return sorted_blocks
+
+
+def credit_spans(texts: Sequence[ScreenText], duration: float) -> list[Interval]:
+    """When credits roll. Closing ones go on while any writing does, since their small print cannot be read."""
+    spans = union(((each.start, each.end) for each in texts if each.kind == "credits"), ROLL_PAUSE_SECONDS)
+    for k, (start, end) in enumerate(spans):
+        later = [(each.start, each.end) for each in texts if each.start >= start]
+        if start >= CLOSING_SHARE * duration and end - start >= ROLL_PAUSE_SECONDS:
+            return [*spans[:k], (start, union(later, CLOSING_PAUSE_SECONDS)[0][1])]
+    return spans
 
 
 def _key(text: str) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
+from vidid.intervals import shared_area
 from vidid.models.ocr import TextReader
 from vidid.picture.detector import Detector
 from vidid.picture.sampling import Sample
@@ -13,6 +14,8 @@ from vidid.vectors import Vectors, unit
 
 SEARCH_SECONDS = 1.0
 """Between searches. Each shot is searched at its start too, and what is found is followed in every sample."""
+ROLL_SECONDS, ROLL_LINES = 3.5, 5
+"""Two searches running that each find this many new lines are of a roll, whose lines take longer than this to cross."""
 MIN_CONFIDENCE = 0.85
 MAX_LINES = 24
 """Read in one search, the largest first."""
@@ -42,6 +45,8 @@ class TextTracker(Detector[ScreenText]):
         self._unsearched: list[tuple[float, Image.Image]] = []
         self._searched: Sample | None = None
         self._last: float | None = None
+        self._new_lines = (0, 0)
+        """Found by the last two searches."""
 
     def add(self, sample: Sample) -> None:
         """A sample stands for the time since halfway to the one before."""
@@ -52,10 +57,13 @@ class TextTracker(Detector[ScreenText]):
             line for line in self._open if _strokes(sample.picture, line.text.box) @ line.strokes >= SAME_STROKES
         ]
         self._unsearched.append((since, sample.picture))
+        wait = ROLL_SECONDS if min(self._new_lines) >= ROLL_LINES else SEARCH_SECONDS
         if sample.is_like(self._searched):
             self._unsearched = []
-        elif self._searched is None or sample.time - self._searched.time >= SEARCH_SECONDS - 0.05:
+        elif self._searched is None or sample.time - self._searched.time >= wait - 0.05:
+            known = len(self._lines)
             self._search(sample.picture)
+            self._new_lines = (self._new_lines[1], len(self._lines) - known)
             self._searched, self._unsearched = sample, []
         self._last = sample.time
 
@@ -66,7 +74,7 @@ class TextTracker(Detector[ScreenText]):
 
     def _search(self, picture: Image.Image) -> None:
         for box in sorted(self._reader.find(picture), key=lambda box: box[1] - box[3])[:MAX_LINES]:
-            known = next((line for line in self._open if _shared(line.text.box, box) > 0.5), None)
+            known = next((line for line in self._open if shared_area(line.text.box, box) > 0.5), None)
             if known and known.readings >= READINGS:
                 continue
             text, confidence = self._reader.read(picture.crop(_pixels(box, picture)))
@@ -102,9 +110,3 @@ def _strokes(picture: Image.Image, box: Box) -> Vectors:
     """The upright strokes in a box. They are the letters' own, where brightness is mostly the background's."""
     grey = picture.crop(_pixels(box, picture)).convert("L").resize((160, 12), Image.Resampling.BILINEAR)
     return unit(np.diff(np.asarray(grey, np.float32), axis=1).ravel() + np.float32(1e-3))
-
-
-def _shared(first: Box, second: Box) -> float:
-    """The share of the smaller box that is in both."""
-    across, down = (max(0, min(first[k + 2], second[k + 2]) - max(first[k], second[k])) for k in (0, 1))
-    return across * down / min((box[2] - box[0]) * (box[3] - box[1]) for box in (first, second))

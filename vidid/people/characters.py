@@ -1,66 +1,81 @@
 """From tracks to the video's people: who counts, their ids, labels and portraits."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from msgspec.structs import replace
 from PIL import Image
 
-from vidid.english.grammar import ORDINALS
 from vidid.models.siglip import Siglip
 from vidid.people.clustering import cluster
-from vidid.people.embeddings import mean_vector, mean_vectors
-from vidid.people.labels import is_human, labels, visible_features
-from vidid.people.presence import is_character, prominence, screen_time
-from vidid.records import Person, Track, portrait_name
+from vidid.people.embeddings import mean_vector
+from vidid.people.labels import Features, is_human, labels, unused_label, visible_features
+from vidid.people.likeness import Likeness, is_drawn, look_vectors
+from vidid.people.presence import is_character, is_extra, prominence, screen_time
+from vidid.records import Double, Person, Track, portrait_name
 from vidid.vectors import Vectors
 
 MIN_COLOUR = 4.0
 """Spread of a portrait's chroma, out of 255. Below it the film is grey or tinted, and colours are guesses."""
 
 
+@dataclass(frozen=True)
+class Labeller:
+    """`vectors` has each track's crops, as `visible_features` takes them."""
+
+    tracks: Sequence[Track]
+    vectors: Vectors
+    siglip: Siglip
+    load: Callable[[str], Image.Image]
+
+    def features(self, person: Person) -> Features:
+        rows = [row for row, track in enumerate(self.tracks) if track.person == person.id]
+        weights = np.array([prominence(self.tracks[row]) + 1e-6 for row in rows])
+        chroma = np.asarray(self.load(person.thumbnail).convert("YCbCr"))[..., 1:]
+        return visible_features(self.vectors[rows], weights, chroma.std(axis=(0, 1)).max() >= MIN_COLOUR, self.siglip)
+
+    def label_the_rest(self, people: Sequence[Person]) -> None:
+        """Give those who have no label one that nobody has, and leave the others' as they are."""
+        seen = {each.id: self.features(each) for each in people if not (each.label and each.extra)}
+        for person in (each for each in people if not each.label):
+            others = [seen[each.id] for each in people if each is not person and not each.extra]
+            person.label = unused_label(seen[person.id], others, {each.label for each in people})
+
+
 def find_people(
     tracks: Sequence[Track],
     vectors: Vectors,
-    identities: Vectors,
+    recognised: Vectors,
     distance: float,
     siglip: Siglip,
     load: Callable[[str], Image.Image],
 ) -> tuple[list[Track], list[Person]]:
     """The tracks with their `person` filled in (None for passers-by and false faces), and the people."""
-    groups = cluster(tracks, identities, distance)
-    members = [(rows, [tracks[row] for row in rows]) for rows in groups]
-    found = [(own, mean_vector(own, vectors[rows])) for rows, own in members if is_character(own)]
-    found = [(own, crops) for own, crops in found if is_human(crops, screen_time(own), siglip)]
-    if not found:
-        return list(tracks), []
-    portraits = [portrait_name(max(own, key=prominence).id) for own, _ in found]
-    in_colour = [_in_colour(load(name)) for name in portraits]
-    called = labels(visible_features(np.stack([crops for _, crops in found]), in_colour, siglip))
-    cast = []
-    person_of: dict[int, str] = {}
-    for number, ((own, _), label, portrait) in enumerate(zip(found, called, portraits, strict=True), 1):
-        cast.append(Person(f"PERSON{number}", None, None, [], label, screen_time(own), portrait))
-        person_of |= {track.id: cast[-1].id for track in own}
-    return [replace(track, person=person_of.get(track.id)) for track in tracks], cast
-
-
-def _in_colour(portrait: Image.Image) -> bool:
-    return bool(np.asarray(portrait.convert("YCbCr"))[..., 1:].std(axis=(0, 1)).max() >= MIN_COLOUR)
-
-
-def label_newcomers(
-    cast: Sequence[Person],
-    tracks: Sequence[Track],
-    vectors: Vectors,
-    siglip: Siglip,
-    load: Callable[[str], Image.Image],
-) -> None:
-    """Give those who have no label one that nobody has, and leave the others' as they are."""
-    crops = mean_vectors(tracks, vectors)
-    seen = visible_features(
-        np.stack([crops[p.id] for p in cast]), [_in_colour(load(p.thumbnail)) for p in cast], siglip
-    )
-    for person, label, features in zip(cast, labels(seen), seen, strict=True):
-        options = [label, *(f"the {each} {features.noun}" for each in ORDINALS[1:]), f"the {features.noun} {person.id}"]
-        person.label = person.label or next(each for each in options if all(each != p.label for p in cast))
+    if not tracks:
+        return [], []
+    drawn = is_drawn(vectors, siglip)  # and then a recogniser, which knows only real faces, is no help
+    likeness = Likeness.of(tracks, look_vectors(vectors, siglip), None if drawn else recognised)
+    clusters, tracks = cluster(tracks, likeness, distance, drawn), [replace(track) for track in tracks]
+    groups = {}
+    for key, rows in enumerate(clusters.groups):
+        own = [tracks[row] for row in rows]
+        if is_character(own) and is_human(mean_vector(own, vectors[rows]), screen_time(own), siglip):
+            groups[key] = own
+    lead, people = max(map(screen_time, groups.values()), default=0), {}
+    for number, (key, own) in enumerate(groups.items(), 1):
+        portrait = portrait_name(max(own, key=prominence).id)
+        people[key] = Person(
+            f"PERSON{number}", None, None, [], "", screen_time(own), portrait, None, is_extra(own, lead)
+        )
+        for track in own:
+            track.person = people[key].id
+    for first, second, chance in clusters.doubles:
+        if first in people and second in people:
+            people[first].may_be.append(Double(people[second].id, chance))
+            people[second].may_be.append(Double(people[first].id, chance))
+    labeller, main = Labeller(tracks, vectors, siglip, load), [each for each in people.values() if not each.extra]
+    for person, label in zip(main, labels(list(map(labeller.features, main))), strict=True):
+        person.label = label
+    labeller.label_the_rest(list(people.values()))
+    return tracks, list(people.values())

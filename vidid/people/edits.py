@@ -6,43 +6,76 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from vidid.people.anchors import TrackFinder
+from vidid.people.anchors import ANCHOR_TRACKS, TrackFinder
 from vidid.people.names import joined
-from vidid.people.presence import prominence, screen_time
-from vidid.records import Ignoring, Labelling, Merging, Naming, Person, PersonEdit, Splitting, Track, Who, portrait_name
+from vidid.people.presence import is_extra, prominence, screen_time
+from vidid.records import (
+    Body,
+    Double,
+    Ignoring,
+    Labelling,
+    Merging,
+    Naming,
+    Parting,
+    Person,
+    PersonEdit,
+    Splitting,
+    Track,
+    Who,
+    portrait_name,
+)
+
+OUTGROWN = 3
+"""A person whom the user ignored, and who now has this many times the tracks, has been joined to someone else."""
 
 
 def number(person: str) -> int:
-    return int(person.removeprefix("PERSON"))
+    return int(person.removeprefix("PERSON").removeprefix("UNSEEN"))
 
 
 @dataclass
 class Edited:
     tracks: list[Track]
+    bodies: list[Body]
     people: list[Person]
     """One whom a split made has an empty label, unless the user gave one."""
     lost: list[PersonEdit]
     """Edits to faces that are no longer found."""
 
 
-def apply_edits(tracks: Sequence[Track], people: Sequence[Person], edits: Sequence[PersonEdit]) -> Edited:
-    replay = _Replay(tracks, people)
+def apply_edits(
+    tracks: Sequence[Track], people: Sequence[Person], edits: Sequence[PersonEdit], bodies: Sequence[Body] = ()
+) -> Edited:
+    replay = _Replay(tracks, bodies, people)
     lost = [edit for edit in edits if not replay.apply(edit)]
+    faces, figures = replay.tracks[: len(tracks)], replay.tracks[len(tracks) :]
     own = defaultdict(list)
-    for track in replay.tracks:
+    for track in faces:
         own[track.person].append(track)
-    left = [
-        replace(each, screen_time=screen_time(own[who]), thumbnail=portrait_name(max(own[who], key=prominence).id))
-        for who, each in replay.people.items()
-        if own[who]
-    ]
+    faced = set(own)
+    for track in (each for each in figures if each.person not in faced):
+        own[track.person].append(track)
+    left = [each for who, each in replay.people.items() if own[who]]
+    lead = max((screen_time(own[each.id]) for each in left), default=0)
+    now = successor([*tracks, *(each.as_track() for each in bodies)], replay.tracks)
+    parted = {frozenset(map(replay.finder.person, (e.who, e.other))) for e in edits if isinstance(e, Parting)}
+    for each in left:
+        each.screen_time, each.extra = screen_time(own[each.id]), is_extra(own[each.id], lead) and not each.name
+        each.thumbnail = portrait_name(max(own[each.id], key=prominence).id, each.id not in faced)
+        doubles = {now(other.person): other.confidence for other in sorted(each.may_be, key=lambda d: d.confidence)}
+        each.may_be = [
+            Double(who, chance)
+            for who, chance in sorted(doubles.items(), key=lambda entry: -entry[1])
+            if who and who != each.id and frozenset((who, each.id)) not in parted
+        ]
     for source, weaker in (("user", {"cast", "dialogue"}), ("cast", {"dialogue"})):  # such a name is nobody else's
         given = {each.name.casefold() for each in left if each.name and each.name_source == source}
         for each in left:
             each.suggestions = [other for other in each.suggestions if other.name.casefold() not in given]
             if each.name and each.name_source in weaker and each.name.casefold() in given:
                 each.name = each.name_source = each.named_from = None
-    return Edited(replay.tracks, sorted(left, key=lambda each: number(each.id)), lost)
+    bodies = [replace(body, person=track.person) for body, track in zip(bodies, figures, strict=True)]
+    return Edited(faces, bodies, sorted(left, key=lambda each: (each.id[0], number(each.id))), lost)
 
 
 def successor(before: Sequence[Track], after: Sequence[Track]) -> Callable[[str], str | None]:
@@ -54,20 +87,27 @@ def successor(before: Sequence[Track], after: Sequence[Track]) -> Callable[[str]
 
 
 class _Replay:
-    def __init__(self, tracks: Sequence[Track], people: Sequence[Person]) -> None:
-        self.tracks = [replace(track) for track in tracks]
+    def __init__(self, tracks: Sequence[Track], bodies: Sequence[Body], people: Sequence[Person]) -> None:
+        self.tracks = [*(replace(track) for track in tracks), *(each.as_track() for each in bodies)]
         self.people = {each.id: replace(each) for each in people}
-        self._finder = TrackFinder(self.tracks)
+        self.finder = TrackFinder(self.tracks)
+        self._faces = len(tracks)
+        self._bodies_of = defaultdict(list)
+        for body, track in zip(bodies, self.tracks[len(tracks) :], strict=True):
+            self._bodies_of[body.track].append(track)
         self._claimed: dict[str, set[int]] = defaultdict(set)
         """The tracks by which the user has known each person."""
 
     def apply(self, edit: PersonEdit) -> bool:
-        if not (found := self._finder.tracks(edit.who)):
+        if not (found := self.finder.tracks(edit.who)):
             return False
         if isinstance(edit, Splitting):
             self._claimed[self._new(edit.who, found)] = {track.id for track in found}
         elif isinstance(edit, Ignoring):
-            self._move(self._person(edit.who), None)
+            person, known = self._person(edit.who), {track.id for track in found}
+            now = sum(track.person == person for track in self.tracks[: self._faces])
+            is_joined = len(known) < ANCHOR_TRACKS / 2 and now > OUTGROWN * len(known)
+            self._move(self._new(edit.who, found) if is_joined else person, None)
         elif isinstance(edit, Labelling):
             self.people[self._person(edit.who)].label = edit.label
         elif isinstance(edit, Naming):
@@ -77,13 +117,13 @@ class _Replay:
             )
         elif isinstance(edit, Merging):
             kept = self._person(edit.who)
-            for other in filter(self._finder.tracks, edit.others):
+            for other in filter(self.finder.tracks, edit.others):
                 self._merge(self.people[kept], self.people[self._person(other)])
         return True
 
     def _person(self, who: Who) -> str:
         """Other settings may have made them a passer-by, or one with someone whom the user knew as another."""
-        person, found = self._finder.person(who), self._finder.tracks(who)
+        person, found = self.finder.person(who), self.finder.tracks(who)
         ids = {track.id for track in found}
         if person is None or (self._claimed[person] and not self._claimed[person] & ids):
             person = self._new(who, found)
@@ -94,7 +134,8 @@ class _Replay:
         person = who.id if who.id not in self.people else f"PERSON{max(map(number, self.people)) + 1}"
         self.people[person] = Person(person, None, None, [], "", 0.0, "")
         for track in tracks:
-            track.person = person
+            for each in (track, *self._bodies_of[track.id]):
+                each.person = person
         return person
 
     def _merge(self, kept: Person, other: Person) -> None:
@@ -103,6 +144,7 @@ class _Replay:
         if other.name and (not kept.name or other.name_source == "user" != kept.name_source):
             kept.name, kept.name_source, kept.named_from = other.name, other.name_source, other.named_from
         kept.suggestions = joined(kept.suggestions + other.suggestions, kept.name)
+        kept.may_be = kept.may_be + other.may_be
         self._claimed[kept.id] |= self._claimed[other.id]
         self._move(other.id, kept.id)
 

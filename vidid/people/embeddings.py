@@ -12,8 +12,8 @@ from vidid.vectors import Vectors, unit
 
 CROP_WEIGHTS = np.array([0.35, 0.65], np.float32)
 """The face, then the head and shoulders, which separate people better when the face is small or turned."""
-RECOGNISER_WEIGHT, RECOGNISER_DISTANCE = 0.7, 0.62
-"""A recogniser's share of the decision, and the cosine distance within which such models see one person."""
+RECOGNISER_WEIGHT, RECOGNISER_DISTANCE = 0.7, 0.637
+"""A recogniser's share of the decision, and the cosine distance within which OpenCV has SFace see one person."""
 
 
 def face_distance(first: Vectors, second: Vectors) -> Vectors:

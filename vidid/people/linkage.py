@@ -3,11 +3,10 @@
 SciPy and scikit-learn take eight or more, which for a long recording's 20,000 tracks is several gigabytes.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from vidid.people.embeddings import face_distance
 from vidid.vectors import Vectors
 
 APART = 2**16 - 1
@@ -16,12 +15,13 @@ STEPS = (APART - 1) / 2
 BLOCK = 512
 
 
-def average_linkage(vectors: Vectors, distance: float, apart: Sequence[tuple[int, int]]) -> list[int]:
-    """A label for each unit vector, by the nearest-neighbour chain. No cluster holds a pair that is `apart`."""
-    count = len(vectors)
+def average_linkage(
+    between: Callable[[slice, slice], Vectors], count: int, distance: float, apart: Sequence[tuple[int, int]]
+) -> list[int]:
+    """A label for each of `count` rows, by the nearest-neighbour chain. No cluster holds a pair that is `apart`."""
     table = np.empty((count, count), np.uint16)
     for row in range(0, count, BLOCK):
-        block = np.rint(face_distance(vectors[row : row + BLOCK], vectors[row:]).clip(0, 2) * STEPS).astype(np.uint16)
+        block = np.rint(between(slice(row, row + BLOCK), slice(row, None)).clip(0, 2) * STEPS).astype(np.uint16)
         block[:, :BLOCK] = np.minimum(block[:, :BLOCK], block[:, :BLOCK].T)  # the chain needs exact symmetry
         table[row : row + BLOCK, row:], table[row:, row : row + BLOCK] = block, block.T
     for first, second in apart:

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from vidid.english.grammar import FUNCTION_WORDS
+from vidid.english.grammar import FUNCTION_WORDS, TITLES
 from vidid.records import Person, Recognised, Speech, Suggestion
 
 
 def first_said(name: str, speech: Sequence[Speech]) -> float:
     """When the subtitles first have any part of the name. If they never do, it may be used from the start."""
-    words = "|".join(re.escape(word) for word in name.split() if word.lower() not in FUNCTION_WORDS) or "(?!)"
+    parts = [word for word in name.split() if word.lower().rstrip(".") not in FUNCTION_WORDS | TITLES] or [name]
+    words = "|".join(re.escape(form) for word in parts for form in (word, word.upper()))
     return next((each.end for each in speech if each.text and re.search(rf"(?<!\w)(?:{words})(?!\w)", each.text)), 0.0)
 
 

@@ -36,9 +36,11 @@ def quality(detection: Detection, size: tuple[int, int]) -> float:
 def portrait(picture: Image.Image, detection: Detection) -> Portrait:
     x0, y0, x1, y1 = detection.box * (*picture.size, *picture.size)
     height = y1 - y0
-    half, x, y = BUST_HEIGHT * height / 2, (x0 + x1) / 2, (y0 + y1) / 2 + 0.35 * height
-    inside = (max(0, x - half), max(0, y - half), min(picture.width, x + half), min(picture.height, y + half))
-    bust = picture.resize((SIDE, SIDE), Image.Resampling.BICUBIC, tuple(map(float, inside)))  # type: ignore[arg-type]
+    side = min(BUST_HEIGHT * height, *picture.size)  # square, and slid back inside the picture, so never squeezed
+    middle = np.array([(x0 + x1) / 2, (y0 + y1) / 2 + 0.135 * side])
+    left, top = np.clip(middle - side / 2, 0, np.subtract(picture.size, side)).tolist()
+    inside = (left, top, min(picture.width, left + float(side)), min(picture.height, top + float(side)))
+    bust = picture.resize((SIDE, SIDE), Image.Resampling.BICUBIC, inside)
     return Portrait(upright(picture, detection), bust, aligned(picture, detection))
 
 

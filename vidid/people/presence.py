@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from vidid.intervals import union
-from vidid.records import Track
+from vidid.records import Body, Track
 
 SURE_SCORE = 0.9
 """A track needs one detection this strong. Weaker ones, often profiles, may only prolong it."""
@@ -11,9 +11,11 @@ MIN_SECONDS = 1.0
 """Seen for less than this in all, anyone is a passer-by."""
 BACKGROUND_HEIGHT, BACKGROUND_SECONDS = 0.1, 3.0
 """A face that is never this share of the picture's height must be seen for this long to be a character."""
+EXTRA_SECONDS, EXTRA_SHARE, EXTRA_SHOTS = 10.0, 0.05, 2
+"""An extra is seen for less than this long and this share of the lead's time, and in no more shots than this."""
 
 
-def screen_time(tracks: Sequence[Track]) -> float:
+def screen_time(tracks: Sequence[Track | Body]) -> float:
     return round(sum(end - start for start, end in union((track.start, track.end) for track in tracks)), 3)
 
 
@@ -30,3 +32,19 @@ def is_character(tracks: Sequence[Track]) -> bool:
 
 def prominence(track: Track) -> float:
     return min(track.seconds, 5.0) * min(face_height(track), 0.25)
+
+
+def is_extra(tracks: Sequence[Track], lead_seconds: float) -> bool:
+    is_brief = screen_time(tracks) < min(EXTRA_SECONDS, EXTRA_SHARE * lead_seconds)
+    return is_brief and len({track.shot for track in tracks}) <= EXTRA_SHOTS
+
+
+def seen_together(tracks: Sequence[Track]) -> list[tuple[int, int]]:
+    pairs: list[tuple[int, int]] = []
+    in_view: list[int] = []
+    for row in sorted(range(len(tracks)), key=lambda row: tracks[row].faces[0].time):
+        track = tracks[row]
+        in_view = [k for k in in_view if tracks[k].faces[-1].time >= track.faces[0].time]
+        pairs += ((k, row) for k in in_view if tracks[k].shot == track.shot)
+        in_view.append(row)
+    return pairs

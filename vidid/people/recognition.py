@@ -27,8 +27,8 @@ def identity_in(photograph: Image.Image, settings: Settings, models: Models) -> 
         if faces := [each for each in models.faces(picture) if each.score >= SURE_SCORE]:
             crops = portrait(picture, max(faces, key=lambda face: np.prod(face.box[2:] - face.box[:2])))
             appearance = models.siglip(settings.image_model).pictures([crops.face, crops.bust])
-            recognised = models.recogniser(settings.face_model)([crops.aligned]) if settings.face_model else None
-            return identity_vectors(appearance[None], recognised)[0]
+            recogniser = models.recogniser(settings.face_model)
+            return identity_vectors(appearance[None], recogniser([crops.aligned]) if recogniser else None)[0]
     return None
 
 

@@ -1,8 +1,10 @@
 """Giving each line its time."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
+from typing import Any
 
 from vidid.intervals import Interval, overlap, touching
 from vidid.script.gaps import MIN_OVERLAP_SECONDS, rooms, start_in
@@ -12,6 +14,10 @@ LEAD_SECONDS = 1.5
 LAG_SECONDS = 1.5
 """How long a line may run on into what comes next."""
 BREATH_SECONDS = 0.2
+SHORTEST_SHARE, OFF_COST, MAX_OFF_SECONDS = 0.6, 0.05, 6.0
+"""What any wording keeps of a line's worth, and what is lost for each second that it starts early or late."""
+FORGOTTEN_SECONDS = 10.0
+"""Lines that ended this long before a claim are in the way of no later one."""
 SHOWN_SECONDS = 1.0
 """A line that stops the film stays on screen for this long after it, so that players show it."""
 
@@ -29,27 +35,54 @@ def seconds_for(words: int, wpm: int) -> float:
     return (math.ceil(words * 60_000 / wpm) + 1) / 1000
 
 
-def place(
-    span: Interval, lengths: Sequence[float], gaps: Sequence[Interval], free_from: float, next_start: float
-) -> Placement | None:
-    """The longest wording that can be spoken in a gap while `span` is on screen.
+@dataclass(frozen=True)
+class Claim:
+    """A line's claim to the gaps: when its picture is on screen, and how long each of its wordings takes."""
 
-    One that starts with the picture and ends before the next line is due beats a longer one that does not.
+    span: Interval
+    lengths: Sequence[float]
+    worth: float = 1.0
+    reach: float = 0.0
+    """Seconds by which it may also be spoken before or after its picture."""
+
+
+def fit(claims: Sequence[Claim], gaps: Sequence[Interval]) -> list[Placement | None]:
+    """Lengths and places for a whole script, in order, by dynamic programming as in Rescribe (Pavel et al. 2020).
+
+    A state is a way to say the lines so far. Only those are kept that no other beats in both value and free time.
     """
-    on_time = (span[0], min(span[1] + LAG_SECONDS, next_start))
-    early = (span[0] - LEAD_SECONDS, on_time[1])
-    late = (span[0] - LEAD_SECONDS, span[1] + LAG_SECONDS)
-    for earliest, latest in (on_time, early, late):
-        for wording, seconds in enumerate(lengths):
-            for room in rooms(touching(gaps, span), (max(earliest, free_from), latest)):
-                if (wanted := start_in(room, seconds, span[0])) is None:
-                    continue
-                start = math.ceil(round(wanted * 1000, 3)) / 1000
-                end = round(start + seconds, 3)
-                together = overlap((start, end), span) >= min(MIN_OVERLAP_SECONDS, (span[1] - span[0]) / 2)
-                if end <= round(room[1], 3) and together:
-                    return Placement(wording, start, end)
-    return None
+    states: list[tuple[float, float, Any]] = [(0.0, 0.0, None)]  # free from, value, and a chain of placements
+    for claim in claims:
+        grown = [(free_from, value, (None, chain)) for free_from, value, chain in states]
+        for free_from, value, chain in states:
+            grown += (
+                (p.end + BREATH_SECONDS, value + gain, (p, chain)) for p, gain in _options(claim, gaps, free_from)
+            )
+        states = []
+        for state in sorted(grown, key=lambda state: (max(state[0], claim.span[0] - FORGOTTEN_SECONDS), -state[1])):
+            if not states or state[1] > states[-1][1] + 1e-6:
+                states.append(state)
+    placements, chain = [], states[-1][2]
+    while chain:
+        placements.append(chain[0])
+        chain = chain[1]
+    return placements[::-1]
+
+
+def _options(claim: Claim, gaps: Sequence[Interval], free_from: float) -> Iterator[tuple[Placement, float]]:
+    span = (claim.span[0] - claim.reach, claim.span[1] + claim.reach)
+    window = (max(free_from, span[0] - LEAD_SECONDS), span[1] + LAG_SECONDS)
+    for room, (wording, seconds) in product(rooms(touching(gaps, span), window), enumerate(claim.lengths)):
+        for early in (0.0, LEAD_SECONDS / 2, LEAD_SECONDS):
+            if (wanted := start_in(room, seconds, claim.span[0] - early)) is None:
+                continue
+            start = math.ceil(round(wanted * 1000, 3)) / 1000
+            end = round(start + seconds, 3)
+            together = overlap((start, end), span) >= min(MIN_OVERLAP_SECONDS, (span[1] - span[0]) / 2)
+            if end <= round(room[1], 3) and together:
+                share = SHORTEST_SHARE + (1 - SHORTEST_SHARE) * seconds / max(claim.lengths)
+                off = min(MAX_OFF_SECONDS, abs(start - claim.span[0]))
+                yield Placement(wording, start, end), claim.worth * (share - OFF_COST * off)
 
 
 def place_with_pause(span: Interval, seconds: float, gaps: Sequence[Interval]) -> Placement:

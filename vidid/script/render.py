@@ -1,9 +1,9 @@
 """From drafts to the script. No model is used, so a new name or pace costs nothing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from vidid.english.grammar import FEMALE_NOUNS, MALE_NOUNS, ORDINALS
+from vidid.english.grammar import FEMALE_NOUNS, MALE_NOUNS
 from vidid.intervals import Interval
 from vidid.records import Description, Draft, Occasion, Omitted, Provenance
 from vidid.script.lines import Line
@@ -13,6 +13,8 @@ from vidid.settings import Settings
 
 PRONOUN_SECONDS = 10.0
 """After longer than this, a listener has forgotten who "she" would be."""
+PRONOUN_RUN = 3
+"""After this many in a row, the person is called by name or label again."""
 PRONOUNS = dict.fromkeys(MALE_NOUNS, "He") | dict.fromkeys(FEMALE_NOUNS, "She")
 
 
@@ -35,12 +37,11 @@ def render(
     """`own` are the user's lines, and `removed` the occasions on which they want none of the model's."""
     people = {b.person: Calling(f"the {b.seen}") for draft in drafts[::-1] for b in draft.blanks if b.person} | people
     timing = Schedule(people, gaps, duration, settings)
-    drafted = timing.lines(drafts)
-    lines = timing.around(drafted, own, removed)
-    people = _counted_as_met(people, [who for line in drafted for who in people_in(line.template)])
+    lines = timing.around(timing.lines(drafts), own, removed)
     wording, script = Wording(settings.ids, people), Script([], [], [])
     for number, (before, line) in enumerate(zip([None, *lines], lines, strict=False), 1):
-        pronoun = _pronoun(line, before, people) if settings.ids == "names" else None
+        is_overdue = all(each.words[:1] in (["He"], ["She"]) for each in script.provenances[-PRONOUN_RUN:])
+        pronoun = _pronoun(line, before, people) if settings.ids == "names" and not is_overdue else None
         text, words = wording.say(line.template, line.known_at, line.fixed or [pronoun])
         script.provenances.append(Provenance(words, line.occasion))
         script.lines.append(
@@ -61,27 +62,11 @@ def render(
     return script
 
 
-def _counted_as_met(people: dict[str, Calling], mentioned: Sequence[str]) -> dict[str, Calling]:
-    """ "The third man" is the third that the listener has heard of, who need not be the third that was seen."""
-    people = dict(people)
-    met: list[str] = []
-    for who in dict.fromkeys(mentioned):
-        label = people[who].label
-        article, ordinal, rest = [*label.split(" ", 2), "", ""][:3]
-        if article == "the" and ordinal in ORDINALS and {*PRONOUNS, "person", "child"} & set(rest.split()):
-            earlier = sum(f" {rest} " in f"{each} " for each in met)
-            if earlier < len(ORDINALS):
-                people[who] = replace(people[who], label=f"the {ORDINALS[earlier]} {rest}")
-        met.append(label)
-    return people
-
-
 def _pronoun(line: Line, before: Line | None, people: dict[str, Calling]) -> str | None:
-    """Only for the one person of the line before, in the same shot, whom the label already calls a man or woman."""
+    """Only for the one person of the line before, whom the label already calls a man or woman."""
     who = people_in(line.template)
     if not (line.draft and before and before.draft) or len(who) != 1 or people_in(before.template) != who:
         return None
-    is_soon = line.draft.shot == before.draft.shot and line.draft.start - before.draft.end <= PRONOUN_SECONDS
-    if not is_soon or not line.template.startswith(f"[{who[0]}] "):
+    if line.draft.start - before.draft.end > PRONOUN_SECONDS or not line.template.startswith(f"[{who[0]}] "):
         return None
     return next((PRONOUNS[word] for word in people[who[0]].label.split() if word in PRONOUNS), None)

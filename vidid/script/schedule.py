@@ -1,4 +1,4 @@
-"""Sharing out the gaps: titles first, then the picture, and then room is made for the user's own lines."""
+"""Sharing out the gaps: all the model's lines at once, and then room is made for the user's own lines."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,14 +6,25 @@ from dataclasses import replace
 from vidid.english.grammar import count_words
 from vidid.intervals import Interval, complement, overlap
 from vidid.records import Draft, Occasion
-from vidid.script.continuity import WRITING, Continuity
+from vidid.script.continuity import Continuity
 from vidid.script.lines import Line
-from vidid.script.placement import BREATH_SECONDS, LEAD_SECONDS, Placement, place, place_with_pause, seconds_for, turns
+from vidid.script.placement import (
+    BREATH_SECONDS,
+    LEAD_SECONDS,
+    Claim,
+    Placement,
+    fit,
+    place_with_pause,
+    seconds_for,
+    turns,
+)
 from vidid.script.wording import Calling, Wording
 from vidid.settings import Settings
 
 TITLE_REACH_SECONDS = 3.0
 """A title that is spoken over may be read this much before or after it is shown."""
+TITLE_WORTH = 3.0
+"""Beside about 1 for a line on the picture."""
 
 
 class Schedule:
@@ -26,8 +37,6 @@ class Schedule:
         self.left_out: list[Line] = []
 
     def lines(self, drafts: Sequence[Draft]) -> list[Line]:
-        read = [(each.start, each.end) for each in drafts if each.kind == "text"]
-        drafts = [d for d in drafts if d.wordings != [WRITING] or all(overlap((d.start, d.end), r) <= 0 for r in read)]
         drafts = sorted(drafts, key=lambda draft: (draft.start, draft.kind != "text"))
         lines = self._extended(drafts) if self._settings.extended else self._in_gaps(drafts)
         return sorted(lines, key=lambda line: line.start)
@@ -47,7 +56,7 @@ class Schedule:
         for line in displaced:
             assert line.draft
             span, seconds = (line.draft.start, line.draft.end), self._seconds(line.template, line.known_at)
-            placed = place(span, [seconds], self._free(kept), 0.0, self._duration)
+            (placed,) = fit([Claim(span, [seconds])], self._free(kept))
             if not placed and self._settings.extended:
                 rooms = complement(((each.start, each.end) for each in kept), span)
                 placed = place_with_pause(rooms[0], seconds, self._gaps) if rooms else None
@@ -62,7 +71,6 @@ class Schedule:
         story, told = Continuity(extended=True), []
         for draft in drafts:
             if templates := story.templates(draft):
-                story.told(draft, templates[0])
                 told.append((draft, templates[0]))
         return [
             _line(draft, template, place_with_pause(span, self._seconds(template, _known_at(draft)), self._gaps))
@@ -70,33 +78,25 @@ class Schedule:
         ]
 
     def _in_gaps(self, drafts: Sequence[Draft]) -> list[Line]:
-        story = Continuity(extended=False)
-        lines: list[Line] = []
-        for draft in (each for each in drafts if each.kind == "text"):
-            lines += self._fit(draft, story, self._free(lines), 0.0, self._duration)
-        free, free_from = self._free(lines), 0.0
-        pictures = [each for each in drafts if each.kind == "picture"]
-        for draft, following in zip(pictures, [*(each.start for each in pictures[1:]), self._duration], strict=False):
-            for line in self._fit(draft, story, free, free_from, following):
-                lines.append(line)
-                free_from = line.end + BREATH_SECONDS
-        return lines
+        """A line that finds no room may have been the one to set a place, so the rest are worded and fitted again."""
+        while True:
+            story = Continuity(extended=False)
+            worded = [(draft, templates) for draft in drafts if (templates := story.templates(draft))]
+            fitted = list(zip(worded, fit([self._claim(*each) for each in worded], self._gaps), strict=True))
+            lost = [(draft, templates[0]) for (draft, templates), placed in fitted if placed is None]
+            if not lost:
+                return [
+                    _line(draft, templates[placed.wording], placed) for (draft, templates), placed in fitted if placed
+                ]
+            self.left_out += (_line(draft, text, Placement(0, draft.time, draft.time)) for draft, text in lost)
+            gone = {id(draft) for draft, _ in lost}
+            drafts = [draft for draft in drafts if id(draft) not in gone]
 
-    def _fit(
-        self, draft: Draft, story: Continuity, gaps: Sequence[Interval], free_from: float, due: float
-    ) -> list[Line]:
-        if not (templates := story.templates(draft)):
-            return []
-        lengths = [self._seconds(each, _known_at(draft)) for each in templates]
-        placed = place((draft.start, draft.end), lengths, gaps, free_from, due)
-        if placed is None and draft.kind == "text":
-            reach = (draft.start - TITLE_REACH_SECONDS, draft.end + TITLE_REACH_SECONDS)
-            placed = place(reach, lengths, gaps, free_from, due)
-        if placed is None:
-            self.left_out.append(_line(draft, templates[0], Placement(0, draft.time, draft.time)))
-            return []
-        story.told(draft, templates[placed.wording])
-        return [_line(draft, templates[placed.wording], placed)]
+    def _claim(self, draft: Draft, templates: Sequence[str]) -> Claim:
+        span, lengths = (draft.start, draft.end), [self._seconds(each, _known_at(draft)) for each in templates]
+        if draft.kind == "text":
+            return Claim(span, lengths, TITLE_WORTH, TITLE_REACH_SECONDS)
+        return Claim(span, lengths, 0.5 + draft.confidence)
 
     def _free(self, lines: Sequence[Line]) -> list[Interval]:
         whole = (0.0, self._duration)

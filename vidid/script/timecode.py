@@ -30,11 +30,16 @@ class Timebase:
 
     @property
     def nominal(self) -> int:
-        return max(1, round(self.frame_rate))
+        return max(1, round(self._counted))
+
+    @property
+    def _counted(self) -> float:
+        """Timecode has two digits for frames, so above 100 a second it counts pairs or fours, as SMPTE 12-3 does."""
+        return self.frame_rate / (1 if self.frame_rate < 100.5 else 2 ** math.ceil(math.log2(self.frame_rate / 60.1)))
 
     @property
     def is_ntsc(self) -> bool:
-        return abs(self.frame_rate - self.nominal / 1.001) < 0.005
+        return abs(self._counted - self.nominal / 1.001) < 0.005
 
     @property
     def drops(self) -> bool:

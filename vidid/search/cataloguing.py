@@ -9,12 +9,13 @@ from vidid.errors import InputError
 from vidid.link.entities import gather
 from vidid.link.tagger import Tagger
 from vidid.models.loader import Models
+from vidid.models.registry import NO_FACE_MODEL
 from vidid.people.embeddings import mean_vectors
 from vidid.picture.keyframes import stretches
 from vidid.progress import Reporter
 from vidid.records import Description, Entity, Person, ScreenText, Shot, Speech, Track
 from vidid.settings import Settings
-from vidid.stages.people import identities
+from vidid.stages.people import face_settings, identities
 from vidid.store import layout
 from vidid.store.catalogue import Catalogue, Entry, Likeness, Listed, Passage
 from vidid.store.folder import IndexFolder
@@ -58,13 +59,16 @@ def _entry(folder: IndexFolder, models: Models) -> Entry:
     manifest = folder.require_manifest()
     if "edit" not in manifest.stages or "picture" not in manifest.stages:
         raise InputError(f"{folder.path}: is unfinished. Run `vidid index` on the video.")
-    settings = Settings().changed(manifest.stages["picture"].settings)
-    vectors, people = folder.vectors(KEYFRAME_VECTORS), folder.read(layout.PEOPLE, Person)
+    settings = face_settings(folder)
+    vectors, people = folder.vectors(KEYFRAME_VECTORS), folder.everyone()
     spans = [(each.start, each.end) for each in stretches(folder.read(layout.SHOTS, Shot))]
     sight = Tagger(models.siglip(settings.image_model))
     best_name = np.maximum(sight.common(vectors), sight.drawn(vectors)).max(axis=1)
     tracks, entities = folder.read(layout.TRACKS, Track), folder.read_any(layout.ENTITIES, Entity)
-    entities = [*_people_as_entities(people, tracks, entities), *(each for each in entities if each.kind != "person")]
+    entities = [
+        *_people_as_entities(people, folder.all_tracks(), entities),
+        *(each for each in entities if each.kind != "person"),
+    ]
     faces = mean_vectors(tracks, identities(folder))
     return Entry(
         source=manifest.source,
@@ -79,13 +83,17 @@ def _entry(folder: IndexFolder, models: Models) -> Entry:
             )
             for e in entities
         ],
-        faces=[Likeness(p.id, p.name if p.name_source in {"user", "cast"} else None, faces[p.id]) for p in people],
+        faces=[
+            Likeness(p.id, p.name if p.name_source in {"user", "cast"} else None, faces[p.id])
+            for p in people
+            if p.id in faces
+        ],
     )
 
 
 def recognisers(settings: Settings) -> str:
     """Faces can be compared only if this is the same."""
-    return f"{settings.image_model}\n{settings.face_model or ''}"
+    return f"{settings.image_model}\n{'' if settings.face_model == NO_FACE_MODEL else settings.face_model}"
 
 
 def _people_as_entities(people: Sequence[Person], tracks: Sequence[Track], entities: Sequence[Entity]) -> list[Entity]:

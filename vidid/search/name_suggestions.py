@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from vidid.errors import InputError
 from vidid.models.cache import PRECISION, Export
 from vidid.models.loader import Models
+from vidid.models.registry import NO_FACE_MODEL
 from vidid.people.embeddings import face_distance, mean_vectors
 from vidid.people.names import joined
 from vidid.people.recognition import likelihood
@@ -15,7 +16,7 @@ from vidid.progress import Reporter
 from vidid.records import Person, Suggestion, Track
 from vidid.search.cataloguing import recognisers, update
 from vidid.settings import Settings
-from vidid.stages.people import identities
+from vidid.stages.people import face_settings, identities
 from vidid.store import layout
 from vidid.store.catalogue import open_catalogue
 from vidid.store.folder import IndexFolder
@@ -34,8 +35,13 @@ def remember(folder: IndexFolder, models: Models, reporter: Reporter) -> None:
 
 
 def with_suggestions(folder: IndexFolder) -> list[Person]:
-    """The index's people. These suggestions are not stored: the index would then depend on other videos."""
-    people, settings = folder.read(layout.PEOPLE, Person), Settings().changed(folder.require_manifest().settings)
+    """The index's people. These suggestions are not stored: the index would then depend on other videos.
+
+    They need a recogniser. By appearance alone, a stranger in the same clothes would be offered the name.
+    """
+    people = folder.everyone()
+    if (settings := face_settings(folder)).face_model == NO_FACE_MODEL:
+        return people
     known = []
     with suppress(InputError), open_catalogue() as catalogue:
         videos = catalogue.videos(catalogue.stamps().keys() - {str(folder.path)})

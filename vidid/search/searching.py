@@ -9,6 +9,7 @@ from PIL import Image
 from vidid.errors import InputError
 from vidid.link.tagger import captions
 from vidid.models.loader import Models
+from vidid.models.registry import NO_FACE_MODEL
 from vidid.people.recognition import identity_in
 from vidid.progress import Reporter
 from vidid.records import Hit, Source
@@ -89,4 +90,4 @@ def _matches(
 
 def _settings(recogniser: str) -> Settings:
     image_model, _, face_model = recogniser.partition("\n")
-    return Settings(image_model=image_model, face_model=face_model or None)
+    return Settings(image_model=image_model, face_model=face_model or NO_FACE_MODEL)

@@ -6,6 +6,7 @@ Both formats are written here, since the OpenTimelineIO library lacks wheels for
 import json
 import re
 from collections.abc import Sequence
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,10 @@ Hits = Sequence[tuple[Hit, Source]]
 
 def video_name(hit: Hit) -> str:
     return " ".join(Path(hit.video).name.split())
+
+
+def why(hit: Hit) -> str:
+    return " ".join("; ".join(f"{each.source}: {each.text}" for each in hit.why).split())
 
 
 def _timebase(source: Source) -> Timebase:
@@ -42,21 +47,25 @@ def edl(hits: Hits, title: str) -> str:
         raise InputError(f"{hits[0][0].video}: an EDL cannot have its frame rate. Use --format otio.")
     base = Timebase(first.frame_rate, "00:00:00;00" if first.drops else "00:00:00:00")
     lines, recorded = [f"TITLE: {title}", f"FCM: {'DROP' if base.drops else 'NON-DROP'} FRAME", ""], 0
+    reels: dict[str, str] = {}
     for number, (hit, source) in enumerate(hits, 1):
         _, start, length = _frames(hit, source, float(base.rate))
         times = (base.at(float(frame / base.rate)) for frame in (start, start + length, recorded, recorded + length))
-        uri = Path(hit.video).as_uri()
-        reel = re.sub(r"[^a-zA-Z0-9]", "", Path(uri).stem)[:REEL_LETTERS] or "AX"
-        lines.append(f"{number:03}  {reel:<{REEL_LETTERS}} V     C        {' '.join(times)}")
-        lines += [f"* FROM CLIP NAME:  {video_name(hit)}", f"* FROM CLIP: {uri}"]
+        uri, stem = Path(hit.video).as_uri(), re.sub(r"[^a-zA-Z0-9]", "", Path(hit.video).stem) or "AX"
+        names = chain([stem[:REEL_LETTERS]], (f"{stem[: REEL_LETTERS - len(str(k))]}{k}" for k in count(2)))
+        if uri not in reels:
+            reels[uri] = next(name for name in names if name.upper() not in map(str.upper, reels.values()))
+        lines.append(f"{number:03}  {reels[uri]:<{REEL_LETTERS}} AA/V  C        {' '.join(times)}")
+        lines += [f"* FROM CLIP NAME:  {video_name(hit)}", f"* FROM CLIP: {uri}", f"* COMMENT: {why(hit)}"]
         recorded += length
     return "\n".join(lines) + "\n"
 
 
 def otio(hits: Hits, title: str) -> str:
-    track = _object("Track.1", "V", kind="Video", children=[_clip(hit, source) for hit, source in hits])
+    clips = [_clip(hit, source) for hit, source in hits]
+    tracks = [_object("Track.1", kind[0], kind=kind, children=clips) for kind in ("Video", "Audio")]
     return (
-        json.dumps(_object("Timeline.1", title, tracks=_object("Stack.1", "tracks", children=[track])), indent=4) + "\n"
+        json.dumps(_object("Timeline.1", title, tracks=_object("Stack.1", "tracks", children=tracks)), indent=4) + "\n"
     )
 
 

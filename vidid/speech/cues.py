@@ -7,7 +7,13 @@ from vidid.intervals import Interval, complement
 from vidid.records import Cue, Speech
 
 SOUND_CAPTION = re.compile(r"\[[^\]]*\]|\([^)]*\)|[♪♫][^♪♫]*[♪♫]|[♪♫].*|^\*[^*]*\*$")
-SPEAKER_TAG = re.compile(r"^[-–>\s]*([A-Z][\w.'’ -]{0,24}):(?=\s|$)", re.MULTILINE)
+NO_SPEAKER = """a all and are be here i is it just listen look my no note now of one question remember so that the there
+this to wait warning was we well what yes you your answer"""
+NAME_WORD = rf"(?!(?i:{'|'.join(NO_SPEAKER.split())})\b(?![.-]))[A-ZÀ-Þ\d#][\w.'’-]*"
+SPEAKER_TAG = re.compile(
+    rf"^[-–>\s]*(?=\D)((?:THE )?{NAME_WORD}(?: (?:on |ON )?{NAME_WORD}){{0,2}}) *:(?=\s|$)", re.MULTILINE
+)
+"""Up to three words, each with a capital, and none of those with which a sentence leads up to a colon."""
 
 
 def is_dialogue(text: str) -> bool:

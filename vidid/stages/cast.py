@@ -3,13 +3,11 @@
 from collections import defaultdict
 from pathlib import Path
 
-from vidid.records import (
-    Track,
-)
+from vidid.records import Track
 from vidid.stages.declaration import Stage
 from vidid.stages.external import PHOTOGRAPHS
 from vidid.stages.job import Job
-from vidid.stages.people import identities
+from vidid.stages.people import face_settings, identities
 from vidid.store import layout
 from vidid.store.writer import Staging
 
@@ -21,7 +19,7 @@ def cast(job: Job, out: Staging) -> None:
 
     faces = defaultdict(list)
     for name, path in cast_photographs(Path(job.settings.cast)) if job.settings.cast else ():
-        if (face := identity_in(read_photograph(path), job.settings, job.models)) is None:
+        if (face := identity_in(read_photograph(path), face_settings(job.folder), job.models)) is None:
             job.warn(f"{path}: no face is found in it, so it names nobody")
         else:
             faces[name].append(face)

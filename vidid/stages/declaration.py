@@ -9,7 +9,7 @@ from vidid.settings import Settings
 from vidid.stages.job import Job
 from vidid.store.writer import Staging
 
-VIDEO, PEOPLE_EDITS, SCRIPT_EDITS = "video", "people_edits", "script_edits"
+VIDEO, PEOPLE_EDITS, SCRIPT_EDITS, SPEECH_EDITS = "video", "people_edits", "script_edits", "speech_edits"
 """Inputs that are no stage. `external.py` has the rest."""
 
 
@@ -33,7 +33,7 @@ class Stage:
     """Raised when it gives better results. That makes no index stale: `index --upgrade` redoes it."""
     shows_edits: bool = False
     """Whether it is renewed after every edit. Such a stage needs no video."""
-    prepare: Callable[[Models, Settings], None] | None = None
+    prepare: Callable[[Models, Settings], object] | None = None
     """Fills the model cache with whatever it would otherwise work out on first use."""
 
     @property

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from vidid.records import Label, Mention, Person, Shot, Track
+from vidid.records import Label, Mention, Shot, Surveyed, Track
 from vidid.stages.declaration import PEOPLE_EDITS, Stage
 from vidid.stages.job import Job
 from vidid.store import layout
@@ -16,11 +16,14 @@ def entities(job: Job, out: Staging) -> None:
     from vidid.script.formats import srt
 
     folder, keyframes = job.folder, list(stretches(job.folder.read(layout.SHOTS, Shot)))
-    tracks, labels, people = folder.read(layout.TRACKS, Track), folder.read(layout.THING_LABELS, Label), []
+    tracks, labels, people = folder.all_tracks(), folder.read(layout.THING_LABELS, Label), []
+    if "survey" in job.available:
+        spoken = {each.entity for each in folder.read(layout.FOUND_MENTIONS, Mention)}
+        labels = listing.with_survey(labels, keyframes, folder.read(layout.SURVEY, Surveyed), job.settings.kind, spoken)
     if "person" in job.settings.kind:
-        people = folder.read(layout.PEOPLE, Person)
+        people = folder.everyone()
         labels += listing.person_labels(keyframes, tracks)
-    now = successor(folder.read(layout.FOUND_TRACKS, Track), tracks)
+    now = successor(folder.read(layout.FOUND_TRACKS, Track), folder.read(layout.TRACKS, Track))
     named = {each.name.casefold(): each.id for each in people if each.name and each.name_source != "dialogue"}
     mentions = [
         replace(each, entity=named[each.text.casefold()], confidence=1.0)
@@ -40,6 +43,7 @@ STAGE = Stage(
     entities,
     "link",
     inputs=("picture", "link", "edit", PEOPLE_EDITS),
+    optional=("survey",),
     files=(layout.MENTIONS, layout.LABELS, layout.ENTITIES, layout.ENTITIES_SRT),
     settings=("kind",),
     shows_edits=True,

@@ -7,11 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vidid.models.loader import Models
-from vidid.records import (
-    Draft,
-    Shot,
-    Track,
-)
+from vidid.records import Body, Draft, Person, Shot, Track
 from vidid.settings import Settings
 from vidid.stages.declaration import Stage
 from vidid.stages.job import Job
@@ -25,11 +21,15 @@ if TYPE_CHECKING:
 
 def fill(job: Job, out: Staging) -> None:
     from vidid.describe.identify import identify
+    from vidid.people.labels import noun_of
 
     drafts, tracks = job.folder.read(layout.DRAFTS, Draft), job.folder.read(layout.FOUND_TRACKS, Track)
+    people = job.folder.read(layout.FOUND_PEOPLE, Person) + job.folder.read_any(layout.FOUND_UNSEEN, Person)
+    tracks += [each.as_track() for each in job.folder.read_any(layout.FOUND_BODIES, Body) if not each.track]
+    nouns = {each.id: noun_of(each.label) for each in people}
     with job.reporter.task("Filling in who is who"):
         filler = partial(load_filler, job.models, job.folder, faces_in=layout.FOUND_TRACKS)
-        out.records(layout.FILLED_DRAFTS, identify(drafts, tracks, lambda lines: filler().fill(lines)))
+        out.records(layout.FILLED_DRAFTS, identify(drafts, tracks, nouns, lambda lines: filler().fill(lines)))
 
 
 def load_filler(
@@ -59,4 +59,5 @@ STAGE = Stage(
     inputs=("picture", "people", "draft"),
     files=(layout.FILLED_DRAFTS,),
     models=("fillin", "image_model"),
+    revision=2,
 )

@@ -27,28 +27,31 @@ def picture(job: Job, out: Staging) -> None:
     from vidid.ocr.blocks import blocks
     from vidid.ocr.lines import TextTracker
     from vidid.people.detection import FaceTracker
+    from vidid.picture.flipbook import Flipbook
     from vidid.picture.scan import findings, shots_of
     from vidid.vectors import unpacked
 
     settings, models = job.settings, job.models
     out.picture_folder(KEYFRAMES)
     out.picture_folder(PORTRAITS)
-    text = TextTracker(models.text_reader)
+    out.picture_folder(layout.FRAME_PICTURES)
+    text, flipbook = TextTracker(models.text_reader), Flipbook(layout.FRAME_PICTURES, out.picture)
     faces = FaceTracker(
         models.faces,
         models.siglip(settings.image_model),
-        models.recogniser(settings.face_model) if settings.face_model else None,
+        models.recogniser(settings.face_model),
         out.picture,
         settings.face_rate,
         PRESETS[settings.preset].portraits,
     )
-    if not (parts := _scan(job, out, [text, faces])):
+    if not (parts := _scan(job, out, [text, faces, flipbook])):
         raise InputError(f"{job.video}: no frame of it can be decoded. Check that it plays in a player.")
     for warning in dict.fromkeys(each for part in parts for each in part.warnings):
         job.warn(warning)
     keyframes, tracks = unpacked([row for part in parts for row in part.keyframe_vectors], -1), findings(parts, faces)
     recognised = [each.recognised for each in tracks if each.recognised]
     out.records(layout.SHOTS, shots_of(parts))
+    out.records(layout.FRAMES, findings(parts, flipbook))
     out.records(layout.FACE_TRACKS, (each.track for each in tracks))
     out.records(layout.TEXT_BLOCKS, blocks(findings(parts, text)))
     out.vectors(layout.KEYFRAME_VECTORS, keyframes)
@@ -104,6 +107,8 @@ STAGE = Stage(
     files=(
         KEYFRAMES,
         PORTRAITS,
+        layout.FRAME_PICTURES,
+        layout.FRAMES,
         layout.SHOTS,
         layout.FACE_TRACKS,
         layout.TEXT_BLOCKS,
@@ -114,4 +119,6 @@ STAGE = Stage(
     settings=("face_rate", "image_model", "face_model"),
     preset=("portraits",),
     models=("retinaface", "image_model", "pp-ocr"),
+    revision=2,
+    prepare=lambda models, settings: models.recogniser(settings.face_model),
 )

@@ -1,6 +1,6 @@
-"""Joins the subtitles with what was heard."""
+"""Joins the subtitles, or the transcribed words, with what was heard."""
 
-from vidid.records import Cue, Speech
+from vidid.records import Cue, Speech, Word
 from vidid.stages.declaration import Stage
 from vidid.stages.job import Job
 from vidid.store import layout
@@ -18,11 +18,18 @@ def speech(job: Job, out: Staging) -> None:
         advice = f"Try --subs-offset {offset:g}." if offset is not None else "Are they this video's?"
         job.warn(f"{job.video}: its subtitles do not fit the sound. {advice}")
     out.records(layout.SPEECH, spoken)
+    written = []
+    if words := job.folder.read(layout.WORDS, Word) if "words" in job.available else []:
+        from vidid.speech.captions import transcribed
+
+        written = cues.speech([Cue(x.start, x.end, x.text) for x in transcribed(words, [])], heard)
+    out.records(layout.DIALOGUE, written)
 
 
 STAGE = Stage(
     speech,
     "extract",
     inputs=("subtitles", "sound"),
-    files=(layout.SPEECH,),
+    optional=("words",),
+    files=(layout.SPEECH, layout.DIALOGUE),
 )

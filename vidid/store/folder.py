@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, TypeVar
 import msgspec
 
 from vidid.errors import InputError
-from vidid.records import FORMAT, Edits, Manifest
-from vidid.store.layout import EDITS, MANIFEST
+from vidid.records import FORMAT, Body, Edits, Manifest, Person, Speech, Track
+from vidid.store.layout import BODIES, DIALOGUE, EDITS, MANIFEST, PEOPLE, SPEECH, TRACKS, UNSEEN
 
 if TYPE_CHECKING:
     from numpy import float32
@@ -69,6 +69,24 @@ class IndexFolder:
         """Nothing if the file's stage has not run."""
         return self.read(name, record) if (self.path / name).exists() else []
 
+    def dialogue(self) -> list[Speech]:
+        """As `speech.jsonl`, with any transcribed words in the place of subtitles."""
+        return self.read_any(DIALOGUE, Speech) or self.read(SPEECH, Speech)
+
+    def everyone(self) -> list[Person]:
+        """The people, and then those whose face is never seen."""
+        return self.read(PEOPLE, Person) + self.read_any(UNSEEN, Person)
+
+    def all_tracks(self) -> list[Track]:
+        """Of faces, and then of bodies."""
+        return self.read(TRACKS, Track) + [each.as_track() for each in self.read_any(BODIES, Body)]
+
+    def anchor_tracks(self) -> list[Track]:
+        """Those by which people are found again: their faces, or their bodies if they have no face."""
+        faces = self.read(TRACKS, Track)
+        faced = {track.person for track in faces}
+        return faces + [each.as_track() for each in self.read_any(BODIES, Body) if each.person not in faced]
+
     def vectors(self, name: str) -> "NDArray[float32]":
         import numpy as np
 
@@ -91,7 +109,9 @@ class IndexFolder:
             yield file
         except (OSError, ValueError, EOFError, msgspec.DecodeError) as error:
             if isinstance(error, FileNotFoundError) and not is_picture:
-                raise InputError(f"{file}: has not been written. Run `vidid index` on the video first.") from error
+                raise InputError(
+                    f"{file}: has not been written. Run `vidid index` on the video first, with --upgrade if it is old."
+                ) from error
             advice = "Run `vidid index --force`" if is_picture else "Delete it and run `vidid index` again"
             raise InputError(
                 f"{file}: cannot be read ({getattr(error, 'strerror', None) or error}). {advice}."

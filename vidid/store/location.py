@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from vidid.errors import InputError
+from vidid.media.files import fingerprint
 from vidid.records import Source
 from vidid.store.folder import IndexFolder
 from vidid.store.layout import LOCK, MANIFEST
@@ -37,6 +39,34 @@ def locate(path: Path, index_dir: Path | None = None) -> tuple[Path, IndexFolder
     if not path.is_file() and not os.path.isdir(folder.path):  # noqa: PTH112, which does not mind a long name
         raise InputError(f"{path}: {'is a link that leads nowhere' if path.is_symlink() else 'no such file'}")
     return path, folder
+
+
+def locate_current(path: Path, index_dir: Path | None = None) -> tuple[Path, IndexFolder]:
+    """As `locate`, for a command that reads the index and does not renew it."""
+    video, folder = locate(path, index_dir)
+    if (manifest := folder.manifest()) and is_replaced(video, manifest.source):
+        raise InputError(f"{video}: is not the video that was indexed under this name. Run `vidid index` on it.")
+    if manifest is None and (orphan := orphan_of(video, folder)):
+        raise InputError(f"{video}: its index is {orphan}, from before it was renamed. `vidid index` reattaches it.")
+    return video, folder
+
+
+def is_replaced(video: Path, source: Source) -> bool:
+    return video.is_file() and os.access(video, os.R_OK) and fingerprint(video) != source.fingerprint
+
+
+def orphan_of(video: Path, folder: IndexFolder) -> Path | None:
+    """An index in the same place that is of this very video, and whose own video is gone."""
+    if os.path.lexists(folder.path) or not (video.is_file() and os.path.isdir(folder.path.parent)):  # noqa: PTH112
+        return None
+    videos = set(os.listdir(video.parent))  # noqa: PTH208
+    for name in sorted(os.listdir(folder.path.parent)):  # noqa: PTH208
+        if name.endswith(SUFFIX) and name.removesuffix(SUFFIX) not in videos:
+            with suppress(InputError):
+                manifest = IndexFolder(folder.path.with_name(name)).manifest()
+                if manifest and manifest.source.fingerprint == fingerprint(video):
+                    return folder.path.with_name(name)
+    return None
 
 
 def video_of(folder: Path, source: Source) -> Path:

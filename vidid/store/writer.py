@@ -55,7 +55,7 @@ class Staging:
         self._write(name, buffer.getvalue())
 
     def picture_folder(self, name: str) -> None:
-        (self.path / name).mkdir(exist_ok=True)
+        (self.path / name).mkdir(parents=True, exist_ok=True)
         self.files[name] = ""
 
     def picture(self, name: str, picture: "Image") -> None:

@@ -39,7 +39,9 @@ def write(script: Sequence[Description], programme: Programme) -> str:
 def read(text: str, path: Path) -> list[Row] | None:
     """None if it has no cue sheet's header. `in` and `out` mean nothing without the frame rate, and are not read."""
     lines = io.StringIO(text, newline="").readlines()
-    untimed = takewhile(lambda line: not re.match(r"\s*\d+:\d", line), lines[:HEADER_LINES])  # then come the words
+    untimed = takewhile(
+        lambda line: not re.match(r"\s*(?:\d+:\d|\[Events\])", line), lines[:HEADER_LINES]
+    )  # then come the words
     for (above, line), delimiter in product(enumerate(untimed), ",;\t"):
         names = [name.strip().strip('"').lower() for name in line.split(delimiter)]
         if "text" in names and len({*COLUMNS}.intersection(names)) >= 3:

@@ -17,7 +17,8 @@ def write(script: Sequence[Description], programme: Programme) -> str:
     root = ElementTree.Element("tt", {
         "xmlns": TTML, "xmlns:ttp": f"{TTML}#parameter", "xmlns:ttm": f"{TTML}#metadata",
         "xmlns:daptm": f"{DAPT}#metadata", "xml:lang": "en", "ttp:contentProfiles": f"{DAPT}1.0/content",
-        "daptm:scriptRepresents": "visual.nonText", "daptm:scriptType": "preRecording",
+        "daptm:scriptRepresents": "visual.nonText visual.text", "daptm:scriptType": "preRecording",
+        "daptm:langSrc": "zxx",
     })  # fmt: skip
     if timebase := programme.timebase:
         root.set("ttp:frameRate", str(timebase.nominal))
@@ -30,6 +31,8 @@ def write(script: Sequence[Description], programme: Programme) -> str:
         end = max(line.end, line.start + 0.001)  # TTML never shows a line without a length
         times = {"xml:id": f"line{number}", "begin": f"{line.start:.3f}s", "end": f"{end:.3f}s"}
         event = ElementTree.SubElement(body, "div", times)
+        if line.start in programme.readings:
+            event.attrib |= {"daptm:represents": "visual.text", "daptm:langSrc": "en"}
         if line.pause:
             ElementTree.SubElement(event, "ttm:desc", {"daptm:descType": "x-pause"}).text = f"{line.pause:.1f}"
         ElementTree.SubElement(event, "p").text = line.text

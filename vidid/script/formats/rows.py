@@ -1,7 +1,7 @@
 """What the formats share: a line as it is read, what is known of the film, and the mark for a pause."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import msgspec
@@ -31,6 +31,9 @@ class Programme:
 
     timebase: Timebase | None = None
     speech: Sequence[Speech] = ()
+    readings: Collection[float] = ()
+    """The starts of the lines that read out writing."""
+    duration: float | None = None
 
     def time(self, seconds: float) -> str:
         return self.timebase.at(seconds) if self.timebase else clock(seconds)

@@ -18,7 +18,9 @@ def cues_text(cues: Sequence[Cue]) -> str:
 
 def inert(text: str) -> str:
     """SRT has no escapes, so a word joiner keeps "<b>", "{\\an8}" or "9:30 ->" from being taken for markup or times."""
-    return re.sub(r"<(?=\S)|\{(?=\\)|-(?=>)|\d:(?=\d+:\d+[.,]\d)", lambda found: f"{found[0]}\u2060", text)
+    return re.sub(
+        r"<(?=\S)|\{(?=\\|\w:)|\\(?=[Nnh])|-(?=>)|\d:(?=\d+:\d+[.,]\d)", lambda found: f"{found[0]}\u2060", text
+    )
 
 
 def write(script: Sequence[Description], programme: Programme) -> str:
@@ -26,7 +28,7 @@ def write(script: Sequence[Description], programme: Programme) -> str:
 
 
 def read(text: str, path: Path) -> list[Row] | None:
-    has_times = re.search(r"(?m)^\s*[\d:.,]+\s*-->\s*\d", "\n".join(filled_lines(text)))
+    has_times = re.search(r"(?m)^\s*-?[\d:.,]+\s*-->\s*-?\d|^\[Events\]", "\n".join(filled_lines(text)))
     if not has_times and path.suffix.lower() not in {".srt", ".vtt", ".ass", ".ssa"}:
         return None
     from vidid.media.subtitles import parse_subtitles

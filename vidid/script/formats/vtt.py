@@ -13,7 +13,8 @@ NOTE = "NOTE Audio description written by vidid"
 
 
 def cues_text(cues: Sequence[Cue], *notes: str) -> str:
-    blocks = (f"{clock(c.start)} --> {clock(c.end)}\n{html.escape(c.text, quote=False)}" for c in cues)
+    voices = (f"<v {html.escape(c.speaker, quote=False)}>" if c.speaker else "" for c in cues)
+    blocks = (f"{clock(c.start)} --> {clock(c.end)}\n{next(voices)}{html.escape(c.text, quote=False)}" for c in cues)
     return "\n\n".join(["WEBVTT", *notes, *blocks]) + "\n"
 
 

@@ -1,0 +1,131 @@
+"""SmolVLM2 through our own graphs, steered word by word.
+
+It is good at the action and poor at who does it. So its answer is begun for it with whoever is known to be there, its
+verb is chosen together with SigLIP, and it is nudged toward the things that the film is known to have.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from threading import Lock
+
+import numpy as np
+
+from vidid.describe.captioners import Candidate, Captioner, Context, Frame, Present
+from vidid.describe.phrasing import HEDGES, NOT_ACTIONS
+from vidid.english.film_words import ACTIONS
+from vidid.english.grammar import article_for, parts_of_speech, simple_present
+from vidid.models.describer import Context as State
+from vidid.models.describer import Describer
+from vidid.vectors import Vectors
+
+INTRODUCTION = "<|im_start|>User: You are provided the following series of {} frames from a 0:00:03 [H:MM:SS] video.\n"
+QUESTION = "\n\nWhat is happening? Answer in one short sentence.<end_of_utterance>\nAssistant:"
+WIDE, WIDE_CELLS = 1.3, (8, 4)
+"""A frame this wide is seen at half the height, for half the work. Any other reduction tried blinds the model."""
+VERBS_WEIGHED, VERBS_TRIED, SIGLIP_WEIGHT = 5, 2, 0.6
+MIN_VERB_CHANCE = 0.2
+"""A less likely verb is nearly always wrong, and its sentence is not written."""
+MAX_WORDS, AFTERTHOUGHTS = 8, " with while and as that which"
+"""After the verb. What follows one of these words, or a comma, is mostly made up."""
+KNOWN_BONUS = 1.5
+"""Log-odds added to a word for what the survey found here."""
+FRAMES_KEPT = 32
+COUNTS = ("one", "two", "three")
+PAIRS = {"man": "men", "woman": "women", "boy": "boys", "girl": "girls", "child": "children", "person": "people"}
+
+
+class OnnxCaptioner(Captioner):
+    is_trusted = False
+
+    def __init__(self, describer: Describer, frames: int) -> None:
+        self._model, self.frames = describer, frames
+        self._features: dict[float, Vectors] = {}
+        self._introductions: dict[int, State] = {}
+        self._lock = Lock()
+
+    def prefetch(self, frames: Sequence[Frame]) -> None:
+        for frame in frames:
+            self._seen(frame)
+
+    def describe(
+        self, frames: Sequence[Frame], people: Sequence[Present], words: int, context: Context
+    ) -> Iterator[Candidate]:
+        """The second is written only if it is asked for."""
+        if (count := len(frames)) not in self._introductions:
+            self._introductions[count] = self._model.read([INTRODUCTION.format(COUNTS[count - 1])])
+        shown = [part for k, each in enumerate(frames) for part in (f"\nFrame from 00:0{k}:", self._seen(each))]
+        names = [
+            *context.things[not (people or context.creature) :],
+            *filter(None, [context.creature if people else None]),
+        ]
+        known = [self._model.tokens(f" {name}")[0] for name in names]
+        if subject := _subject(people, context.creature or next(iter(context.things), None)):
+            state, said = self._model.read([*shown, f"{QUESTION} {subject}"], self._introductions[count]), {}
+        else:
+            state = self._model.read([*shown, QUESTION], self._introductions[count])
+            article = max(self._model.tokens(" A An"), key=lambda token: state.log_probs[token])
+            start = self._model.extend(state, [article])
+            said, noun, state = self._go_on(
+                start, known, 4, self._verbs.keys() | self._model.tokens(" is are in with on of")
+            )
+            subject, state = f"A{noun.rstrip('.')} is", self._model.extend(state, self._model.tokens(" is"))
+        for token, chance in self._likely_verbs(state, context):
+            start, stops = self._model.extend(state, [token]), self._model.tokens(AFTERTHOUGHTS)
+            rest, text, _ = self._go_on(start, known, min(words, MAX_WORDS), stops)
+            yield Candidate(f"{subject} {self._verbs[token]}{text}", said | rest | {self._verbs[token]: chance})
+
+    def _seen(self, frame: Frame) -> Vectors:
+        if (features := self._features.get(frame.time)) is None:
+            picture = frame.load()
+            features = self._model.features(picture, WIDE_CELLS if picture.width > WIDE * picture.height else None)
+            with self._lock:
+                self._features = dict([*self._features.items(), (frame.time, features)][-FRAMES_KEPT:])
+        return features
+
+    @cached_property
+    def _verbs(self) -> dict[int, str]:
+        words = {k: text[1:] for k, text in enumerate(self._model.vocabulary) if re.fullmatch(r" [a-z]+ing", text)}
+        return {token: word for token, word in words.items() if word not in NOT_ACTIONS and simple_present(word, False)}
+
+    def _likely_verbs(self, state: State, context: Context) -> list[tuple[int, float]]:
+        """Each with its chance among those weighed, by the two models together."""
+        own = sorted(self._verbs, key=lambda token: -state.log_probs[token])[:VERBS_WEIGHED]
+        tokens = list(dict.fromkeys([*own, *(token for token, word in self._verbs.items() if word in ACTIONS)]))
+        scores = state.log_probs[tokens] + [SIGLIP_WEIGHT * context.verb_fit(self._verbs[token]) for token in tokens]
+        scores += [KNOWN_BONUS * (self._verbs[token] == "holding" and bool(context.things)) for token in tokens]
+        chances = np.exp(scores - np.logaddexp.reduce(scores))
+        best = np.argsort(-chances, kind="stable")[:VERBS_TRIED]
+        return [(tokens[k], float(chances[k])) for k in best if chances[k] >= MIN_VERB_CHANCE]
+
+    def _go_on(
+        self, state: State, known: Sequence[int], most: int, stops: Sequence[int] | set[int] = ()
+    ) -> tuple[dict[str, float], str, State]:
+        """Greedy decoding, to the end of a clause. Returns each word's chance, the text, and the state after it."""
+        chances: list[float] = []
+        text = ""
+        for _ in range(2 * most):
+            log_probs = state.log_probs.copy()
+            log_probs[list(known)] += KNOWN_BONUS
+            token = int(log_probs.argmax())
+            piece, chance = self._model.vocabulary[token], float(np.exp(state.log_probs[token]))
+            if piece.startswith(" ") and ((token in stops and chances) or piece[1:] in HEDGES or len(chances) == most):
+                text += "." * (token in stops)
+                break
+            if piece.startswith(" "):
+                chances.append(chance)
+            elif chances and re.fullmatch(r"[a-z]+|-|'s", piece):
+                chances[-1] *= chance
+            elif piece != "," or "ADJ" not in parts_of_speech(text.rpartition(" ")[2]):
+                text += "."
+                break
+            text += piece
+            state = self._model.extend(state, [token])
+        return dict(zip(re.sub(r"[,.]", "", text).split(), chances, strict=True)), text, state
+
+
+def _subject(people: Sequence[Present], creature: str | None) -> str | None:
+    nouns = [each.noun for each in people[:2]] or [creature]
+    if len(nouns) == 2:
+        return f"Two {PAIRS[nouns[0]]} are" if nouns[0] == nouns[1] else f"A {nouns[0]} and a {nouns[1]} are"
+    return nouns[0] and f"{article_for(nouns[0]).capitalize()} {nouns[0]} is"

@@ -1,0 +1,107 @@
+"""Whisper: `encoder.onnx`, which gives each layer's keys and values, and `decoder.onnx` with a key-value cache."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from onnx import TensorProto
+
+from vidid.export.checkpoint import Checkpoint
+from vidid.export.graph import RUNTIME_DOMAIN, Graph
+
+
+def export(source: Path, target: Path, precision: str) -> dict[str, Any]:
+    checkpoint, rules = Checkpoint(source, "whisper"), json.loads((source / "generation_config.json").read_bytes())
+    config = checkpoint.config
+    later_half = range(config["decoder_layers"] // 2, config["decoder_layers"])
+    aligning = rules.get("alignment_heads") or [
+        [k, h] for k in later_half for h in range(config["decoder_attention_heads"])
+    ]
+    _Whisper(checkpoint, Graph(precision)).encoder().save(target / "encoder.onnx")
+    _Whisper(checkpoint, Graph(precision)).decoder(aligning).save(target / "decoder.onnx")
+    np.save(target / "tokens.npy", checkpoint["model.decoder.embed_tokens.weight"].astype(np.float16))
+    return {
+        "bands": config["num_mel_bins"],
+        "suppressed": rules.get("suppress_tokens") or [],
+        "languages": {name[2:-2]: token for name, token in rules.get("lang_to_id", {}).items()},
+    }
+
+
+class _Whisper:
+    def __init__(self, checkpoint: Checkpoint, graph: Graph) -> None:
+        self.checkpoint, self.config, self.graph = checkpoint, checkpoint.config, graph
+        self.heads = self.config["decoder_attention_heads"]
+        self.size = self.config["d_model"] // self.heads
+
+    def encoder(self) -> Graph:
+        graph = self.graph
+        x = graph.input("bands", TensorProto.FLOAT, 1, self.config["num_mel_bins"], 3000)
+        for stride in (1, 2):
+            weights = self.checkpoint.affine(f"model.encoder.conv{stride}")
+            x = graph.op("Gelu", graph.op("Conv", x, *weights, strides=[stride], pads=[1, 1]))
+        x = graph.op(
+            "Add", graph.op("Transpose", x, perm=[0, 2, 1]), self.checkpoint["model.encoder.embed_positions.weight"]
+        )
+        for layer in (f"model.encoder.layers.{k}" for k in range(self.config["encoder_layers"])):
+            attended = graph.attention(*self._qkv(x, layer), self.config["encoder_attention_heads"])
+            x = self._mlp(graph.op("Add", x, self._linear(attended, f"{layer}.self_attn.out_proj")), layer)
+        x = self._norm(x, "model.encoder.layer_norm")
+        for k in range(self.config["decoder_layers"]):
+            for part, order in (("k", [0, 2, 3, 1]), ("v", [0, 2, 1, 3])):
+                y = self._linear(x, f"model.decoder.layers.{k}.encoder_attn.{part}_proj")
+                graph.output(f"heard.{k}.{part}", self._by_head(y, order))
+        graph.output("done", graph.op("ReduceMax", x))
+        return graph
+
+    def decoder(self, aligning: list[list[int]]) -> Graph:
+        """Its last output is the last position's logits, and then its aligning heads' attention to the sound."""
+        graph, element = self.graph, self.graph.attention_type
+        x = graph.input("embeddings", TensorProto.FLOAT, 1, "new", self.config["d_model"])
+        places = graph.input("positions", TensorProto.INT64, "new")
+        lengths = [graph.input("last_position", TensorProto.INT32, 1), graph.input("total_length", TensorProto.INT32)]
+        x = graph.op("Add", x, graph.op("Gather", self.checkpoint["model.decoder.embed_positions.weight"], places))
+        attention = []
+        for k in range(self.config["decoder_layers"]):
+            layer = f"model.decoder.layers.{k}"
+            past = [graph.input(f"past.{k}.{part}", element, 1, self.heads, "past", self.size) for part in "kv"]
+            attended, *present = graph.node(
+                "GroupQueryAttention", 3, *map(graph.narrow, self._qkv(x, layer)), *past, *lengths,
+                num_heads=self.heads, kv_num_heads=self.heads, domain=RUNTIME_DOMAIN,
+            )  # fmt: skip
+            for part, value in zip("kv", present, strict=True):
+                graph.output(f"present.{k}.{part}", value, element)
+            x = graph.op("Add", x, self._linear(graph.widen(attended), f"{layer}.self_attn.out_proj"))
+            keys = graph.input(f"heard.{k}.k", TensorProto.FLOAT, 1, self.heads, self.size, 1500)
+            values = graph.input(f"heard.{k}.v", TensorProto.FLOAT, 1, self.heads, 1500, self.size)
+            query = self._linear(self._norm(x, f"{layer}.encoder_attn_layer_norm"), f"{layer}.encoder_attn.q_proj")
+            query = self._by_head(graph.op("Mul", query, np.float32(self.size**-0.5)), [0, 2, 1, 3])
+            weights = graph.op("Softmax", graph.op("MatMul", query, keys))
+            if heads := [head for own, head in aligning if own == k]:
+                last = graph.op("Gather", weights, np.int64(-1), axis=2)
+                attention.append(graph.op("Flatten", graph.op("Gather", last, heads, axis=1)))
+            heard = graph.op(
+                "Reshape", graph.op("Transpose", graph.op("MatMul", weights, values), perm=[0, 2, 1, 3]), [0, 0, -1]
+            )
+            x = self._mlp(graph.op("Add", x, self._linear(heard, f"{layer}.encoder_attn.out_proj")), layer)
+        last = self._norm(graph.op("Gather", x, np.int64(-1), axis=1), "model.decoder.layer_norm")
+        logits = graph.linear(last, self.checkpoint["model.decoder.embed_tokens.weight"])
+        graph.output("result", graph.op("Concat", logits, *attention, axis=1))
+        return graph
+
+    def _by_head(self, x: str, order: list[int]) -> str:
+        return self.graph.op("Transpose", self.graph.op("Reshape", x, [0, 0, self.heads, self.size]), perm=order)
+
+    def _linear(self, x: str, name: str) -> str:
+        return self.graph.linear(x, *self.checkpoint.affine(name))
+
+    def _norm(self, x: str, name: str) -> str:
+        return self.graph.op("LayerNormalization", x, *self.checkpoint.affine(name))
+
+    def _qkv(self, x: str, layer: str) -> list[str]:
+        normed = self._norm(x, f"{layer}.self_attn_layer_norm")
+        return [self._linear(normed, f"{layer}.self_attn.{part}_proj") for part in "qkv"]
+
+    def _mlp(self, x: str, layer: str) -> str:
+        wide = self.graph.op("Gelu", self._linear(self._norm(x, f"{layer}.final_layer_norm"), f"{layer}.fc1"))
+        return self.graph.op("Add", x, self._linear(wide, f"{layer}.fc2"))

@@ -1,0 +1,33 @@
+"""What tells one voice from another: GE2E (Wan et al. 2018), or a user's network for 16 kHz sound or mels."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from vidid.errors import ModelError
+from vidid.models.runtime import Session
+from vidid.models.spectrum import mel_power
+from vidid.shipped import shipped
+from vidid.vectors import Vectors, unit
+
+LEVEL = 10 ** (-30 / 20)
+"""The loudness that GE2E was trained on."""
+
+
+class VoiceEncoder:
+    def __init__(self, path: str | None = None) -> None:
+        self._session, self._is_ours = Session(Path(path) if path else shipped("ge2e.onnx"), "cpu"), not path
+        self._input = self._session.inputs[0]
+        if len(self._input.shape) != 2 and not isinstance(self._input.shape[-1], int):
+            raise ModelError(f"{path}: no voice encoder, which takes (batch, samples) or (batch, frames, bands)")
+
+    def __call__(self, clips: Sequence[Vectors]) -> Vectors:
+        """The clips are of one length."""
+        rows = np.stack([each * LEVEL / (each.std() + 1e-6) for each in clips]).astype(np.float32)
+        if len(self._input.shape) == 3:
+            rows = np.stack([mel_power(each, self._input.shape[-1]) for each in rows])
+        if len(self._input.shape) == 3 and not self._is_ours:  # WeSpeaker and ECAPA take logs, less their mean
+            rows = np.log(rows + 1e-10)
+            rows -= rows.mean(axis=1, keepdims=True)
+        return unit(self._session.run_rows(self._input.name, rows).reshape(len(rows), -1) + np.float32(1e-9))

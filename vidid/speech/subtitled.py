@@ -1,0 +1,46 @@
+"""Who says each subtitle: the speaker whom it names, or else the voice that is heard during it."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from vidid.intervals import Interval, touching
+from vidid.records import Cue, Speech, Turn, Utterance
+from vidid.speech.captions import spread
+from vidid.speech.cues import SOUND_CAPTION, SPEAKER_TAG
+from vidid.speech.speakers import speaker_during
+
+
+def worth_hearing(voiced: Sequence[Interval], worded: Sequence[Interval]) -> list[Interval]:
+    """Cries and grunts would each pass for another voice."""
+    return [span for span in voiced if touching(worded, span)]
+
+
+def tagged(text: str, cue: Cue) -> str | None:
+    name = tag[1] if (tag := SPEAKER_TAG.match(text)) else cue.speaker
+    return name.title() if name and name.isupper() and not re.fullmatch(r"SPEAKER\d+", name) else name
+
+
+def subtitled(spoken: Sequence[Speech], cues: Sequence[Cue], turns: Sequence[Turn]) -> list[Utterance]:
+    """A cue whose lines begin with dashes or names is several. A voice that mostly has one name has it throughout."""
+    parts, votes = [], defaultdict(Counter[str])
+    for each in spoken:
+        text, done = each.text or "", 0
+        for part in re.split(r"\n(?=[-–>]\s*\S|[A-Z][\w.' -]{0,24}:\s)", text):
+            start, end = (
+                round(each.start + (each.end - each.start) * min(1, k / len(text)), 3) for k in (done, done + len(part))
+            )
+            voice, name = speaker_during((start, end), turns) or "", tagged(part, cues[each.cue or 0])
+            votes[voice].update([name] if name else [])
+            said = " ".join(SOUND_CAPTION.sub("", SPEAKER_TAG.sub("", part)).lstrip("-–> ").split())
+            parts += [(start, end, said, voice, name)] * bool(said)
+            done += len(part) + 1
+    numbers: dict[str, int] = {}
+    utterances = []
+    for start, end, said, voice, name in parts:
+        usual = next(
+            (own for own, count in votes[voice].most_common(1) if voice and count > votes[voice].total() / 2), voice
+        )
+        speaker = f"SPEAKER{numbers.setdefault(name or usual, len(numbers) + 1)}"
+        utterances.append(Utterance(start, end, said, speaker, None, "subtitles", 1.0, spread(said, start, end)))
+    return utterances
