@@ -121,3 +121,19 @@ def released(tmp_path):
     shutil.copytree(ROOT / "tests" / "format-1", tmp_path, dirs_exist_ok=True)
     shutil.copy(DEMO.with_suffix(".srt"), tmp_path)
     return Path(shutil.copy(DEMO, tmp_path))
+
+
+@pytest.fixture
+def browser():
+    from selenium import webdriver
+
+    if not shutil.which("chromedriver"):
+        pytest.skip("needs Chromium and its driver (Debian: chromium-driver)")
+    options = webdriver.ChromeOptions()
+    flags = "headless disable-gpu disable-quic disable-background-networking disable-component-update disable-sync"
+    for flag in [*flags.split(), "host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "window-size=1280,800"]:
+        options.add_argument(f"--{flag}")
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        options.add_argument("--no-sandbox")
+    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as driver:
+        yield driver

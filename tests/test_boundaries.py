@@ -56,7 +56,7 @@ def test_a_webm_with_no_length_in_its_header_has_one(tmp_path):
     )
 
 
-@pytest.mark.parametrize("command", [("script", "export"), ("people", "list"), ("report",)])
+@pytest.mark.parametrize("command", [("script", "export"), ("people", "list"), ("report",), ("review",)])
 def test_the_index_of_a_replaced_video_is_not_served(released, command):
     ffmpeg(*PICTURE, released)
     assert "is not the video that was indexed" in run(*command, released, status=3).stderr

@@ -11,18 +11,21 @@ import onnx
 import pytest
 import torch
 import transformers
-from conftest import SMALL_DESCRIBER, vidid
+from conftest import SMALL_DESCRIBER, shared, vidid
 from huggingface_hub import snapshot_download
 from PIL import Image
 from skimage import data
 
 from vidid.errors import ModelError
 from vidid.export.__main__ import main as export
+from vidid.media.audio import read_sound
 from vidid.models.cache import CHECKPOINT_FILES, Export
+from vidid.models.checkpoint import Checkpoint
 from vidid.models.describer import Describer
-from vidid.models.registry import TEXT_MODEL
+from vidid.models.registry import SENTENCE_MODEL, TEXT_MODEL
 from vidid.models.runtime import Session
 from vidid.models.siglip import Siglip
+from vidid.models.whisper import Whisper
 from vidid.progress import Reporter
 from vidid.settings import Settings
 from vidid.shipped import ocr_file
@@ -159,3 +162,59 @@ def test_batches_halve_when_the_gpu_is_full(siglip):
     room = 0
     with pytest.raises(ModelError, match="--device cpu"):
         session.run_rows("tokens", np.arange(7))
+
+
+def test_the_body_detector_finds_the_astronaut_and_not_the_rocket(models):
+    (box, score), *_ = models.bodies(PICTURES[0])
+    assert score > 0.95
+    assert box == pytest.approx((0.03, 0.03, 0.72, 1), abs=0.1)
+    assert models.bodies(PICTURES[2]) == []
+
+
+def test_the_sentence_encoder_gives_the_original_vectors(models):
+    tokenizer, original = (
+        transformers.AutoTokenizer.from_pretrained(SENTENCE_MODEL),
+        transformers.BertModel.from_pretrained(SENTENCE_MODEL),
+    )
+    for text, ours in zip(CAPTIONS, models.sentences(CAPTIONS), strict=True):
+        theirs = original(**tokenizer(text, return_tensors="pt")).last_hidden_state[0].mean(0).detach().numpy()
+        assert ours @ theirs / np.linalg.norm(theirs) > 0.99
+
+
+@pytest.mark.parametrize(("precision", "near"), [("fp16", 0.01), ("int8", 0.1)])
+def test_whisper_hears_as_the_original(precision, near, tmp_path):
+    name, sound = (
+        "openai/whisper-tiny",
+        np.concatenate(list(read_sound(shared("meetings/dev00.flac"), 16_000)))[:160_000],
+    )
+    whisper = Whisper(exported("whisper", name, precision, tmp_path), "cpu")
+    decoded = whisper.decode(whisper.hear(sound), "en")
+    features = transformers.WhisperFeatureExtractor()(sound, sampling_rate=16_000, return_tensors="pt").input_features
+    tokens = torch.tensor([[50258, 50259, 50359, 50363, *decoded.tokens]])
+    logits = transformers.WhisperForConditionalGeneration.from_pretrained(name)(
+        features, decoder_input_ids=tokens
+    ).logits
+    theirs = logits[0, 3:-1, :50258].softmax(-1).detach().numpy()[np.arange(len(decoded.tokens)), decoded.tokens]
+    assert np.median(np.abs(theirs - decoded.chances)) < near
+    assert len(decoded.tokens) > 10
+
+
+def test_any_image_text_checkpoint_runs_through_transformers(tmp_path):
+    """A LLaVA with random weights, since the checkpoints to be had here need torchvision."""
+    tokenizer = transformers.AutoTokenizer.from_pretrained(SMALL_DESCRIBER)
+    template = "{% for x in messages[0].content %}{{ x.text or '<image>' }}{% endfor %}"
+    eye = transformers.CLIPImageProcessor(size={"shortest_edge": 32}, crop_size=32)
+    transformers.LlavaProcessor(eye, tokenizer, 16, "full", template, num_additional_image_tokens=1).save_pretrained(
+        tmp_path
+    )
+    tiny = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 2, "num_attention_heads": 2}
+    config = transformers.LlavaConfig(
+        vision_config=transformers.CLIPVisionConfig(image_size=32, patch_size=16, **tiny),
+        text_config=transformers.LlamaConfig(vocab_size=len(tokenizer), **tiny),
+        image_token_index=tokenizer.convert_tokens_to_ids("<image>"),
+        vision_feature_select_strategy="full",
+    )
+    torch.manual_seed(0)
+    transformers.LlavaForConditionalGeneration(config).save_pretrained(tmp_path)
+    answer = Checkpoint(str(tmp_path), "cpu").ask(PICTURES[:2], QUESTION)
+    assert answer.strip() and QUESTION not in answer

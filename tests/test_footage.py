@@ -14,7 +14,9 @@ pytestmark = pytest.mark.models
 @pytest.fixture(scope="module")
 def indexed(common):
     home = common / "footage"
-    return lambda name, describe=False: api.index(shared(f"footage/{name}"), index_dir=home, describe=describe)
+    return lambda name, describe=False: api.index(
+        shared(f"footage/{name}"), index_dir=home, describe=describe, transcribe=False
+    )
 
 
 @pytest.mark.parametrize("name", ["tos_opening.mp4", "tos_battle.webm"])
@@ -30,9 +32,21 @@ def test_thom_and_celia_are_two_people_with_different_labels(indexed):
     assert len({person.label for person in index.people}) == len(index.people)
 
 
-@pytest.mark.parametrize("name", ["cockatoo.mp4", "big_buck_bunny.mp4"])
-def test_animals_are_not_people(indexed, name):
-    assert indexed(name).people == []
+def test_animals_are_not_people(indexed, tmp_path):
+    bunny = ffmpeg(
+        "-ss",
+        13,
+        "-t",
+        8,
+        "-i",
+        shared("footage/big_buck_bunny.mp4"),
+        "-an",
+        "-preset",
+        "ultrafast",
+        tmp_path / "a.mp4",
+    )
+    for index in (indexed("cockatoo.mp4"), api.index(bunny, describe=False)):
+        assert index.people == index.unseen == []
 
 
 def test_the_script_keeps_clear_of_speech_and_to_the_pace(indexed):
@@ -45,7 +59,7 @@ def test_the_script_keeps_clear_of_speech_and_to_the_pace(indexed):
 
 def test_thom_and_celia_get_their_own_names_and_nobody_a_wrong_one(indexed):
     thom, celia, *others = indexed("tos_opening.mp4").people
-    assert [each.name or each.suggestions[0].name for each in (thom, celia)] == ["Thom", "Celia"]
+    assert [each.name for each in (thom, celia)] == ["Thom", "Celia"]
     assert [each.name for each in others] == [None] * len(others)
 
 

@@ -4,7 +4,7 @@ import json
 
 import jsonschema
 import pytest
-from conftest import ROOT, contents, jsonl, run
+from conftest import ROOT, SMALL_DESCRIBER, contents, jsonl, run
 
 import vidid as api
 from vidid.schemas import RECORDS, write_schemas
@@ -19,7 +19,7 @@ def test_the_schemas_in_the_docs_are_those_of_the_records(tmp_path):
     }
 
 
-@pytest.mark.parametrize("name", RECORDS)
+@pytest.mark.parametrize("name", [name for name in RECORDS if (KEPT / name).exists()])
 def test_every_file_of_format_1_fits_its_schema(name):
     schema = json.loads((ROOT / "docs" / "schemas" / name).with_suffix(".json").read_text())
     for record in jsonl(KEPT / name) if name.endswith("l") else [json.loads((KEPT / name).read_text())]:
@@ -45,3 +45,28 @@ def test_the_edits_of_format_1_can_be_built_on_and_searched(released):
     own = [(line.start, line.text) for line in api.open_index(released).descriptions if line.origin == "user"]
     assert own == [(1.6, "Collins smiles beside a flag.")]
     assert [hit["start"] for hit in jsonl(run("search", "admiral", released, "--json", "--kind", "seen").stdout)] == [5]
+
+
+@pytest.mark.models
+def test_every_file_of_today_fits_its_schema(indexed_demo):
+    for name in (name for name in RECORDS if name.endswith("l")):
+        schema = json.loads((ROOT / "docs" / "schemas" / name).with_suffix(".json").read_text())
+        for record in jsonl(api.open_index(indexed_demo[0]).path / name):
+            jsonschema.validate(record, schema)
+
+
+@pytest.mark.models
+def test_a_released_index_keeps_its_script_until_upgrade_and_the_user_s_work_after_it(released):
+    def own(index):
+        return [(x.start, x.end, x.text) for x in index.descriptions if x.origin == "user"], [
+            x.name for x in index.people
+        ]
+
+    index = api.index(released)
+    script, before = index.descriptions, own(index)
+    assert (index.path / "descriptions.srt").read_bytes() == (KEPT / "descriptions.srt").read_bytes()
+    run("people", "label", released, "PERSON2", index.people[1].label)
+    assert [each.text for each in index.descriptions] == [each.text for each in script]
+    api.index(released, upgrade=True, describer=SMALL_DESCRIBER, preset="fast")
+    assert (own(index), index.manifest.stages["draft"].revision, bool(index.transcript)) == (before, 2, True)
+    assert before[0]

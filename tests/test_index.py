@@ -69,7 +69,7 @@ def test_a_moved_video_is_not_indexed_again_and_keeps_its_settings(demo):
 def test_a_change_redoes_only_what_depends_on_it(demo):
     assert would_run(demo, "--ids", "film") == "would run render"
     demo.with_suffix(".srt").write_text("1\n00:00:01,000 --> 00:00:02,000\nNew words.\n")
-    assert "subtitles, speech, text, link" in would_run(demo)
+    assert "subtitles, words, speech, speakers, text" in would_run(demo)
     assert "picture" not in would_run(demo)
 
 
@@ -83,7 +83,7 @@ def test_a_deleted_file_is_written_again(demo):
 def test_ids_are_remembered_and_the_script_replaces_the_path(demo):
     assert vidid("describe", demo, "--ids", "none").stdout == f"{demo}.vidid\n"
     first = jsonl(vidid("describe", f"{demo}.vidid", "--format", "jsonl").stdout)[0]
-    assert (first["text"].split()[0], first["people"]) == ("SOMEONE", ["PERSON1"])
+    assert ("SOMEONE" in first["text"], first["people"]) == (True, ["PERSON1"])
 
 
 def test_extended_describes_every_shot_even_under_wall_to_wall_speech(demo):

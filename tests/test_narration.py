@@ -1,19 +1,28 @@
 """The describer's whole job, from draft to narrated film."""
 
 import re
+from types import SimpleNamespace
 
 import av
 import numpy as np
 import pysubs2
 import pytest
 from av.stream import Disposition
-from conftest import ffmpeg, jsonl, shared, vidid
+from conftest import ffmpeg, jsonl, run, shared, vidid
 from rapidfuzz.distance import LCSseq
 
 from vidid.intervals import overlap
 from vidid.media.audio import read_sound
+from vidid.media.container import probe
+from vidid.media.encoding import local_input, loudness
+from vidid.media.subtitles import read_embedded
+from vidid.media.video import read_frames
+from vidid.models.narrator import Narrator
+from vidid.narration.narrate import Narration
 from vidid.narration.takes import RATE, takes
+from vidid.progress import Reporter
 from vidid.records import Description
+from vidid.settings import VOICE
 from vidid.stages.sound import detect_speech
 
 
@@ -104,3 +113,57 @@ def test_narration_is_understood_and_keeps_off_the_dialogue(models, tmp_path):
         assert (alone.streams.audio[0].rate, alone.duration / 1e6) == pytest.approx(
             (48_000, result.duration / 1e6), abs=0.1
         )
+
+
+@pytest.fixture
+def quiet_film(tmp_path):
+    """Six seconds of a tone at -30 LUFS, with one subtitle and a script of one long line."""
+    (tmp_path / "a.srt").write_text("1\n00:00:04,000 --> 00:00:05,000\nHello.\n")
+    (tmp_path / "s.txt").write_text("00:00:01.000 - 00:00:03.000  Siobhan opens the door.\n")
+    made = ("-f", "lavfi", "-i", "testsrc=d=6:s=64x48:r=10", "-f", "lavfi", "-i", "sine=1000:d=6", "-af", "volume=-9dB")
+    return ffmpeg(*made, "-pix_fmt", "yuv420p", tmp_path / "a.mp4")
+
+
+def narrated(film, name, *flags):
+    run("narrate", film, "--script", film.with_name("s.txt"), "-o", film.with_name(name), *flags)
+    return film.with_name(name)
+
+
+@pytest.mark.models
+@pytest.mark.parametrize(("flags", "lufs"), [((), -30), (("--loudness", "r128"), -23)])
+def test_the_mix_keeps_the_film_s_loudness_or_meets_r128(quiet_film, flags, lufs):
+    assert loudness(local_input(narrated(quiet_film, "b.wav", *flags)).audio) == pytest.approx(lufs, abs=0.5)
+
+
+@pytest.mark.models
+@pytest.mark.parametrize("name", ["b.mov", "b.m4v"])
+def test_the_track_has_its_flag_and_its_language_and_an_excerpt_its_length(quiet_film, name):
+    with av.open(narrated(quiet_film, name, "--from", 0.5, "--to", 4)) as film:
+        track = film.streams.audio[-1]
+        assert (bool(track.disposition & Disposition.visual_impaired), track.language) == (True, "eng")
+        assert film.duration / 1e6 == pytest.approx(3.5, abs=0.15)
+
+
+@pytest.mark.models
+def test_an_extended_film_waits_for_its_line_and_its_subtitles_wait_too(quiet_film):
+    quiet_film.with_name("s.txt").write_text(f"00:00:05.000 - 00:00:06.000  {'She opens the door. ' * 3}\n")
+    quiet_film.with_suffix(".srt").write_text("1\n00:00:05,500 --> 00:00:06,000\nHello.\n")
+    film = narrated(quiet_film, "b.mkv", "--extended")
+    held, (cue,) = probe(film).duration - 6, read_embedded(film, "en", print)
+    assert held > 1.5
+    assert cue.start == pytest.approx(5.5 + held, abs=0.15)
+    assert np.abs(sound(film, track=1)[round(5.2 * 16_000) : round((4.8 + held) * 16_000)]).max() < 0.001
+    assert len({frame.sketch.tobytes() for frame in read_frames(film, print) if 5.1 < frame.time < 4.8 + held}) <= 3
+
+
+def test_a_name_is_said_as_the_user_spells_it():
+    narration = Narration(SimpleNamespace(say=lambda text, speed: text), {"siobhan": "shiv-awn"})
+    assert narration.say("Siobhan's hat, not Siobhana's.") == "shiv-awn's hat, not Siobhana's."
+
+
+@pytest.mark.models
+def test_a_voice_keeps_the_pace_that_its_configuration_sets():
+    narrator = Narrator(VOICE, Reporter())
+    usual = len(narrator.say("She opens the door."))
+    narrator._config["inference"]["length_scale"] *= 1.5
+    assert len(narrator.say("She opens the door.")) > 1.25 * usual

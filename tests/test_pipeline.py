@@ -7,6 +7,7 @@ from conftest import ROOT, contents, jsonl, run
 
 import vidid as api
 from vidid import pipeline
+from vidid.records import Manifest
 from vidid.stages.declaration import Stage
 from vidid.store.layout import is_index_file
 
@@ -18,7 +19,11 @@ def status(video, *flags):
 
 
 def would_run(video, *flags):
-    return run("index", video, "--dry-run", *flags).stderr.strip().partition(": ")[2]
+    return run("index", video, "--dry-run", *flags).stderr.strip().partition(": ")[2].partition(". This")[0]
+
+
+def is_first(name):
+    return name in Manifest(1, None).known_stages or name not in {each.name for each in REAL}
 
 
 def weather(job, out):
@@ -28,7 +33,11 @@ def weather(job, out):
 @pytest.fixture
 def new_version(monkeypatch):
     """`weather` is new, and `entities` reads it and is improved. The other stages count as unimproved."""
-    stages = [replace(each, revision=1) for each in REAL]
+    stages = [
+        replace(x, revision=1, **{kind: tuple(filter(is_first, getattr(x, kind))) for kind in ("inputs", "optional")})
+        for x in REAL
+        if is_first(x.name)
+    ]
     place = [each.name for each in stages].index("entities")
     improved = replace(stages[place], inputs=(*stages[place].inputs, "weather"), revision=2)
     stages[place : place + 1] = [Stage(weather, "link", ("picture",), ("weather.jsonl",)), improved]

@@ -102,7 +102,7 @@ texts = st.lists(pieces | st.text(max_size=4), min_size=1, max_size=8).map(lambd
 @pytest.mark.parametrize("name", FORMATS)
 @given(st.lists(texts, min_size=1, max_size=3))
 def test_any_text_that_is_written_reads_back_the_same(name, written):
-    assume(all(written) and not set("".join(written)) & set("\u2060\ufdd0\ufdd1\ufdd2"))
+    assume(all(written) and "\u2060" not in "".join(written))
     script = [Description(k + 1, k, k + 0.5, text, text, [], 1.0, "user", 0.0) for k, text in enumerate(written)]
     back = parse_descriptions(write(name, script), Path(f"a.{name}"))
     assert [(x.start, x.end, x.text.split()) for x in back] == [(x.start, x.end, x.text.split()) for x in script]

@@ -1,31 +1,14 @@
 """The report, in headless Chromium."""
 
-import os
-import shutil
 from importlib import resources
 
 import pytest
 from conftest import run
-from selenium import webdriver
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
 pytestmark = pytest.mark.models
 MARKUP = "<img src=x onerror=document.title=1></script>"
-
-
-@pytest.fixture
-def browser():
-    if not shutil.which("chromedriver"):
-        pytest.skip("needs Chromium and its driver (Debian: chromium-driver)")
-    options = webdriver.ChromeOptions()
-    flags = "headless disable-gpu disable-quic disable-background-networking disable-component-update disable-sync"
-    for flag in [*flags.split(), "host-resolver-rules=MAP * ~NOTFOUND", "window-size=1280,800"]:
-        options.add_argument(f"--{flag}")
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        options.add_argument("--no-sandbox")
-    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as driver:
-        yield driver
 
 
 def test_the_page_is_accessible_seeks_searches_and_keeps_markup_as_text(browser, demo):

@@ -6,6 +6,8 @@ from conftest import shared, vidid
 
 from vidid.errors import InputError
 from vidid.metrics.coref import read_chains, score_coref
+from vidid.metrics.fillin import score_fillin
+from vidid.metrics.id_files import paired_sets
 
 
 def test_coreference_scores_equal_the_reference_scorer_s(tmp_path):
@@ -50,3 +52,9 @@ def test_eval_labels_counts_only_the_kinds_that_the_gold_has(tmp_path):
     write("pred", (1, "animal:cat"), (1, "PERSON1"), (3, "animal:dog"), (4, "animal:dog"), (5, "animal:dog"))
     score = json.loads(vidid("eval", "labels", "gold", "pred", "--json", cwd=tmp_path).stdout)
     assert score == {"recall": 50, "precision": 25, "f1": 33.333}
+
+
+def test_a_prediction_for_a_line_without_blanks_is_ignored_as_the_official_scorer_does(tmp_path):
+    (tmp_path / "gold").write_text("a\t[1]\nb\t_\nc\t[1],[2]\n")
+    (tmp_path / "pred").write_text("a\t[7]\nb\t[8]\nc\t[7],[8]\n")
+    assert score_fillin(paired_sets(tmp_path / "gold", tmp_path / "pred", None)).inst == 100

@@ -94,7 +94,7 @@ def test_hits_export_as_a_playlist_a_timeline_and_clips(demo, tmp_path):
     otio = pytest.importorskip("opentimelineio", reason="it has no wheel for this Python")
     for name in ("hits.otio", "hits.edl"):
         run("search", "", demo, "--person", "PERSON1", "-o", tmp_path / name)
-        clips = otio.adapters.read_from_file(str(tmp_path / name)).find_clips()
+        clips = otio.adapters.read_from_file(str(tmp_path / name)).video_tracks()[0].find_clips()
         assert [(c.source_range.start_time.value, c.source_range.duration.value) for c in clips] == [
             (336, 144),
             (0, 120),
@@ -144,9 +144,13 @@ def test_every_verb_reaches_the_script_and_entities_without_the_describer(demo):
 
 
 @real
-def test_a_name_is_suggested_in_another_video(demo, tmp_path):
+def test_a_name_is_suggested_in_another_video_only_on_a_recogniser_s_evidence(demo, tmp_path):
     other = shutil.copytree(demo.parent, tmp_path / "other") / "demo.mp4"
-    run("people", "name", demo, "PERSON2", "Grace")
+    for recognised in (np.zeros((0, 0)), np.eye(2)[[0, 1, 0]]):
+        for video in (demo, other):
+            np.save(f"{video}.vidid/work/recogniser_vectors.npy", recognised)
+        run("people", "name", demo, "PERSON2", "Grace")
+        assert ("Grace?" in run("people", "list", other).stdout) == bool(recognised.size)
     people = jsonl(run("people", "list", other, "--json").stdout)
     assert [(each["name"], [s["name"] for s in each["suggestions"]]) for each in people] == [
         (None, []),
@@ -170,3 +174,33 @@ def test_a_name_survives_force_and_a_recogniser_that_takes_everyone_for_one(demo
     assert len(jsonl(index.path / "work" / "cast.jsonl")) == 1
     name_of = {each.id: each.name for each in index.people}
     assert [name_of[track.person] for track in index.tracks if track.person] == ["Eileen", "Grace", "Eileen"]
+
+
+def test_a_hit_in_a_long_run_of_matches_is_the_best_moment():
+    scores = [0.3, 0.3, 0.3, 0.3, 0.9, 0.88, 0.4, 0.3]
+    first, *_ = ranked([Match(1, 4 * k, 4 * k + 4, x, "seen", "x") for k, x in enumerate(scores)], {1: ("a", "")})
+    assert (first.start, first.end) == (16, 24)
+
+
+@real
+def test_kinds_meanings_quotes_and_people_together(released):
+    assert found("feline", released)[0][1] == 14
+    assert found("did somebody feed the kitten", released, "--kind", "said") == [(9.2, 10.4)]
+    assert found('"fed the cat"', released) == [(9.2, 10.4)]
+    run("search", '"cat fed"', released, status=1)
+    run("search", "PERSON1 and PERSON2", released, status=1)
+    assert found("PERSON2 with glasses", released)[0][0] == 5
+
+
+@real
+def test_hits_people_and_scripts_of_an_archive_go_to_files(released, tmp_path):
+    for name in ("hits.csv", "hits.html"):
+        run("search", "rocket", tmp_path, "-o", tmp_path / name)
+    assert (tmp_path / "hits.csv").read_text().splitlines()[1].startswith(f"{released},20.0,24.0,")
+    assert f'src="{released.as_uri()}#t=20.0,24.0"' in (tmp_path / "hits.html").read_text()
+    name = api.open_index(released).people[0].name
+    assert run("people", "list", tmp_path).stdout.startswith(f"{name}\t{released}\tPERSON1")
+    run("script", "export", tmp_path, "--format", "vtt", "-o", tmp_path / "out")
+    assert (tmp_path / "out" / "demo.mp4.descriptions.vtt").read_text().startswith("WEBVTT")
+    shutil.copy(tmp_path / "hits.csv", released)
+    assert "is not the video that was indexed" in run("search", "rocket", tmp_path, status=1).stderr

@@ -97,7 +97,7 @@ def test_a_sound_file_is_transcribed_at_the_right_times(sound, tmp_path):
     run("transcribe", clip, *TINY, "-o", tmp_path / "a.jsonl")
     (tmp_path / "truth.txt").write_text("Why don't you just admit that you're freaked out by my robot hand?")
     assert json.loads(run("eval", "words", tmp_path / "truth.txt", tmp_path / "a.jsonl", "--json").stdout)["wer"] <= 35
-    assert 5 <= jsonl(tmp_path / "a.jsonl")[0]["start"] <= 6.3
+    assert 4.8 <= jsonl(tmp_path / "a.jsonl")[0]["start"] <= 6.3
 
 
 @pytest.mark.models

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from vidid.errors import UsageError
-from vidid.records import Description, Omitted, Provenance, ScreenText, Speaker, Utterance
+from vidid.records import Cue, Description, Omitted, Provenance, ScreenText, Speaker, Utterance
 from vidid.script.formats import TIMECODED
 from vidid.script.formats.rows import Programme
 from vidid.script.timecode import Timebase
@@ -23,6 +23,13 @@ def descriptive_transcript(name: str, folder: IndexFolder) -> str:
     speakers, texts = folder.read_any(layout.SPEAKERS, Speaker), folder.read(layout.TEXT, ScreenText)
     title = Path(folder.require_manifest().source.path).name
     return document(name, title, entries(utterances, speakers, folder.everyone(), *script, texts))
+
+
+def subtitles_of(folder: IndexFolder) -> list[Cue]:
+    """The film's own, or else the transcript."""
+    return folder.read(layout.CUES, Cue) or [
+        Cue(x.start, x.end, x.text) for x in folder.read_any(layout.TRANSCRIPT, Utterance)
+    ]
 
 
 def programme(

@@ -40,3 +40,7 @@ def unexpected(error: BaseException) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     return f"unexpected {type(error).__name__} ({error}). Run it with --debug to see where."
+
+
+class Conflict(InputError):
+    """The index has changed since the editor last read it."""

@@ -38,17 +38,18 @@ class Output:
         if victim := self._index_file(target) or (os.path.isfile(target) and self._victim(target)):  # noqa: PTH113
             raise UsageError(f"{self.path}: is {victim}, and would be lost. Give -o another name.")
 
-    def write(self, text: str) -> None:
+    def write(self, text: str | bytes) -> None:
         """A script beside a video is noted in that video's index, which then never takes it for subtitles."""
+        content = text.encode() if isinstance(text, str) else text
         try:
             if self.path.exists() and not self.path.is_file():  # /dev/stdout, a pipe
-                self.path.write_text(text, "utf-8")
+                self.path.write_bytes(content)
                 return
             self.check()
             target = self.path.resolve()
             for folder in filter(None, map(self._index_of, videos_subtitled_by(target))):
                 _note_export(folder, target)
-            write_whole(target, text.encode())
+            write_whole(target, content)
         except OSError as error:
             raise InputError(f"{self.path}: cannot be written ({error.strerror})") from error
 

@@ -307,6 +307,8 @@ class Hit(Struct):
     end: float
     score: float
     why: list[Why]
+    thumbnail: str | None = None
+    """Its keyframe, as a path inside the index."""
 
 
 class Recognised(Struct):
@@ -351,6 +353,8 @@ class Draft(Struct):
     """Such as "in a meadow": said when it is new."""
     thing: str | None = None
     """The creature or thing that it is about, as it is worded: "a white rabbit"."""
+    others: list[str] = []
+    """The describer's other candidates, in plain words."""
 
 
 class Occasion(Struct, frozen=True):
@@ -470,3 +474,5 @@ class Edits(Struct):
     other_videos: "list[Edits]" = []
     """Made when another video had this name."""
     speech: list[SpeechEdit] = []
+    approved: list[tuple[float, str]] = []
+    """The start and template of each of the model's lines that the user has checked."""

@@ -8,9 +8,14 @@ from vidid.outputs import Output
 from vidid.store.folder import IndexFolder
 
 
-def deliver(text: str, output: Output | None) -> None:
+def deliver(text: str | bytes, output: Output | None) -> None:
     """To a file, or else to standard output."""
-    (output.write if output else sys.stdout.write)(text)
+    if output:
+        output.write(text)
+    elif isinstance(text, str):
+        sys.stdout.write(text)
+    else:
+        sys.stdout.buffer.write(text)
 
 
 def checked(

@@ -1,6 +1,8 @@
 """`vidid narrate`"""
 
-from collections.abc import Iterator
+import math
+import re
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -9,12 +11,12 @@ from typer import Option
 
 from vidid.cli import options as o
 from vidid.cli.console import ConsoleReporter, counted
-from vidid.clock import clock
-from vidid.errors import InputError
+from vidid.documents import subtitles_of
+from vidid.errors import InputError, UsageError
 from vidid.intervals import Interval
 from vidid.models.loader import Models
 from vidid.outputs import Output
-from vidid.records import Description
+from vidid.records import Cue, Description
 from vidid.settings import VOICE
 from vidid.stages.external import source_of
 from vidid.store import layout
@@ -32,44 +34,52 @@ def narrate(
     ] = None,
     voice_only: Annotated[bool, Option("--voice-only", help="Write the narration alone, at 48 kHz.")] = False,
     voice: Annotated[str, Option(metavar="NAME", help="A Piper voice, or its .onnx file.")] = VOICE,
+    extended: Annotated[bool, Option("--extended", help="Pause the film for the lines that need it.")] = False,
+    since: Annotated[str | None, Option("--from", metavar="TIME", help="Narrate an excerpt.")] = None,
+    until: Annotated[str | None, Option("--to", metavar="TIME")] = None,
+    duck: Annotated[float, Option(min=0, max=60, metavar="DB", help="Lower the film by this under the voice.")] = 12,
+    voice_level: Annotated[float, Option(min=-30, max=30, metavar="DB", help="Beside the film's loudness.")] = 0,
+    loudness: Annotated[
+        str | None, Option(metavar="r128|LUFS", help="Of the mix. r128 is -23.", show_default="the film's")
+    ] = None,
+    pronounce: Annotated[list[str] | None, Option(metavar="NAME=SOUNDS", help="Such as Siobhan=shiv-awn.")] = None,
     index_dir: o.IndexDir = None,
     device: o.OnDevice = "auto",
     force: o.NothingToForce = False,
     quiet: o.Quiet = False,
 ) -> None:
     from vidid.models.narrator import Narrator
-    from vidid.narration.mixing import check_target, is_narration_of, write_narrated
-    from vidid.narration.takes import Take, takes
+    from vidid.narration.mixing import Levels, check_target, is_narration_of
+    from vidid.narration.narrate import Film, Narration
     from vidid.script.formats import read_descriptions
 
     check_target(output, voice_only)
+    span = (o.seconds(since) if since else 0.0, o.seconds(until) if until else math.inf)
+    if loudness and not re.fullmatch(r"(?i)r128|-(?:[5-9]|[1-5]\d)(?:\.\d+)?", loudness):
+        raise UsageError(f"--loudness {loudness}: give r128, or LUFS such as -16.")
+    levels = Levels(duck, voice_level, float(loudness.lower().replace("r128", "-23")) if loudness else None)
+    spelt = {name.strip(): sounds for name, _, sounds in (each.partition("=") for each in pronounce or ())}
+    if not all((*spelt, *spelt.values())):
+        raise UsageError("--pronounce takes a name, =, and its sounds, such as Siobhan=shiv-awn.")
     reporter = ConsoleReporter(quiet)
     video, folder = locate(video, index_dir)
     if not voice_only and not video.exists():
         raise InputError(f"{video}: no such file. Only --voice-only does without it.")
     manifest = folder.manifest()
     source = source_of(video, manifest)
-    Output(output, [folder], [video, script], index_dir, partial(is_narration_of, source)).check()
+    Output(
+        output, [folder], [video, script], index_dir, partial(is_narration_of, source, bool(extended or since or until))
+    ).check()
     is_indexed = manifest is not None and manifest.source.fingerprint == source.fingerprint
     if not script and not is_indexed:
         raise InputError(f"{video}: has no script. Run `vidid describe` on it first, or give --script.")
     lines = read_descriptions(script, reporter.notice) if script else folder.read(layout.DESCRIPTIONS, Description)
-    speaker, left_out = Narrator(voice, reporter), []
+    narration = Narration(Narrator(voice, reporter), spelt, levels, extended, voice_only, span)
     track = manifest.settings.get("audio_track") if manifest and is_indexed else None
     speech = _speech(video, folder if is_indexed else None, Models(device, reporter))
-
-    def spoken() -> Iterator[Take]:
-        with reporter.task("Speaking", source.duration) as advance:
-            for take in takes(lines, speech, source.duration, speaker.say, speaker.rate):
-                advance(take.start)
-                left_out.extend([take.line] if take.sound is None else [])
-                yield take
-
-    write_narrated(spoken(), source.duration, None if voice_only else video, output, track)
-    for line in left_out:
-        cause = "needs the film to pause" if line.pause else "has no room between speech"
-        reporter.warning(f"{clock(line.start)} {cause}, and is left out: {line.text}")
-    reporter.notice(f"{counted(len(lines) - len(left_out), 'line')} spoken, {len(left_out)} left out")
+    cues = subtitles_of(folder) if is_indexed else _beside(video)
+    spoken, left_out = narration.write(lines, Film(video, source, speech, cues, track), output, reporter)
+    reporter.notice(f"{counted(spoken, 'line')} spoken, {left_out} left out")
     print(output)
 
 
@@ -79,3 +89,13 @@ def _speech(video: Path, folder: IndexFolder | None, models: Models) -> list[Int
     from vidid.stages.sound import detect_speech
 
     return detect_speech(video, models)
+
+
+def _beside(video: Path) -> list[Cue]:
+    from vidid.media.sidecars import sidecars
+    from vidid.media.subtitles import read_embedded, read_subtitles
+
+    with suppress(InputError):
+        files = sidecars(video, "en")
+        return read_subtitles(files[0]) if files else read_embedded(video, "en", lambda warning: None) or []
+    return []

@@ -34,7 +34,10 @@ NothingToForce = Annotated[bool, Option("--force", hidden=True)]
 """Every command that computes accepts --force, even one that stores nothing to redo."""
 Json = Annotated[bool, Option("--json", help="Print JSONL.")]
 Format = Annotated[
-    str | None, Option("--format", metavar="srt|vtt|jsonl|csv|txt|dapt", help="Print the script in this format.")
+    str | None,
+    Option(
+        "--format", metavar="srt|vtt|jsonl|csv|txt|dapt", help="Print the script so. A cue sheet may be xlsx or docx."
+    ),
 ]
 Output = Annotated[
     Path | None,

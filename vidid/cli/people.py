@@ -2,18 +2,20 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from msgspec import to_builtins
 
 from vidid.cli import options as o
-from vidid.cli.console import ConsoleReporter, emit
+from vidid.cli.console import ConsoleReporter, emit, printable
 from vidid.clock import clock
+from vidid.editing.people import PeopleEditor, find_person
 from vidid.editing.session import EditSession
 from vidid.records import Track
 from vidid.store import layout
 from vidid.store.folder import IndexFolder
-from vidid.store.location import locate_current
+from vidid.store.location import current_under, is_index, locate_current
 
 app = typer.Typer(no_args_is_help=True)
 
@@ -21,9 +23,29 @@ Id = Annotated[str, typer.Argument(metavar="ID", help="Such as PERSON1.", show_d
 
 
 @app.command("list")
-def list_people(video: o.Video, index_dir: o.IndexDir = None, json: o.Json = False, quiet: o.Quiet = False) -> None:
-    """List the main cast and then the extras, with the names that they may have and who may be the same."""
-    _show(locate_current(video, index_dir)[1], json)
+def list_people(
+    video: Annotated[Path, typer.Argument(help="A video, its index folder, or a folder of videos.", readable=False)],
+    index_dir: o.IndexDir = None,
+    json: o.Json = False,
+    quiet: o.Quiet = False,
+) -> None:
+    """List the main cast and then the extras, with the names that they may have and who may be the same.
+
+    For a folder, list the videos in which each named person appears.
+    """
+    if not video.is_dir() or is_index(video.resolve()):
+        return _show(locate_current(video, index_dir)[1], json)
+    found: list[dict[str, Any]] = []
+    for path, folder in current_under(video, index_dir, ConsoleReporter(quiet).warning):
+        found += ({"video": str(path)} | to_builtins(each) for each in folder.everyone())
+    for each in sorted(found, key=lambda each: (not each["name"], each["name"] or "")):
+        if json:
+            emit(each)
+        elif each["name"]:
+            print(
+                printable(each["name"]), printable(each["video"]), each["id"], f"{each['screen_time']:.1f} s", sep="\t"
+            )
+    return ConsoleReporter(quiet).notice(f"{sum(not each['name'] for each in found)} more have no name")
 
 
 @app.command()
@@ -31,7 +53,6 @@ def tracks(
     video: o.Video, person: Id, index_dir: o.IndexDir = None, json: o.Json = False, quiet: o.Quiet = False
 ) -> None:
     """List a person's tracks, each with its portrait."""
-    from vidid.editing.people import find_person
     from vidid.records import portrait_name
 
     _, folder = locate_current(video, index_dir)
@@ -61,7 +82,7 @@ def name(
 ) -> None:
     """Name a person. The script uses the name once the film has given it."""
     seconds = None if since is None else o.seconds(since)
-    _edit(video, index_dir, json, quiet, lambda session: session.name(person, name, seconds))
+    _edit(video, index_dir, json, quiet, lambda editor: editor.name(person, name, seconds))
 
 
 @app.command()
@@ -74,7 +95,7 @@ def label(
     quiet: o.Quiet = False,
 ) -> None:
     """Say what a person is called until they are named."""
-    _edit(video, index_dir, json, quiet, lambda session: session.label(person, text))
+    _edit(video, index_dir, json, quiet, lambda editor: editor.label(person, text))
 
 
 @app.command()
@@ -86,7 +107,7 @@ def merge(
     quiet: o.Quiet = False,
 ) -> None:
     """Make two or more people one."""
-    _edit(video, index_dir, json, quiet, lambda session: session.merge(people))
+    _edit(video, index_dir, json, quiet, lambda editor: editor.merge(people))
 
 
 @app.command()
@@ -94,7 +115,7 @@ def differ(
     video: o.Video, first: Id, second: Id, index_dir: o.IndexDir = None, json: o.Json = False, quiet: o.Quiet = False
 ) -> None:
     """Say that two who may be the same are not."""
-    _edit(video, index_dir, json, quiet, lambda session: session.differ(first, second))
+    _edit(video, index_dir, json, quiet, lambda editor: editor.differ(first, second))
 
 
 @app.command()
@@ -106,7 +127,7 @@ def split(
     quiet: o.Quiet = False,
 ) -> None:
     """Make these tracks a new person."""
-    _edit(video, index_dir, json, quiet, lambda session: session.split(track_ids))
+    _edit(video, index_dir, json, quiet, lambda editor: editor.split(track_ids))
 
 
 @app.command()
@@ -114,18 +135,18 @@ def ignore(
     video: o.Video, person: Id, index_dir: o.IndexDir = None, json: o.Json = False, quiet: o.Quiet = False
 ) -> None:
     """Leave a person out of the script and the entities."""
-    _edit(video, index_dir, json, quiet, lambda session: session.ignore(person))
+    _edit(video, index_dir, json, quiet, lambda editor: editor.ignore(person))
 
 
 @app.command()
 def undo(video: o.Video, index_dir: o.IndexDir = None, json: o.Json = False, quiet: o.Quiet = False) -> None:
     """Take back the last edit to the people."""
-    _edit(video, index_dir, json, quiet, lambda session: session.undo_people())
+    _edit(video, index_dir, json, quiet, PeopleEditor.undo)
 
 
-def _edit(video: Path, index_dir: Path | None, json: bool, quiet: bool, verb: Callable[[EditSession], str]) -> None:
+def _edit(video: Path, index_dir: Path | None, json: bool, quiet: bool, verb: Callable[[PeopleEditor], str]) -> None:
     reporter, (_, folder) = ConsoleReporter(quiet), locate_current(video, index_dir)
-    reporter.notice(verb(EditSession(folder, reporter)))
+    reporter.notice(EditSession(folder, reporter).edit_people(verb))
     if json:
         _show(folder, json)
 

@@ -1,5 +1,6 @@
 """`vidid script`"""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -12,10 +13,11 @@ from vidid.documents import descriptive_transcript, programme
 from vidid.editing.session import EditSession
 from vidid.errors import InputError
 from vidid.media.files import VIDEO_SUFFIXES
+from vidid.progress import Reporter
 from vidid.records import Description
-from vidid.script.formats import chosen_format, read_descriptions, write
+from vidid.script.formats import FORMATS, OFFICE, chosen_format, exported, read_descriptions
 from vidid.store import layout
-from vidid.store.location import locate_current
+from vidid.store.location import current_under, is_index, locate_current
 
 app = typer.Typer(no_args_is_help=True)
 
@@ -41,7 +43,9 @@ def undo(video: o.Video, index_dir: o.IndexDir = None, quiet: o.Quiet = False) -
 
 @app.command()
 def export(
-    source: Annotated[Path, typer.Argument(help="A video, its index folder, or a script.", readable=False)],
+    source: Annotated[
+        Path, typer.Argument(help="A video, its index folder, a folder of videos, or a script.", readable=False)
+    ],
     script_format: o.Format = None,
     output: o.Output = None,
     start_timecode: o.StartTimecode = None,
@@ -52,7 +56,9 @@ def export(
     quiet: o.Quiet = False,
 ) -> None:
     """Write an index's script, or any script, in another format. SRT by default."""
-    wanted, folder = chosen_format(script_format, output) or "srt", None
+    if source.is_dir() and not is_index(source.resolve()):
+        return _export_all(source, script_format, output, index_dir, start_timecode, frame_rate, ConsoleReporter(quiet))
+    wanted, folder = chosen_format(script_format, output, FORMATS + OFFICE) or "srt", None
     if source.is_dir() or source.suffix.lower() in VIDEO_SUFFIXES:
         _, folder = locate_current(source, index_dir)
         script = folder.read(layout.DESCRIPTIONS, Description)
@@ -61,7 +67,31 @@ def export(
     else:
         raise InputError(f"{source}: no such file")
     target = checked(output, index_dir, [folder], source)
-    deliver(write(wanted, script, programme(wanted, folder, start_timecode, frame_rate)), target)
+    return deliver(exported(wanted, script, programme(wanted, folder, start_timecode, frame_rate)), target)
+
+
+def _export_all(
+    root: Path,
+    name: str | None,
+    home: Path | None,
+    index_dir: Path | None,
+    start: str | None,
+    rate: float | None,
+    reporter: Reporter,
+) -> None:
+    """Each beside its video, or at the same place under the folder that -o names. Prints their paths."""
+    wanted = chosen_format(name, None, FORMATS + OFFICE) or "srt"
+    for video, folder in current_under(root, index_dir, reporter.warning):
+        if not (folder.path / layout.DESCRIPTIONS).exists():
+            reporter.warning(f"{video}: has no script. Run `vidid describe` on it.")
+            continue
+        inside = video.relative_to(root.resolve()) if video.is_relative_to(root.resolve()) else Path(video.name)
+        path = Path(f"{home / inside if home else video}.descriptions.{wanted.replace('dapt', 'xml')}")
+        with suppress(OSError):  # writing will say what is wrong
+            path.parent.mkdir(parents=True, exist_ok=True)
+        script = folder.read(layout.DESCRIPTIONS, Description)
+        deliver(exported(wanted, script, programme(wanted, folder, start, rate)), checked(path, index_dir, [folder]))
+        print(path)
 
 
 @app.command()

@@ -18,11 +18,13 @@ from vidid.outputs import Output
 from vidid.store.folder import IndexFolder
 from vidid.store.location import indexes_under
 
-EXPORTS = {"m3u": "m3u", "m3u8": "m3u", "otio": "otio", "edl": "edl"}
+EXPORTS = {"m3u": "m3u", "m3u8": "m3u", "otio": "otio", "edl": "edl", "csv": "csv", "html": "html"}
 
 
 def search(
-    query: Annotated[str, Argument(help='Plain words. "" with --person or --image.', show_default=False)] = "",
+    query: Annotated[
+        str, Argument(help='Plain words, or a phrase in quotes. "" with --person or --image.', show_default=False)
+    ] = "",
     paths: Annotated[
         list[Path] | None,
         Argument(
@@ -32,6 +34,7 @@ def search(
     person: Annotated[
         list[str] | None, Option(metavar="NAME|ID", help="Only while they are on screen. Repeat it for two together.")
     ] = None,
+    speaker: Annotated[str | None, Option(metavar="NAME|ID", help="Only what they say.")] = None,
     kind: Annotated[
         str | None,
         Option(
@@ -45,7 +48,10 @@ def search(
         Path | None, Option(metavar="FILE", help="Find this face, or a picture like it.", readable=False)
     ] = None,
     limit: Annotated[int, Option(min=1, max=10_000, help="Hits, at most.")] = 20,
-    export: Annotated[str | None, Option("--format", metavar="m3u|otio|edl", help="A playlist or a timeline.")] = None,
+    export: Annotated[
+        str | None,
+        Option("--format", metavar="m3u|otio|edl|csv|html", help="A playlist, a timeline, a table or a contact sheet."),
+    ] = None,
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FILE", help="The suffix gives the format.")
     ] = None,
@@ -63,10 +69,10 @@ def search(
     query = printable(query).strip()
     if len(query) > QUERY_CHARACTERS:
         raise UsageError(f"the query has {len(query)} characters, and the limit is {QUERY_CHARACTERS}.")
-    if not (query or image or person or kind):
+    if not (query or image or person or kind or speaker):
         raise UsageError("there is nothing to look for. Give words, --person or --image.")
     if (named := export or (output and output.suffix[1:].lower())) is not None and named not in EXPORTS:
-        raise UsageError(f"{export or output}: give --format as m3u, otio or edl.")
+        raise UsageError(f"{export or output}: give --format as m3u, otio, edl, csv or html.")
     span = (o.seconds(since) if since else 0.0, o.seconds(until) if until else math.inf)
     if span[0] >= span[1]:
         raise UsageError("--from must be before --to.")
@@ -78,11 +84,10 @@ def search(
     from vidid.search.filters import Filters
 
     reporter = ConsoleReporter(quiet)
-    filters = Filters(person or (), [each.strip() for each in kind.lower().split(",")] if kind else (), span)
+    filters = Filters(person or (), [each.strip() for each in kind.lower().split(",")] if kind else (), span, speaker)
     wanted = searching.Query(query, read_photograph(image) if image else None, filters, limit)
     hits = searching.search(wanted, folders, Models(device), reporter, rebuild)
     if not hits:
-        reporter.notice("Nothing found")
         raise typer.Exit(1)
     if named:
         deliver(exports.exported(EXPORTS[str(named)], hits, query or "vidid search"), target)

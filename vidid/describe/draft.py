@@ -15,13 +15,13 @@ from vidid.describe.captioners import Candidate, Captioner, Context, Frame, Pres
 from vidid.describe.grounding import Grounding, confidence
 from vidid.describe.plan import Moment
 from vidid.english.film_words import PLACES
-from vidid.english.grammar import FUNCTION_WORDS, article_for, participle
+from vidid.english.grammar import FUNCTION_WORDS, article_for, capitalised, participle
 from vidid.intervals import overlap
 from vidid.people.labels import noun_of
 from vidid.records import Blank, Body, Draft, Keyframe, Speech
 
 WORDS = 12
-MIN_CONFIDENCE, GOOD_CONFIDENCE = 0.55, 0.6
+MIN_CONFIDENCE, GOOD_CONFIDENCE = 0.5, 0.6
 """Below the first, silence. Below the second, the captioner's next candidate is tried too."""
 SURE_ADJECTIVE = 0.45
 MAX_RANK, MAX_SUBJECT_RANK = 10, 5
@@ -69,6 +69,9 @@ class Drafter:
         is_landscape = is_empty and moment.seen.place and self._anyone(moment.stretch.row) > MAX_SUBJECT_RANK
         return self.captioner.is_trusted or not is_landscape
 
+    def _plain(self, draft: Draft) -> str:
+        return capitalised(draft.wordings[0].format(*(self.labels.get(x.person, f"a {x.seen}") for x in draft.blanks)))
+
     def _anyone(self, row: int) -> float:
         return min(self.grounding.rank(row, each) for each in ANYONE)
 
@@ -92,17 +95,17 @@ class Drafter:
             creature,
             [_name(each) for each in moment.seen.names if each.startswith("thing:")],
             [" ".join(x.text.split()) for x in self.speech if x.text and overlap(near, (x.start, x.end)) > 0],
-            [x.wordings[0].format(*(self.labels.get(b.person, f"a {b.seen}") for b in x.blanks)) for x in earlier[-3:]],
+            list(map(self._plain, earlier[-3:])),
             partial(self.grounding.verb_fit, stretch.row, bool(creature and not people)),
         )
-        drafts = []
+        drafts: list[Draft] = []
         for candidate in self.captioner.describe(frames, people, WORDS, context) if self.is_asked(moment) else ():
             drafts += filter(None, [self._line(base, moment, candidate, people, context, earlier)])
             if drafts and drafts[-1].confidence >= GOOD_CONFIDENCE:
                 break
         drafts.sort(key=lambda each: -each.confidence)
         if drafts and (self.captioner.is_trusted or drafts[0].confidence >= MIN_CONFIDENCE):
-            return drafts[0]
+            return replace(drafts[0], others=list(map(self._plain, drafts[1:])))
         return self._presence(base, moment, people, earlier)
 
     def _line(
@@ -160,7 +163,7 @@ class Drafter:
             "verb": math.log(candidate.chances.get(doing, 0.8)),
             "nouns": -math.log1p(min(max(ranks), 100)) / 2,
             "words": math.log(max(0.02, min(said, default=0.5))),
-            "fit": self.grounding.fit(row, " ".join(whole)),
+            "fit": self.grounding.fit(row, " ".join(whole if has_object or not base.place else [*whole, base.place])),
             "agreed": 1.0
             * any(f" {whole[place]}" in x.wordings[0] and base.start - x.end < NEAR_SECONDS for x in earlier[-1:]),
             "seen": 1.0 * bool(people or context.creature),

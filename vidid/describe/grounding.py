@@ -68,7 +68,7 @@ class Grounding:
 
     def fit(self, row: int, sentence: str) -> float:
         """By how much the sentence beats the best single word as the keyframe's caption."""
-        return min(MAX_FIT, float(self._log_odds(sentence, row) - self._rivals[row].max()))
+        return float(np.clip(self._log_odds(sentence, row) - self._rivals[row].max(), -MAX_FIT, MAX_FIT))
 
     def size(self, creature: str, row: int, rows: list[int]) -> str | None:
         """`rows` are all the keyframes that show it."""

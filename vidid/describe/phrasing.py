@@ -67,7 +67,7 @@ def words_of(answer: str) -> list[str]:
         if word in ".;!?:":
             return [*words, "."]
         if word in HEDGES or word[0].isupper():  # a name from a model is a guess
-            return words
+            return [*words[:-1], "."] if before == "," else words
         word = "lying" if word == "laying" and before == "is" else word
         if before in {"is", "are"} and (verb := simple_present(word, before == "are")):
             is_plural, words[-1] = before == "are", before if word == "being" else verb
@@ -120,7 +120,8 @@ def can_end(words: Sequence[str]) -> bool:
     if verb_at(words) == len(words) - 1 or is_second_verb:
         return stem(words[-1]) in NEED_NO_OBJECT
     if words[-1] in PARTICLES:
-        return verb_at(words) == len(words) - 2 and stem(words[-2]) not in {"pick", "put", "hold", "reach"}
+        follows_verb = verb_at(words) == len(words) - 2 or words[-3:-2] == ["and"]
+        return follows_verb and stem(words[-2]) not in {"pick", "put", "hold", "reach"}
     return (
         words[-1][0] == "{"
         or words[-1] in {"other", "it", "him"}

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 from vidid.intervals import Interval, overlap, touching
@@ -46,16 +46,20 @@ class Moment:
 
 
 def moments(
-    shots: Sequence[Shot], faces: Sequence[Track], bodies: Sequence[Track], survey: Sequence[Surveyed]
+    shots: Sequence[Shot],
+    faces: Sequence[Track],
+    bodies: Sequence[Track],
+    survey: Sequence[Surveyed],
+    extras: Collection[str | None] = (),
 ) -> list[Moment]:
-    """One for each keyframe."""
-    faces_in, bodies_in = defaultdict(list), defaultdict(list)
+    """One for each keyframe. An extra is left out beside anyone else."""
+    faces_in, bodies_in = defaultdict[int, list[Track]](list), defaultdict[int, list[Track]](list)
     for own, tracks in ((faces_in, faces), (bodies_in, bodies)):
         for track in tracks:
             own[track.shot].append(track)
     found = []
     for stretch, seen in zip(stretches(shots), survey, strict=True):
-        time, figures = stretch.keyframe.time, []
+        time, figures = stretch.keyframe.time, list[Track]()
         for tracks in (faces_in[stretch.shot], bodies_in[stretch.shot]):
             heights = [(box[3] - box[1], each) for each in tracks if (box := each.box_at(time))]
             heights = [entry for entry in heights if entry[1].person or tracks is bodies_in[stretch.shot]]
@@ -63,6 +67,7 @@ def moments(
             for height, each in sorted(heights, key=lambda entry: -entry[0]):
                 is_listed = any(each.person == other.person for other in figures) or (figures and not each.person)
                 figures += [each] * (height >= least and not is_listed)
+        figures = [each for each in figures if each.person not in extras] or figures[:1]
         boxes = (each.box_at(time) for each in faces_in[stretch.shot])
         found.append(Moment(stretch, figures, seen, any(box and box[3] - box[1] > 0.7 * CLOSE_UP for box in boxes)))
     return found

@@ -76,6 +76,10 @@ def survey(times: Sequence[float], pictures: Vectors, vocabulary: Vocabulary) ->
     present &= ~is_animal | (
         log_odds[:, is_animal].max(axis=1, keepdims=True) >= best_other
     )  # many small chances are none
+    for row, column in zip(*np.nonzero(present & is_animal & (present.sum(axis=0) == 1)), strict=True):
+        # An animal seen once, between two sights of another, is that other from an odd side.
+        before, after = (present[near].any(axis=0) for near in (slice(max(0, row - 2), row), slice(row + 1, row + 3)))
+        present[row, column] = not (before & after & is_animal).any()
     surveyed = []
     for row, (time, place) in enumerate(zip(times, _places(pictures, vocabulary), strict=True)):
         seen = {names[k].id: round(float(chances[row, k]), 3) for k in np.flatnonzero(present[row, : len(names)])}

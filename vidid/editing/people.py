@@ -32,9 +32,9 @@ class PeopleEditor:
     people: Sequence[Person]
     tracks: Sequence[Track]
     speech: Sequence[Speech]
-    bodies: Sequence[Track]
     found: int
     """How many people there were before any edit."""
+    bodies: Sequence[Track] = ()
     warnings: list[str] = field(default_factory=list)
 
     def name(self, person: str, name: str, since: float | None) -> str:
@@ -77,6 +77,8 @@ class PeopleEditor:
         return f"{edit.who.id} is not {edit.other.id}"
 
     def split(self, track_ids: Sequence[int]) -> str:
+        if not track_ids:
+            raise UsageError("split needs at least one track.")
         by_id = {track.id: track for track in (*self.tracks, *self.bodies)}
         if unknown := [each for each in track_ids if each not in by_id]:
             raise UsageError(f"{unknown[0]}: no such track. `vidid people tracks` lists a person's.")

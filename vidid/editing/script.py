@@ -5,12 +5,17 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from vidid.english.grammar import count_words
 from vidid.errors import InputError
-from vidid.intervals import overlap
+from vidid.intervals import Interval, overlap
 from vidid.people.anchors import anchor
 from vidid.records import Called, Description, Occasion, OwnLine, Person, Provenance, ScriptEdit, Track
 from vidid.script.check import TOLERANCE_SECONDS
 from vidid.script.edits import PRONOUNS
+from vidid.script.gaps import room_of
+from vidid.script.placement import seconds_for
 from vidid.script.wording import BLANK, introduction, people_in
 
 NEAR_SECONDS = 2.0
@@ -26,8 +31,6 @@ class Changes:
 
 
 def check_lines(lines: Sequence[Description], path: Path, duration: float, people: Collection[str]) -> None:
-    if not lines:
-        raise InputError(f"{path}: has no lines. Importing it would delete the whole script.")
     for number, line in enumerate(lines, 1):
         if not 0 <= line.start < line.end:
             raise InputError(f"{path}: line {number} does not end after it starts. Correct its times.")
@@ -35,6 +38,21 @@ def check_lines(lines: Sequence[Description], path: Path, duration: float, peopl
             raise InputError(f"{path}: line {number} starts after the video has ended. Is it this video's script?")
         if unknown := [who for who in people_in(line.text) if who.startswith("PERSON") and who not in people]:
             raise InputError(f"{path}: line {number} has {unknown[0]}, and `vidid people list` shows no such person.")
+
+
+def grown(
+    edited: Sequence[Description], stored: Sequence[Description], gaps: Sequence[Interval], wpm: int
+) -> list[Description]:
+    """A line that was reworded and not retimed takes what it needs from the free time after it, then before."""
+    lines, before = sorted(edited, key=lambda line: line.start), {round(each.start, 1): each for each in stored}
+    for k, line in enumerate(lines):
+        old, needed = before.get(round(line.start, 1)), seconds_for(count_words(line.text), wpm) - line.pause
+        is_reworded = old and abs(old.end - line.end) < 0.05 and old.text.split() != line.text.split()
+        if is_reworded and needed > line.end - line.start:
+            first, last = room_of(k, lines, gaps)
+            end = min(last, line.start + needed)
+            lines[k] = replace(line, start=round(max(first, end - needed), 3), end=round(end, 3))
+    return lines
 
 
 def compare(

@@ -25,7 +25,7 @@ DISTRACTORS = _listed(
 PLACES = _listed(
     """in a forest, in a bamboo forest, in a jungle, in a meadow, in a garden, in a park, on a farm, in a desert,
     in the mountains, on a cliff, in a cave, on a beach, at sea, under water, by a river, by a lake,
-    in the snow, on a savannah, in outer space, over a city, on a city street, in an alley, on a bridge, on a road,
+    in the snow, on a savannah, over a city, on a city street, in an alley, on a bridge, on a road,
     on a rooftop, on a tower, in a village, in a market, in a car park, in a harbour,
     on a building site, in an industrial area, among ruins, on a sports field, in a stadium,
     in a playground, at a swimming pool, at a railway station, in an airport, in a hut, in a tent, in a kitchen,
@@ -37,9 +37,9 @@ PLACES = _listed(
 )
 NOWHERE = _listed(
     """in close-up, against a plain background, against the sky, in a bare room, in a wasteland, on a battlefield,
-    in a graveyard"""
+    in a graveyard, in outer space"""
 )
-"""Rivals only. SigLIP picks the last three for anything bleak."""
+"""Rivals only. SigLIP picks the last four for anything bleak, and for anyone in a space suit."""
 
 ACTIONS = _listed(
     """walking, running, galloping, climbing, crawling, jumping, falling, flying, swimming, riding, driving, dancing,

@@ -44,7 +44,8 @@ class _Whisper:
             "Add", graph.op("Transpose", x, perm=[0, 2, 1]), self.checkpoint["model.encoder.embed_positions.weight"]
         )
         for layer in (f"model.encoder.layers.{k}" for k in range(self.config["encoder_layers"])):
-            attended = graph.attention(*self._qkv(x, layer), self.config["encoder_attention_heads"])
+            query, key, value = self._qkv(x, layer)
+            attended = graph.attention(query, key, value, self.config["encoder_attention_heads"])
             x = self._mlp(graph.op("Add", x, self._linear(attended, f"{layer}.self_attn.out_proj")), layer)
         x = self._norm(x, "model.encoder.layer_norm")
         for k in range(self.config["decoder_layers"]):

@@ -35,7 +35,7 @@ SPEAKER_IN_VIEW = 0.75
 """The chance that one of the faces in view is the speaker's, before their mouths are looked at."""
 EXCLUSION = -8.0
 REPLY_SECONDS, PLAIN_SEX = 6.0, 0.25
-VOICE_ODDS, NOT_SELF = {"to": 18.0, "by": 40.0}, 0.02
+VOICE_ODDS, NOT_SELF = {"to": 30.0, "by": 40.0}, 0.02
 """How much likelier a use is if the name is that of whoever the speaker talks with, or the speaker's own; and how
 seldom anyone calls out their own name."""
 ANIMAL_USES, ANIMAL_SHARE, ANIMAL_SECONDS = 2, 0.6, 10.0
@@ -68,14 +68,15 @@ def name_people(
             odds = ABSENT + (1 - ABSENT) * CAST_SIZE * weights / (weights.sum() + OFF_SCREEN)
             speaker, partner = _voices(address, said)
             bearer = speaker if address.use == "by" else partner
-            if address.use == "to" and bearer not in ids:
-                bearer = _one_of_two(weights, suits[names.index(address.name)], ids)
-            if bearer in ids and bearer != (speaker if address.use == "to" else None):
+            fits = suits[names.index(address.name)]
+            if address.use == "to" and (plainly := _one_of_two(weights, fits, ids)):
+                speaker, bearer = None, plainly  # which is surer than a tie between a voice and a face
+            if bearer in ids and fits[ids.index(bearer or "")] > -PLAIN_SEX:
                 column = ids.index(bearer or "")  # and more if they are seen to be there
                 odds[column] = VOICE_ODDS[address.use] * max(1, odds[column] / 2)
-            if address.use == "to" and speaker in ids:
+            if address.use == "to" and speaker in ids and weights.any():
                 odds[ids.index(speaker or "")] = NOT_SELF
-            if weights.any() or bearer:
+            if weights.any() or bearer in ids:
                 evidence[names.index(address.name)] += np.log(odds)
                 counts[names.index(address.name)] += 1
     # Uses in one scene repeat each other's mistakes, so many count for less than their sum.
@@ -104,7 +105,7 @@ def _voices(address: Address, said: Sequence[Utterance]) -> tuple[str | None, st
 
 def _one_of_two(weights: np.ndarray, suits: np.ndarray, ids: Sequence[str]) -> str | None:
     """Where a man and a woman have the scene to themselves, the name says which of them is addressed."""
-    there = sorted(np.flatnonzero(weights), key=lambda column: suits[column])
+    there = sorted(np.flatnonzero(weights).tolist(), key=lambda column: suits[column])
     return ids[there[1]] if len(there) == 2 and -suits[there[0]] > PLAIN_SEX < suits[there[1]] else None
 
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-from scipy.special import softmax
 
 from vidid.english.common_nouns import BACKDROPS, COMMON
 from vidid.english.grammar import article_for
@@ -85,4 +84,4 @@ class Tagger:
 def _plain(log_odds: Vectors) -> tuple[str, float] | None:
     second, best = np.argsort(log_odds)[-2:]
     clear = log_odds[best] >= max(PLAIN_LOG_ODDS, log_odds[second] + CLEAR_LEAD)
-    return (NAMES[best], float(softmax(log_odds)[best])) if clear and best < len(NAMES) else None
+    return (NAMES[best], float(1 / np.exp(log_odds - log_odds[best]).sum())) if clear and best < len(NAMES) else None

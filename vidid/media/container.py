@@ -95,7 +95,7 @@ def _duration(container: InputContainer, stream: VideoStream) -> float:
             if time < last - JUMP_SECONDS:
                 zero, earlier = time, end
             last = time
-            end = max(end, earlier + time - zero + float((packet.duration or 0) * packet.time_base))  # type: ignore[operator]
+            end = max(end, earlier + time - zero + float((packet.duration or 0) * packet.time_base))
     return end if earlier else stated or end
 
 

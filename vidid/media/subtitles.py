@@ -25,7 +25,7 @@ NOT_MARKUP = re.compile(
     r"<(?!/?(?:[bius]|font|br|span|c|v|ruby|rt)\b[^<>\n]*>)|\{(?!\\|[yYcCfFsS]:)|(?<=\d):(?=\d+:\d+[.,]\d)",
     re.IGNORECASE,
 )
-STAND_INS = str.maketrans("<{:", "\ufdd0\ufdd1\ufdd2")
+STAND_INS = str.maketrans("<{:", "\x01\x02\x03")
 """pysubs2 takes any <...> for a tag, any {...} for a note, and any line with two times for the start of a cue."""
 DRAWING = re.compile(r"\{[^}]*\\p[1-9][^}]*\}.*?(?=\{[^}]*\\p0|$)")
 ROLL_SECONDS = 0.5
@@ -96,6 +96,7 @@ def read_embedded(
 
 
 def _srt_or_ass(text: str) -> Iterable[Cue]:
+    text = UNPRINTABLE.sub("", text)
     if re.search(r"(?mi)^\[(?:Script Info|Events)\]", text):
         events = pysubs2.SSAFile.from_string(text, "ssa" if re.search(r"(?mi)^Format: *Marked", text) else "ass")
     elif "-->" in text:

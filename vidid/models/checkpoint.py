@@ -16,7 +16,7 @@ class Checkpoint:
 
             self._processor = AutoProcessor.from_pretrained(model)
             dtype = "auto" if device == "cuda" else "float32"
-            self._model = AutoModelForImageTextToText.from_pretrained(model, dtype=dtype).to(device)  # type: ignore[arg-type]
+            self._model = AutoModelForImageTextToText.from_pretrained(model, dtype=dtype).to(device)
         except ImportError as error:
             cause = " ".join(str(error).split()).partition(". ")[0]
             raise ModelError(f"{model}: {cause}. Install vidid's `transformers` extra.") from error

@@ -75,7 +75,7 @@ class Describer:
 
     def read(self, parts: Sequence[str | NDArray[np.float32]], after: Context | None = None) -> Context:
         """The context after these texts and pictures' features."""
-        rows = [
+        rows: list[Any] = [
             self._table[self.tokens(each)] if isinstance(each, str) else each
             for part in parts
             for each in ([part] if isinstance(part, str) else [BEFORE, part, AFTER])

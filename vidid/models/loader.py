@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from vidid.errors import ModelError
 from vidid.models.cache import PRECISION, Export
-from vidid.models.registry import BODY_MODEL, FACE_MODEL, NO_FACE_MODEL, TEXT_MODEL, export_of
+from vidid.models.registry import BODY_MODEL, FACE_MODEL, NO_FACE_MODEL, SENTENCE_MODEL, TEXT_MODEL, export_of
 from vidid.progress import Reporter
 from vidid.settings import Device, Settings
 from vidid.shipped import shipped
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from vidid.models.fillin import FillinNetwork
     from vidid.models.ocr import TextReader
     from vidid.models.recogniser import Recogniser
+    from vidid.models.sentences import SentenceEncoder
     from vidid.models.siglip import Siglip
     from vidid.models.speech_detector import SpeechDetector
     from vidid.models.text import TextEncoder
@@ -77,6 +78,12 @@ class Models:
         from vidid.models.bodies import BodyDetector
 
         return self._load("detr", BODY_MODEL, BodyDetector)
+
+    @property
+    def sentences(self) -> SentenceEncoder:
+        from vidid.models.sentences import SentenceEncoder
+
+        return self._load("bert", SENTENCE_MODEL, SentenceEncoder)
 
     def fillin(self, path: Path | None = None) -> FillinNetwork:
         from vidid.models.fillin import FillinNetwork

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from langcodes import Language
 from numpy.typing import NDArray
 
 from vidid.errors import ModelError, UsageError
@@ -32,6 +33,7 @@ class Narrator:
             self._config = config
         except (OSError, ValueError, KeyError) as error:
             raise ModelError(f"{path}: not a Piper voice with its .onnx.json file beside it") from error
+        self.language = Language.get(self._language[:2]).to_alpha3()
         self._session = Session(path, "cpu")
 
     def say(self, text: str, speed: float = 1.0) -> NDArray[np.float32]:

@@ -8,6 +8,7 @@ from vidid.shipped import ocr_file
 
 TEXT_MODEL = "distilbert/distilbert-base-uncased"
 """Not a setting: the shipped fill-in model was trained on its vectors."""
+SENTENCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 BODY_MODEL = "facebook/detr-resnet-50"
 FACE_MODEL, NO_FACE_MODEL = "opencv/face_recognition_sface", "none"
 
@@ -33,6 +34,7 @@ MODELS = {
     "image_model": Model("pictures", family="siglip"),
     "describer": Model("describer", family="smolvlm"),
     "distilbert": Model("text", family="distilbert", checkpoint=TEXT_MODEL),
+    "minilm": Model("meaning", family="bert", checkpoint=SENTENCE_MODEL),
     "detr": Model("bodies", family="detr", checkpoint=BODY_MODEL),
     "pp-ocr": Model("writing", family="ppocr"),
 }

@@ -1,9 +1,9 @@
 """The voice alone, the mix, or the film with a described track."""
 
-import tempfile
 import wave
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from vidid.errors import InputError, UsageError
 from vidid.intervals import Interval
 from vidid.media.audio import sound_stream
 from vidid.media.container import open_container, probe
-from vidid.media.encoding import local_input, write_media
+from vidid.media.encoding import local_input, loudness, write_media
 from vidid.narration.takes import CLEAR_SECONDS, RATE, Sound, Take
 from vidid.records import Source
 
@@ -22,11 +22,23 @@ SOUND_CODECS = {
     ".wav": "pcm_s16le", ".flac": "flac", ".mp3": "libmp3lame", ".m4a": "aac", ".ogg": "libvorbis", ".opus": "libopus",
 }  # fmt: skip
 FILM_CODECS = {".mp4": "aac", ".m4v": "aac", ".mov": "aac", ".mkv": "aac", ".webm": "libopus"}
-"""Containers that can mark a track as being for the visually impaired."""
-LOWERED = 0.25
-"""The programme's level under narration: -12 dB."""
+MP4_CODECS = frozenset("h264 hevc av1 mpeg4 aac mp3 mp3float ac3 eac3 alac mov_text".split())
+VOICE_LUFS = -20.0
+"""About how loud a take is."""
+PEAK = 10 ** (-1.5 / 20)
+"""R 128 allows true peaks of -1 dB, and an encoder adds a little."""
 GAIN_RATE = 1000
 TRACK_TITLE = "Audio description"
+
+
+@dataclass(frozen=True)
+class Levels:
+    duck: float = 12.0
+    """Decibels by which the film is lowered under the voice."""
+    voice: float = 0.0
+    """Decibels by which the voice is louder than the film is on the whole."""
+    loudness: float | None = None
+    """Of the mix, in LUFS. None keeps the film's."""
 
 
 def check_target(target: Path, voice_only: bool) -> None:
@@ -37,45 +49,68 @@ def check_target(target: Path, voice_only: bool) -> None:
         raise InputError(f"{target}: cannot be written (no such folder)")
 
 
-def is_narration_of(source: Source, film: Path) -> bool:
+def is_narration_of(source: Source, is_recut: bool, film: Path) -> bool:
     """Whether the film is what an earlier run made of this source, and so may be replaced."""
     with suppress(InputError), open_container(film) as container:
         titles = [value for track in container.streams.audio[-1:] for value in track.metadata.values()]
-        return TRACK_TITLE in titles and abs(probe(film).duration - source.duration) < 1
+        return TRACK_TITLE in titles and (is_recut or abs(probe(film).duration - source.duration) < 1)
     return False
 
 
-def write_narrated(
-    takes: Iterable[Take], duration: float, video: Path | None, target: Path, audio_track: int | None = None
-) -> None:
-    """Without a video, the voice alone."""
-    suffix = target.suffix.lower()
-    with tempfile.TemporaryDirectory(prefix="vidid-") as scratch:
-        voice_file, gain_file = Path(scratch, "voice.wav"), Path(scratch, "gain.wav")
-        _write_gain(_write_voice(takes, duration, voice_file), duration, gain_file)
-        sound = local_input(voice_file).audio
-        if video is None:
-            write_media(target, lambda name: ffmpeg.output(sound, name, acodec=SOUND_CODECS[suffix]))
-            return
-        with open_container(video) as container:
-            programme, tracks = sound_stream(container, video, audio_track), len(container.streams.audio)
-            index = programme.index if programme else None
-        film = local_input(video)
-        if index is not None:
-            sound = _mixed(film[str(index)], sound, local_input(gain_file).audio)
-        if suffix in SOUND_CODECS:
-            write_media(target, lambda name: ffmpeg.output(sound, name, acodec=SOUND_CODECS[suffix]))
-            return
-        # Subtitles and fonts can be copied only into their own kind of container.
-        kept = [film["v"], film["a?"], sound, *([film["s?"], film["t?"]] if suffix == video.suffix.lower() else [])]
-        options = {
-            "c": "copy",
-            f"c:a:{tracks}": FILM_CODECS[suffix],
-            f"b:a:{tracks}": "192k",
-            f"disposition:a:{tracks}": "visual_impaired+descriptions",
-            f"metadata:s:a:{tracks}": f"{'title' if suffix in {'.mkv', '.webm'} else 'handler_name'}={TRACK_TITLE}",
-        }
-        write_media(target, lambda name: ffmpeg.output(*kept, name, **options))
+def write_voice(takes: Iterable[Take], duration: float, target: Path, scratch: Path) -> None:
+    _write_voice(takes, duration, voice := scratch / "voice.wav")
+    write_media(target, lambda name: local_input(voice).output(name, acodec=SOUND_CODECS[target.suffix.lower()]))
+
+
+def mix(takes: Iterable[Take], duration: float, video: Path, track: int | None, levels: Levels, scratch: Path) -> Any:
+    """The described sound, as a stream of ffmpeg-python's."""
+    voice_file, gain_file = scratch / "voice.wav", scratch / "gain.wav"
+    _write_gain(_write_voice(takes, duration, voice_file), duration, gain_file, 10 ** (-levels.duck / 20))
+    with open_container(video) as container:
+        stream = sound_stream(container, video, track)
+        programme = local_input(video)[str(stream.index)] if stream else None
+    own, sound = loudness(programme) if programme is not None else None, local_input(voice_file).audio
+    # The same voice in two channels is 3 dB louder than in one.
+    sound = sound.filter("volume", f"{levels.voice + (0 if own is None else own - VOICE_LUFS - 3)}dB")
+    if programme is not None:
+        sound = _mixed(programme, sound, local_input(gain_file).audio)
+    wanted, gain = own if levels.loudness is None else levels.loudness, 0.0
+    for _ in range(0 if wanted is None else 2):  # the limiter takes back some of the first gain
+        measured = loudness(_limited(sound, gain))
+        gain += 0 if measured is None or wanted is None else wanted - measured
+    return _limited(sound, gain)
+
+
+def _limited(sound: Any, gain: float) -> Any:
+    """At four times the rate, where the peaks between samples show."""
+    sound = sound.filter("volume", f"{gain:.2f}dB").filter("aresample", 4 * RATE)
+    return sound.filter("alimiter", limit=PEAK, level=0, latency=1).filter("aresample", RATE)
+
+
+def write_mix(sound: Any, video: Path, target: Path, language: str) -> bool:
+    """Alone, or as another track of the film. Returns whether the file could not mark it for the visually impaired."""
+    if (suffix := target.suffix.lower()) in SOUND_CODECS:
+        write_media(target, lambda name: ffmpeg.output(sound, name, acodec=SOUND_CODECS[suffix]))
+        return False
+    with open_container(video) as container:
+        streams = container.streams
+        tracks, pictures = len(streams.audio), len(streams.video)
+        fits_mp4 = all(x.codec_context and x.codec_context.name in MP4_CODECS for x in (*streams.video, *streams.audio))
+    # Subtitles and fonts can be copied only into their own kind of container.
+    film = local_input(video)
+    kept = [film["v"], film["a?"], sound, *([film["s?"], film["t?"]] if suffix == video.suffix.lower() else [])]
+    options = {
+        "c": "copy",
+        f"c:a:{tracks}": FILM_CODECS[suffix],
+        f"b:a:{tracks}": "192k",
+        f"disposition:a:{tracks}": "visual_impaired+descriptions",
+        f"metadata:s:a:{tracks}": f"{'title' if suffix in {'.mkv', '.webm'} else 'handler_name'}={TRACK_TITLE}",
+        f"metadata:s:{pictures + tracks}": f"language={language}",
+    }
+    if as_mp4 := suffix == ".m4v" or (suffix == ".mov" and fits_mp4):  # only that muxer writes the mark
+        options["format"] = "mp4"
+    write_media(target, lambda name: ffmpeg.output(*kept, name, **options))
+    return not (as_mp4 or suffix in {".mp4", ".mkv"})
 
 
 def _mixed(programme: Any, voice: Any, gain: Any) -> Any:
@@ -84,8 +119,7 @@ def _mixed(programme: Any, voice: Any, gain: Any) -> Any:
     programme = programme.filter("aformat", channel_layouts="stereo").filter("apad")
     gain, voice = (each.filter("aresample", RATE).filter("channelmap", "0|0", "stereo") for each in (gain, voice))
     lowered = ffmpeg.filter([programme, gain], "amultiply")
-    mix = ffmpeg.filter([voice, lowered], "amix", duration="first", normalize=0)
-    return mix.filter("alimiter", limit=0.98, level=0, latency=1)
+    return ffmpeg.filter([voice, lowered], "amix", duration="first", normalize=0)
 
 
 def _write_voice(takes: Iterable[Take], duration: float, path: Path) -> list[Interval]:
@@ -95,21 +129,21 @@ def _write_voice(takes: Iterable[Take], duration: float, path: Path) -> list[Int
         for take in takes:
             if take.sound is not None and take.sound.any():
                 _silence_until(file, take.start)
-                file.writeframes(_pcm(take.sound))
+                file.writeframes(pcm(take.sound))
                 spans.append((take.start, take.end))
         _silence_until(file, duration)
     return spans
 
 
-def _write_gain(spans: Sequence[Interval], duration: float, path: Path) -> None:
+def _write_gain(spans: Sequence[Interval], duration: float, path: Path, lowered: float) -> None:
     """The programme fades within the margin that is kept clear of speech, so no dialogue is lowered."""
     gain, fade = np.ones(round((duration + 1) * GAIN_RATE), np.float32), round(CLEAR_SECONDS * GAIN_RATE)
     for start, end in spans:
         a, b = round(start * GAIN_RATE), round(end * GAIN_RATE)
         steps = np.arange(max(0, a - fade), min(len(gain), b + fade))
-        gain[steps] = np.minimum(gain[steps], np.interp(steps, [a - fade, a, b, b + fade], [1, LOWERED, LOWERED, 1]))
+        gain[steps] = np.minimum(gain[steps], np.interp(steps, [a - fade, a, b, b + fade], [1, lowered, lowered, 1]))
     with _wave(path, GAIN_RATE) as file:
-        file.writeframes(_pcm(gain))
+        file.writeframes(pcm(gain))
 
 
 def _wave(path: Path, rate: int) -> wave.Wave_write:
@@ -123,5 +157,5 @@ def _silence_until(file: wave.Wave_write, time: float) -> None:
         file.writeframes(bytes(2 * min(missing, 10 * RATE)))
 
 
-def _pcm(sound: Sound) -> bytes:
+def pcm(sound: Sound) -> bytes:
     return (sound * 32767).round().astype("<i2").tobytes()

@@ -65,7 +65,7 @@ def _fitted(text: str, seconds: float, say: Callable[[str, float], Sound], rate:
     """A voice's length falls a little less than its speed rises, so it may take a few tries."""
     speed = 1.0
     while True:
-        sound = _mastered(say(text, speed), rate)
+        sound = mastered(say(text, speed), rate)
         if len(sound) <= seconds * RATE:
             return sound
         if speed >= MAX_SPEED:
@@ -73,7 +73,7 @@ def _fitted(text: str, seconds: float, say: Callable[[str, float], Sound], rate:
         speed = min(MAX_SPEED, 1.03 * speed * len(sound) / (seconds * RATE))
 
 
-def _mastered(sound: Sound, rate: int) -> Sound:
+def mastered(sound: Sound, rate: int) -> Sound:
     if not sound.any():
         return sound[:0]
     heard = np.flatnonzero(np.abs(sound) > SILENCE * np.abs(sound).max())

@@ -35,11 +35,13 @@ def assign(bodies: Sequence[Body], looks: Vectors, tracks: Sequence[Track], trac
     """`looks` has a row for each body, of zeros for one that is no human being."""
     person_of = {track.id: track.person for track in tracks}
     bodies = [replace(each, person=person_of[each.track] if each.track else None) for each in bodies]
-    rows, in_shot = defaultdict(list), defaultdict(list)
+    rows = defaultdict(list)
+    in_shot: dict[int, list[Track | Body]] = defaultdict(list)
     for row, track in enumerate(tracks):
         if track.person:
             rows[track.person].append(row)
-    for each in (*tracks, *bodies):
+    everything: list[Track | Body] = [*tracks, *bodies]
+    for each in everything:
         in_shot[each.shot].append(each)
 
     def beside(body: Body) -> set[str | None]:

@@ -55,7 +55,7 @@ def apply_edits(
     faced = set(own)
     for track in (each for each in figures if each.person not in faced):
         own[track.person].append(track)
-    left = [each for who, each in replay.people.items() if own[who]]
+    left = [each for each in replay.people.values() if own[each.id]]
     lead = max((screen_time(own[each.id]) for each in left), default=0)
     now = successor([*tracks, *(each.as_track() for each in bodies)], replay.tracks)
     parted = {frozenset(map(replay.finder.person, (e.who, e.other))) for e in edits if isinstance(e, Parting)}
@@ -104,10 +104,10 @@ class _Replay:
         if isinstance(edit, Splitting):
             self._claimed[self._new(edit.who, found)] = {track.id for track in found}
         elif isinstance(edit, Ignoring):
-            person, known = self._person(edit.who), {track.id for track in found}
-            now = sum(track.person == person for track in self.tracks[: self._faces])
+            who, known = self._person(edit.who), {track.id for track in found}
+            now = sum(track.person == who for track in self.tracks[: self._faces])
             is_joined = len(known) < ANCHOR_TRACKS / 2 and now > OUTGROWN * len(known)
-            self._move(self._new(edit.who, found) if is_joined else person, None)
+            self._move(self._new(edit.who, found) if is_joined else who, None)
         elif isinstance(edit, Labelling):
             self.people[self._person(edit.who)].label = edit.label
         elif isinstance(edit, Naming):

@@ -22,7 +22,7 @@ LONG_SHOT_SECONDS = 6.0
 """A shot this long, with a figure that has no face, is searched between its keyframes too."""
 SAME_FIGURE, MAX_STEP = 0.7, 0.6
 """The share of a box inside another that makes it a part of it, and how far a figure moves, in its own heights."""
-STILL, CHANGED = 5.0, 25.0
+STILL, CHANGED = 5.0, 15.0
 """Grey levels: the rest of the picture differs by less than the first, and a figure's place by more than the second."""
 
 

@@ -136,6 +136,7 @@ def visible_features(views: Vectors, weights: Vectors, in_colour: bool, siglip: 
     clothes = chances([[f"a person wearing {colour} clothes"] for colour in CLOTHES], len(CLOTHES))
     old = chances([[f"{age} {sex}" for sex in ("man", "woman")] for age in ("an old", "a middle-aged", "a young")], 1)
     long = chances([[f"a person with {length} hair"] for length in ("very long", "shoulder-length", "short", "no")], 1)
+    old *= noun != "person"  # a face too unclear to be a man's or a woman's looks old too
     seen = zip(FEATURES, np.hstack([marks, hair, old, long, clothes]).tolist(), strict=True)
     return Features(noun, {feature: chance for feature, chance in seen if in_colour or not feature.needs_colour})
 

@@ -29,7 +29,7 @@ TRAITS = [
 """They span a space in which to compare, and none of them is ever said of anyone."""
 TRAIT_AXES, TRAIT_WEIGHT, LOOK_SCALE = 24, 0.3, 0.9
 SCENE_SECONDS = 60.0
-IN_SCENE, ACROSS_SCENES = 0.5, 0.85
+IN_SCENE, ACROSS_SCENES = 0.6, 0.85
 """A recogniser's share of the decision. People change their clothes between scenes, and seldom within one."""
 CLEAR_HEIGHT = 0.12
 """A smaller face gives the recogniser less of a say."""

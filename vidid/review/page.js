@@ -1,8 +1,12 @@
 const video = document.querySelector("video");
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 
-document.addEventListener("click", ({ target }) => {
-  if (target.dataset.time) video.currentTime = Number(target.dataset.time) + 0.001;
+document.addEventListener("click", ({ target, clientX, detail }) => {
+  const bar = detail ? target.closest(".bar") : null; // a key's click has no place
+  const time = target.dataset.time ?? target.closest("ol li")?.querySelector(".time")?.dataset.time;
+  const box = bar?.getBoundingClientRect();
+  if (bar) video.currentTime = (bar.dataset.duration * (clientX - box.left)) / box.width;
+  else if (time) video.currentTime = Number(time) + 0.001;
 });
 
 // A row of the timeline is one stop for Tab, however many appearances it has.
@@ -40,9 +44,10 @@ showError();
 
 const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 const searched = all("[data-searched]").map((row) => [row, plain(row.textContent)]);
+const begins = (text, word) => text.split(word).slice(0, -1).some((before) => !/[a-z]$/.test(before));
 document.getElementById("search").addEventListener("input", ({ target }) => {
   const words = plain(target.value).split(/\s+/).filter(Boolean);
-  for (const [row, text] of searched) row.hidden = !words.every((word) => text.includes(word));
+  for (const [row, text] of searched) row.hidden = !words.every((word) => begins(text, word));
   const count = searched.filter(([row]) => !row.hidden).length;
   document.getElementById("found").textContent = words.length ? `${count} found` : "";
 });

@@ -6,6 +6,7 @@ import io
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from pathlib import Path
 from urllib.parse import quote
 
@@ -13,7 +14,7 @@ import jinja2
 
 from vidid.clock import clock
 from vidid.link.entities import gather
-from vidid.records import Cue, Description, Entity, Mention, Omitted, Person, ScreenText, Track
+from vidid.records import Cue, Description, Entity, Mention, Omitted, Person, ScreenText
 from vidid.script.formats import vtt
 from vidid.store import layout
 from vidid.store.folder import IndexFolder
@@ -28,8 +29,9 @@ def page(video: Path, folder: IndexFolder, people: Sequence[Person], home: Path)
     """`home` is the folder that the page will be in."""
     manifest = folder.require_manifest()
     script, cues = folder.read_any(layout.DESCRIPTIONS, Description), folder.read(CUES, Cue)
+    omitted = folder.read_any(layout.OMITTED, Omitted)
     things = [each for each in folder.read_any(layout.ENTITIES, Entity) if each.kind != "person"]
-    entities = [*gather(people, folder.read(layout.TRACKS, Track), [], [], []), *things]
+    entities = [*gather(people, folder.all_tracks(), [], [], []), *things]
     names, mentions = {each.id: each.name for each in entities}, defaultdict(list)
     for mention in folder.read_any(layout.MENTIONS, Mention):
         mentions[mention.cue].append(mention)
@@ -47,9 +49,9 @@ def page(video: Path, folder: IndexFolder, people: Sequence[Person], home: Path)
         entities=entities,
         people={each.id: each for each in people},
         portraits={each.id: _portrait(folder, each) for each in people},
-        script=script,
+        script=sorted([*((x.start, x) for x in script), *((x.time, x) for x in omitted)], key=lambda entry: entry[0]),
+        made=datetime.now().astimezone().strftime("%Y-%m-%d at %H:%M %Z"),
         doubtful=DOUBTFUL,
-        omitted=folder.read_any(layout.OMITTED, Omitted),
         cues=[(cue, list(_pieces(cue.text, mentions[number], names))) for number, cue in enumerate(cues)],
         writing=folder.read_any(layout.TEXT, ScreenText),
         code=code,

@@ -9,7 +9,7 @@ from typing import Literal
 from msgspec import Struct
 
 from vidid.english.grammar import count_words, is_past_tense
-from vidid.intervals import complement, overlap
+from vidid.intervals import complement, overlap, touching, union
 from vidid.records import Description, Speech
 
 TOLERANCE_SECONDS = 0.02
@@ -49,11 +49,12 @@ Faults = Iterator[tuple[int | tuple[float, float], str]]
 
 
 def _over_dialogue(subject: Subject) -> Faults:
+    spoken = union((each.start, each.end) for each in subject.speech)
     for number, line in enumerate(subject.script):
         # What a pause covers is spoken while the film stands still.
         needed = 60 * count_words(line.text) / subject.wpm
         end = min(line.end, line.start + needed - line.pause) if line.pause else line.end
-        seconds = max((overlap((line.start, end), (each.start, each.end)) for each in subject.speech), default=0)
+        seconds = max((overlap((line.start, end), each) for each in touching(spoken, (line.start, end))), default=0)
         if seconds > TOLERANCE_SECONDS:
             yield number, f"runs over speech for {seconds:.1f} s"
 

@@ -1,9 +1,10 @@
 """Where a line may be spoken."""
 
+import math
 from collections.abc import Sequence
 
-from vidid.intervals import Interval, complement, intersection
-from vidid.records import Speech
+from vidid.intervals import Interval, complement, intersection, overlap, touching
+from vidid.records import Description, Speech
 
 MIN_GAP_SECONDS = 1.5
 """A shorter silence is a pause in the conversation."""
@@ -30,3 +31,13 @@ def rooms(gaps: Sequence[Interval], window: Interval) -> list[Interval]:
 def start_in(room: Interval, seconds: float, wanted: float) -> float | None:
     """When a line starts that is as near to `wanted` as the room allows; None if it does not fit."""
     return max(room[0], min(wanted, room[1] - seconds)) if room[0] <= room[1] - seconds else None
+
+
+def room_of(place: int, lines: Sequence[Description], gaps: Sequence[Interval]) -> Interval:
+    """All the time that one of these lines, which are in order, could have: its own, and what is free around it."""
+    line = lines[place]
+    first = lines[place - 1].end + MARGIN_SECONDS if place else 0.0
+    last = lines[place + 1].start - MARGIN_SECONDS if place + 1 < len(lines) else math.inf
+    free = rooms(touching(gaps, (line.start, line.end)), (first, last))
+    start, end = max(free, key=lambda room: overlap(room, (line.start, line.end)), default=(line.start, line.end))
+    return round(min(start, line.start), 3), round(max(end, line.end), 3)

@@ -53,7 +53,9 @@ def fit(claims: Sequence[Claim], gaps: Sequence[Interval]) -> list[Placement | N
     """
     states: list[tuple[float, float, Any]] = [(0.0, 0.0, None)]  # free from, value, and a chain of placements
     for claim in claims:
-        grown = [(free_from, value, (None, chain)) for free_from, value, chain in states]
+        grown: list[tuple[float, float, Any]] = [
+            (free_from, value, (None, chain)) for free_from, value, chain in states
+        ]
         for free_from, value, chain in states:
             grown += (
                 (p.end + BREATH_SECONDS, value + gain, (p, chain)) for p, gain in _options(claim, gaps, free_from)

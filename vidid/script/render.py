@@ -13,6 +13,8 @@ from vidid.settings import Settings
 
 PRONOUN_SECONDS = 10.0
 """After longer than this, a listener has forgotten who "she" would be."""
+RESTORED_SECONDS = 10.0
+"""A line without room is no longer listed once the user has put it in this near to its time."""
 PRONOUN_RUN = 3
 """After this many in a row, the person is called by name or label again."""
 PRONOUNS = dict.fromkeys(MALE_NOUNS, "He") | dict.fromkeys(FEMALE_NOUNS, "She")
@@ -58,7 +60,11 @@ def render(
             )
         )
     for line in sorted(timing.left_out, key=lambda line: line.start):
-        script.omitted.append(Omitted(line.start, Wording(settings.ids, people).say(line.template, line.known_at)[0]))
+        text = Wording(settings.ids, people).say(line.template, line.known_at)[0]
+        if not any(
+            x.origin == "user" and x.text == text and abs(x.start - line.start) < RESTORED_SECONDS for x in script.lines
+        ):
+            script.omitted.append(Omitted(line.start, text))
     return script
 
 

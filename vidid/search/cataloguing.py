@@ -1,19 +1,17 @@
 """Keeping the catalogue in step with the index folders."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
-from vidid.errors import InputError
-from vidid.link.entities import gather
-from vidid.link.tagger import Tagger
+from vidid.errors import InputError, ModelError
 from vidid.models.loader import Models
 from vidid.models.registry import NO_FACE_MODEL
-from vidid.people.embeddings import mean_vectors
-from vidid.picture.keyframes import stretches
 from vidid.progress import Reporter
-from vidid.records import Description, Entity, Person, ScreenText, Shot, Speech, Track
+from vidid.records import Description, Entity, Person, ScreenText, Shot, Speaker, Track, Utterance
 from vidid.settings import Settings
 from vidid.stages.people import face_settings, identities
 from vidid.store import layout
@@ -21,10 +19,15 @@ from vidid.store.catalogue import Catalogue, Entry, Likeness, Listed, Passage
 from vidid.store.folder import IndexFolder
 from vidid.store.layout import KEYFRAME_VECTORS, MANIFEST
 
-WEIGHTS = {"written": 0.85, "seen": 0.8, "linked": 0.6, "said": 0.7, "described": 0.65}
+WEIGHTS = {"written": 0.85, "seen": 0.8, "linked": 0.6, "said": 0.7, "described": 0.7}
 """How far a match in each source is to be trusted."""
 SMALL_PRINT = 0.6
 """A share of that for logos, credits and incidental writing."""
+BROADER = 0.8
+"""A share of that for a word that names a whole kind, as "bird" does a cockatoo."""
+TOO_BROAD = {"entity", "physical entity", "object", "whole", "unit", "thing", "being", "matter", "physical object"}
+CONTENT = 2
+"""Raised when more is catalogued of an index, so that each is read again as it is next searched."""
 
 
 def update(catalogue: Catalogue, folders: Iterable[Path], models: Models, reporter: Reporter) -> set[str]:
@@ -52,10 +55,15 @@ def _stamp(folder: Path) -> str | None:
         facts = (folder / MANIFEST).stat()
     except OSError:
         return None
-    return f"{facts.st_mtime_ns} {facts.st_size} {facts.st_ino}"
+    return f"{facts.st_mtime_ns} {facts.st_size} {facts.st_ino} {CONTENT}"
 
 
 def _entry(folder: IndexFolder, models: Models) -> Entry:
+    from vidid.link.tagger import Tagger
+    from vidid.ocr.kinds import credit_spans
+    from vidid.people.embeddings import mean_vectors
+    from vidid.picture.keyframes import stretches
+
     manifest = folder.require_manifest()
     if "edit" not in manifest.stages or "picture" not in manifest.stages:
         raise InputError(f"{folder.path}: is unfinished. Run `vidid index` on the video.")
@@ -64,6 +72,12 @@ def _entry(folder: IndexFolder, models: Models) -> Entry:
     spans = [(each.start, each.end) for each in stretches(folder.read(layout.SHOTS, Shot))]
     sight = Tagger(models.siglip(settings.image_model))
     best_name = np.maximum(sight.common(vectors), sight.drawn(vectors)).max(axis=1)
+    for start, end in credit_spans(folder.read_any(layout.TEXT, ScreenText), spans[-1][1]):
+        is_roll = start > spans[-1][1] / 2  # SigLIP sees any word in a screen of print
+        best_name[[is_roll and start <= (a + b) / 2 <= end for a, b in spans]] = 99
+    sentences, meanings = list(_sentences(folder)), None
+    with suppress(ModelError):  # without the model, words are still found
+        meanings = models.sentences([each.text for each in sentences]) if sentences else None
     tracks, entities = folder.read(layout.TRACKS, Track), folder.read_any(layout.ENTITIES, Entity)
     entities = [
         *_people_as_entities(people, folder.all_tracks(), entities),
@@ -76,8 +90,10 @@ def _entry(folder: IndexFolder, models: Models) -> Entry:
         recogniser=recognisers(settings),
         facts=np.column_stack([spans, best_name]),
         vectors=vectors,
-        passages=[*_passages(folder), *_entity_passages(entities, people)],
-        entities=[
+        passages=[*sentences, *_writing(folder), *_entity_passages(entities, people)],
+        meanings=meanings,
+        entities=_speakers(folder)
+        + [
             Listed(
                 e.id, e.kind, e.name, [(a.start, a.end) for a in e.appearances], [(m.start, m.end) for m in e.mentions]
             )
@@ -98,6 +114,8 @@ def recognisers(settings: Settings) -> str:
 
 def _people_as_entities(people: Sequence[Person], tracks: Sequence[Track], entities: Sequence[Entity]) -> list[Entity]:
     """They are searched even if `link` has not run, or was told to leave them out."""
+    from vidid.link.entities import gather
+
     mentions = {each.id: each.mentions for each in entities}
     found = gather(people, tracks, [], [], [])
     for each in found:
@@ -105,17 +123,46 @@ def _people_as_entities(people: Sequence[Person], tracks: Sequence[Track], entit
     return found
 
 
-def _passages(folder: IndexFolder) -> Iterator[Passage]:
-    def passage(source: str, start: float, end: float, text: str, share: float = 1.0) -> Passage:
-        return Passage(source, start, end, " ".join(text.split()), WEIGHTS[source] * share, text)
+def _speakers(folder: IndexFolder) -> list[Listed]:
+    """Each is listed under their person's id too."""
+    spans = defaultdict(list)
+    for each in folder.read_any(layout.TRANSCRIPT, Utterance):
+        spans[each.speaker].append((each.start, each.end))
+    speakers = folder.read_any(layout.SPEAKERS, Speaker)
+    return [Listed(who, "speaker", x.name or "", spans[x.id], []) for x in speakers for who in (x.id, x.person) if who]
 
-    for cue in folder.read_any(layout.SPEECH, Speech):
+
+def _sentences(folder: IndexFolder) -> Iterator[Passage]:
+    """A model's line counts by its confidence, and is marked by a weight under the full one."""
+    transcript = folder.read_any(layout.TRANSCRIPT, Utterance)
+    for cue in transcript or folder.dialogue():
         if cue.text:
-            yield passage("said", cue.start, cue.end, cue.text)
+            yield Passage("said", cue.start, cue.end, " ".join(cue.text.split()), WEIGHTS["said"], cue.text)
     for line in folder.read_any(layout.DESCRIPTIONS, Description):
-        yield passage("described", line.start, line.end, line.text, 0.5 + line.confidence / 2)
+        share = 1.0 if line.origin == "user" else min(0.99, line.confidence)
+        yield Passage(
+            "described", line.start, line.end, " ".join(line.text.split()), WEIGHTS["described"] * share, line.text
+        )
+
+
+def _writing(folder: IndexFolder) -> Iterator[Passage]:
     for block in folder.read_any(layout.TEXT, ScreenText):
-        yield passage("written", block.start, block.end, block.text, 1.0 if block.kind == "title" else SMALL_PRINT)
+        weight = WEIGHTS["written"] * (1.0 if block.kind == "title" else SMALL_PRINT)
+        yield Passage("written", block.start, block.end, " ".join(block.text.split()), weight, block.text)
+
+
+def _broader(entity: Entity) -> list[str]:
+    from vidid.english import wordnet
+    from vidid.link.species import sense
+
+    if entity.kind == "person":
+        return []
+    things = (x for x in wordnet.senses(entity.name) if wordnet.is_a(x, "physical entity"))
+    synset = sense(entity.name, entity.kind) if entity.kind == "animal" else next(things, None)
+    kinds = {
+        word for each in (() if synset is None else wordnet.ancestors(synset)) for word in wordnet.synonyms(each)[:2]
+    }
+    return sorted(word for word in {*kinds, entity.kind} - TOO_BROAD - {entity.name} if " " not in word)
 
 
 def _entity_passages(entities: Sequence[Entity], people: Sequence[Person]) -> Iterator[Passage]:
@@ -124,6 +171,11 @@ def _entity_passages(entities: Sequence[Entity], people: Sequence[Person]) -> It
         words = f"{entity.name} {labels.get(entity.id, '').removeprefix(entity.name)}"
         for each in entity.appearances:
             yield Passage("seen", each.start, each.end, entity.name, WEIGHTS["seen"] * each.confidence, words)
+        if broader := " ".join(_broader(entity)):
+            weight = BROADER * WEIGHTS["seen"]
+            yield from (
+                Passage("seen", x.start, x.end, entity.name, weight * x.confidence, broader) for x in entity.appearances
+            )
         for said in entity.mentions:
             if entity.name.casefold() not in said.text.casefold():
                 text = f'"{said.text}" means {entity.name}'

@@ -1,15 +1,26 @@
 """Hits as a playlist, as an editor's timeline, and as clips."""
 
+import base64
+import io
 from collections.abc import Sequence
 from pathlib import Path
 
 from vidid.clock import clock
 from vidid.errors import InputError
 from vidid.records import Hit, Source
-from vidid.search.timelines import edl, otio, video_name
+from vidid.search.timelines import edl, otio, video_name, why
+from vidid.store.folder import IndexFolder
 
 
 def exported(name: str, hits: Sequence[tuple[Hit, Source]], title: str) -> str:
+    if name == "csv":
+        from vidid.script.formats.csv import table
+
+        return table(
+            [("video", "start", "end", "score", "why"), *((x.video, x.start, x.end, x.score, why(x)) for x, _ in hits)]
+        )
+    if name == "html":
+        return _contact_sheet([hit for hit, _ in hits], title)
     if name == "m3u":
         return _playlist([hit for hit, _ in hits])
     return (edl if name == "edl" else otio)(hits, " ".join(title.split()))
@@ -23,13 +34,13 @@ def cut_clip(hit: Hit, target: Path) -> None:
     """Encoded anew, since a copy could start only at a keyframe of the stream."""
     import ffmpeg
 
-    from vidid.media.encoding import local_input, write_media
+    from vidid.media.encoding import H264, local_input, write_media
 
     video = Path(hit.video)
     if not video.is_file():
         raise InputError(f"{video}: no such file, so no clip can be cut from it. Is it mounted?")
     film = local_input(video, ss=hit.start, t=round(hit.end - hit.start, 3))
-    options = {"vcodec": "libx264", "crf": 18, "preset": "veryfast", "pix_fmt": "yuv420p", "acodec": "aac"}
+    options = H264 | {"acodec": "aac"}
     even = "pad=ceil(iw/2)*2:ceil(ih/2)*2"
     write_media(target, lambda name: ffmpeg.output(film["V:0"], film["a:0?"], name, vf=even, **options))
 
@@ -42,3 +53,16 @@ def _playlist(hits: Sequence[Hit]) -> str:
         for hit in hits
     )
     return "".join(["#EXTM3U\n", *entries])
+
+
+def _contact_sheet(hits: Sequence[Hit], title: str) -> str:
+    import jinja2
+
+    def poster(hit: Hit) -> str:
+        (picture := IndexFolder(Path(hit.index)).picture(hit.thumbnail or "")).thumbnail((384, 384))
+        picture.save(jpeg := io.BytesIO(), "JPEG", quality=75)
+        return f"data:image/jpeg;base64,{base64.b64encode(jpeg.getvalue()).decode()}"
+
+    pages = jinja2.Environment(loader=jinja2.PackageLoader("vidid.search", ""), autoescape=True, trim_blocks=True)
+    shown = [(x, Path(x.video).as_uri(), video_name(x), poster(x) if x.thumbnail else "", why(x)) for x in hits]
+    return pages.get_template("sheet.html").render(title=title, hits=shown, clock=clock)

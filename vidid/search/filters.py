@@ -1,6 +1,7 @@
 """Narrowing a search by person, kind and time."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -20,18 +21,23 @@ class Filters:
     kinds: Sequence[str] = ()
     """Of source, or of entity. Something of one of the entity kinds must be on screen or spoken of."""
     span: Interval = (0.0, math.inf)
+    speaker: str | None = None
+    """A name or an id. Only what they say is kept."""
 
     @property
     def sources(self) -> Collection[str]:
-        return set(self.kinds).intersection(SOURCES) or SOURCES
+        return ("said",) if self.speaker else set(self.kinds).intersection(SOURCES) or SOURCES
 
     def windows(self, catalogue: Catalogue, videos: Collection[int]) -> dict[int, list[Interval]]:
         """For each video that is left, when a hit may be."""
         decode = msgspec.json.Decoder(list[Interval]).decode
         conditions: list[dict[int, list[Interval]]] = []
-        for wanted in self.people:
+        for kind, wanted in [
+            *(("person", each) for each in self.people),
+            *[("speaker", self.speaker or "")] * bool(self.speaker),
+        ]:
             conditions.append(defaultdict(list))
-            for video, entity, name, seen, _ in catalogue.entities("person"):
+            for video, entity, name, seen, _ in catalogue.entities(kind):
                 if _is_called(wanted, entity, name):
                     conditions[-1][video] += decode(seen)
         if kinds := set(self.kinds).difference(SOURCES):
@@ -42,6 +48,15 @@ class Filters:
         for times in conditions:
             windows = {video: intersection(own, union(times.get(video, ()))) for video, own in windows.items()}
         return {video: own for video, own in windows.items() if own}
+
+
+def people_apart(query: str, catalogue: Catalogue) -> tuple[str, list[str]]:
+    """ "Thom and Celia" and "Celia with a dog" ask for people on screen. Returns the rest of the query, and them."""
+    if len(parts := re.split(r"(?i)\s+(?:and|with|&)\s+", query)) < 2:
+        return query, []
+    known = {(entity, name) for _, entity, name, _, _ in catalogue.entities("person")}
+    people = [part for part in parts if any(_is_called(part, *each) for each in known)]
+    return " and ".join(part for part in parts if part not in people) if people else query, people
 
 
 def _is_called(wanted: str, entity: str, name: str) -> bool:

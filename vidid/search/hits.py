@@ -2,12 +2,14 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
+from vidid.intervals import overlap
 from vidid.records import Hit, Why
 
 ADJACENT_SECONDS = 0.5
+MOMENT_SECONDS, NEARLY = 20.0, 0.9
 REASONS = 3
 """Shown for each source of a hit, at most."""
 
@@ -20,6 +22,8 @@ class Match:
     score: float
     source: str
     text: str
+    is_guess: bool = False
+    """Whether it is a model's line, which the picture should bear out."""
 
 
 def ranked(matches: Iterable[Match], places: Mapping[int, tuple[str, str]]) -> list[Hit]:
@@ -32,8 +36,29 @@ def ranked(matches: Iterable[Match], places: Mapping[int, tuple[str, str]]) -> l
             reach = match.end
         groups[-1].append(match)
         reach = max(reach, match.end)
-    hits = [_hit(group, *places[group[0].video]) for group in groups]
+    hits = [_hit(own, *places[own[0].video]) for group in groups for own in _moments(group)]
     return sorted(hits, key=lambda hit: (-hit.score, hit.video, hit.start))
+
+
+def _moments(run: Sequence[Match]) -> Iterator[list[Match]]:
+    """A long run of matches is several hits, each grown from its best match over those nearly as good beside it."""
+    left = sorted(run, key=lambda match: (-match.score, match.end - match.start))
+    while left:
+        best, *rest = left
+        start, end, own = best.start, best.end, [best]
+        for match in sorted(rest, key=lambda match: abs(match.start + match.end - best.start - best.end)):
+            shared, length = (
+                overlap((start, end), (match.start, match.end)),
+                max(end, match.end) - min(start, match.start),
+            )
+            is_as_good = match.score >= NEARLY * best.score or match.source != best.source
+            if shared >= -ADJACENT_SECONDS and is_as_good and length <= MOMENT_SECONDS:
+                start, end = min(start, match.start), max(end, match.end)
+            if overlap((start, end), (match.start, match.end)) > 0:
+                own.append(match)
+        yield [replace(each, start=max(start, each.start), end=min(end, each.end)) for each in own]
+        taken = set(map(id, own))
+        left = [x for x in rest if id(x) not in taken and overlap((start, end), (x.start, x.end)) < -MOMENT_SECONDS / 4]
 
 
 def _hit(matches: Sequence[Match], video: str, index: str) -> Hit:
@@ -44,7 +69,7 @@ def _hit(matches: Sequence[Match], video: str, index: str) -> Hit:
     return Hit(
         video=video,
         index=index,
-        start=round(matches[0].start, 3),
+        start=round(min(match.start for match in matches), 3),
         end=round(max(match.end for match in matches), 3),
         score=round(1 - math.prod(1 - max(texts.values()) for texts in by_source.values()), 3),
         why=[Why(source, text) for source, texts in by_source.items() for text in list(texts)[:REASONS]],

@@ -14,8 +14,9 @@ from usearch.index import search as nearest
 from vidid.english.grammar import FUNCTION_WORDS
 from vidid.intervals import Interval, intersection
 from vidid.people.embeddings import face_distance
+from vidid.search.cataloguing import WEIGHTS
 from vidid.search.hits import Match
-from vidid.store.catalogue import Catalogue, as_bytes
+from vidid.store.catalogue import Catalogue, Passage, as_bytes
 from vidid.vectors import Vectors
 
 SMALL_WORDS = FUNCTION_WORDS | {"is", "are", "s"}
@@ -24,31 +25,54 @@ MIN_LOG_ODDS, MIN_LEAD = -6.5, -1.2
 SAME_PICTURE = 0.8
 """The cosine above which two pictures look alike."""
 
+SAME_MEANING, SHORTLIST = {"said": 0.47, "described": 0.65}, 32
+"""MiniLM's cosine above which a passage says what the query does, and how many passages are weighed."""
+QUOTED = re.compile(r'["“”]([^"“”]+)["“”]')
+
 Windows = Mapping[int, Sequence[Interval]]
 
 
 def terms(query: str) -> list[str]:
-    """Every one must be found. Small words count only if there are no others."""
-    words = [word for word in query.split() if any(map(str.isalnum, word))]
+    """Every one must be found. Small words count only if there are no others, or in a phrase in quotes."""
+    words = [word for word in QUOTED.sub(" ", query).split() if any(map(str.isalnum, word))]
     words = [re.sub(r"['’]s$", "", word) for word in words]
-    return [word for word in words if word.lower() not in SMALL_WORDS] or words
+    phrases = [each for each in QUOTED.findall(query) if _plain(each)]
+    return [*phrases, *(word for word in words if word.lower() not in SMALL_WORDS)] or words
 
 
 def in_words(catalogue: Catalogue, query: str, windows: Windows, sources: Collection[str], most: int) -> list[Match]:
     """A passage scores more the more of it the query is, and more again if it has the very phrase."""
-    wanted, phrase = terms(query), _plain(query)
+    wanted, phrase, exact = terms(query), _plain(query), [f" {_plain(each)} " for each in QUOTED.findall(query)]
 
     def matches() -> Iterator[Match]:
         for video, passage in catalogue.passages(wanted):
-            if passage.source in sources:
-                share = min(1.0, len(wanted) / max(1, len(terms(passage.words))))
-                score = passage.weight * (0.7 + 0.15 * share + 0.15 * (phrase in _plain(passage.words)))
-                for start, end in intersection(
-                    [(passage.start, max(passage.end, passage.start + 0.001))], windows[video]
-                ):
-                    yield Match(video, start, end, score, passage.source, passage.text)
+            words = _plain(passage.words)
+            if passage.source in sources and all(each in f" {words} " or not each.isascii() for each in exact):
+                share = min(1.0, len(wanted) / max(1, len(terms(words))))
+                yield from _within(video, passage, 0.7 + 0.15 * share + 0.15 * (phrase in words), windows)
 
     return list(islice(matches(), most)) if wanted else []
+
+
+def in_meaning(
+    catalogue: Catalogue,
+    query: str,
+    encode: Callable[[Sequence[str]], Vectors],
+    windows: Windows,
+    sources: Collection[str],
+) -> Iterator[Match]:
+    """These score less than any match of the words themselves."""
+    (meaning,) = encode([query])
+    near = [each for each in catalogue.near_in_meaning(meaning, SHORTLIST) if each[1].source in sources]
+    for (video, passage), cosine in zip(near, encode([x.text for _, x in near]) @ meaning if near else (), strict=True):
+        if cosine >= SAME_MEANING[passage.source]:
+            yield from _within(video, passage, min(0.69, 0.25 + 0.6 * float(cosine)), windows)
+
+
+def _within(video: int, passage: Passage, share: float, windows: Windows) -> Iterator[Match]:
+    is_guess = passage.source == "described" and passage.weight < WEIGHTS["described"]
+    for start, end in intersection([(passage.start, max(passage.end, passage.start + 0.001))], windows[video]):
+        yield Match(video, start, end, passage.weight * share, passage.source, passage.text, is_guess)
 
 
 def shown(log_odds: Vectors, best_name: Vectors) -> Vectors:

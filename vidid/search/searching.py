@@ -1,26 +1,32 @@
 """One search, from the query to the hits."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 from PIL import Image
 
-from vidid.errors import InputError
+from vidid.errors import InputError, ModelError
+from vidid.intervals import touching, union
 from vidid.link.tagger import captions
 from vidid.models.loader import Models
 from vidid.models.registry import NO_FACE_MODEL
-from vidid.people.recognition import identity_in
 from vidid.progress import Reporter
-from vidid.records import Hit, Source
+from vidid.records import Hit, Keyframe, Shot, Source, Utterance
 from vidid.search import matching
 from vidid.search.cataloguing import update
-from vidid.search.filters import Filters
+from vidid.search.filters import Filters, people_apart
 from vidid.search.hits import Match, ranked
 from vidid.settings import Settings
+from vidid.store import layout
 from vidid.store.catalogue import Catalogue, DamagedCatalogue, open_catalogue
-from vidid.store.location import video_of
+from vidid.store.folder import IndexFolder
+from vidid.store.location import is_replaced, video_of
 
+SURE_LINE = 0.48
 MATCHES_PER_HIT, LEAST_MATCHES = 50, 2000
 """Taken from each source before they are merged."""
 FACE_DISTANCE = 0.2
@@ -44,9 +50,11 @@ def search(
             if not videos:
                 raise InputError("no finished index was found. Run `vidid index` on the videos first.")
             catalogue.confine(videos)
-            windows = query.filters.windows(catalogue, videos)
+            text, people = people_apart(query.text, catalogue)
+            asked = replace(query, text=text, filters=replace(query.filters, people=[*query.filters.people, *people]))
+            windows, has_dialogue = asked.filters.windows(catalogue, videos), catalogue.has_dialogue()
             catalogue.confine(windows)
-            matches = list(_matches(query, catalogue, windows, {v: videos[v][1] for v in windows}, models))
+            matches = list(_matches(asked, catalogue, windows, {v: videos[v][1] for v in windows}, models))
     except DamagedCatalogue:
         if rebuild:
             raise
@@ -54,16 +62,51 @@ def search(
     found = {match.video for match in matches}
     places = {video: (str(video_of(Path(videos[video][0]), videos[video][2])), videos[video][0]) for video in found}
     sources = {folder: source for folder, _, source in videos.values()}
-    return [(hit, sources[hit.index]) for hit in ranked(matches, places)[: query.limit]]
+    hits: list[tuple[Hit, Source]] = []
+    replaced: dict[str, bool] = {}
+    for hit in ranked(matches, places):
+        if len(hits) == query.limit:
+            break
+        if hit.video not in replaced:
+            replaced[hit.video] = is_replaced(Path(hit.video), sources[hit.index])
+        if not replaced[hit.video]:
+            hits.append((_placed(hit, text), sources[hit.index]))
+    for video in (each for each, gone in replaced.items() if gone):
+        reporter.warning(f"{video}: is not the video that was indexed under this name. Run `vidid index` on it.")
+    if not hits:
+        reporter.notice(
+            "Nothing found" + ("" if has_dialogue else ". These videos have no subtitles or transcript to search.")
+        )
+    return hits
+
+
+def _placed(hit: Hit, query: str) -> Hit:
+    """With its keyframe, and starting at the very word if that was transcribed."""
+    folder, wanted = (
+        IndexFolder(Path(hit.index)),
+        [x.strip('"').casefold().split()[0][:5] for x in matching.terms(query)],
+    )
+    if [each.source for each in hit.why] == ["said"] and wanted:
+        said = (x for x in folder.read_any(layout.TRANSCRIPT, Utterance) if x.source == "model")
+        words = (x for each in said for x in each.words if hit.start <= x.start < hit.end)
+        hit.start = next((x.start for x in words if x.text.casefold().startswith(tuple(wanted))), hit.start)
+    frames = (each for shot in folder.read_any(layout.SHOTS, Shot) if shot.end > hit.start for each in shot.keyframes)
+    hit.thumbnail = (
+        min(frames, key=lambda each: abs(2 * each.time - hit.start - hit.end), default=Keyframe(0, "")).thumbnail
+        or None
+    )
+    return hit
 
 
 def _matches(
     query: Query, catalogue: Catalogue, windows: matching.Windows, model_of: dict[int, str], models: Models
 ) -> Iterator[Match]:
     most, sources = max(LEAST_MATCHES, MATCHES_PER_HIT * query.limit), query.filters.sources
-    siglips = {name: models.siglip(name) for name in set(model_of.values())}
+    siglip = cache(models.siglip)
     if query.image:
-        vectors = {name: siglip.pictures([query.image]) for name, siglip in siglips.items()}
+        from vidid.people.recognition import identity_in
+
+        vectors = {name: siglip(name).pictures([query.image]) for name in set(model_of.values())}
         wanted = {video: vectors[name] for video, name in model_of.items()}
         yield from matching.in_pictures(
             catalogue, wanted, lambda _, *signs: matching.alike(*signs), windows, "a picture like it", most
@@ -72,20 +115,43 @@ def _matches(
             if (face := identity_in(query.image, _settings(recogniser), models)) is not None:
                 yield from matching.in_faces(catalogue, recogniser, face, FACE_DISTANCE, windows)
     elif query.text:
-        yield from matching.in_words(catalogue, query.text, windows, sources, most)
-        if "seen" in sources and any(word.lower() not in matching.SMALL_WORDS for word in matching.terms(query.text)):
-            vectors = {name: siglip.texts(captions(query.text)) for name, siglip in siglips.items()}
-            yield from matching.in_pictures(
+        found, seen = matching.in_words(catalogue, query.text, windows, sources, most), []
+        words = [word for word in matching.terms(query.text) if word.lower() not in matching.SMALL_WORDS]
+        if matching.QUOTED.search(query.text) or not words:
+            yield from found
+            return
+        if len(query.text.split()) > 1 and {"said", "described"} & set(sources):
+            with suppress(ModelError):  # without the model, words are still found
+                found += matching.in_meaning(catalogue, query.text, models.sentences, windows, sources)
+        if "seen" in sources:
+            vectors = {name: siglip(name).texts(captions(query.text)) for name in set(model_of.values())}
+            seen = matching.in_pictures(
                 catalogue,
                 {video: vectors[name] for video, name in model_of.items()},
-                lambda video, cosines, best: matching.shown(siglips[model_of[video]].log_odds(cosines), best),
+                lambda video, cosines, best: matching.shown(siglip(model_of[video]).log_odds(cosines), best),
                 windows,
                 f'looks like "{query.text}"',
                 most,
             )
+        yield from seen
+        yield from _weighed(found, seen) if "seen" in sources else found
     else:  # the longest stretches that pass the filters
-        reason = " and ".join([*query.filters.people, *query.filters.kinds])
-        yield from (Match(v, a, b, (b - a) / (b - a + 5), "seen", reason) for v, own in windows.items() for a, b in own)
+        reason = " and ".join([*query.filters.people, *query.filters.kinds, *filter(None, [query.filters.speaker])])
+        source = "said" if query.filters.speaker else "seen"
+        yield from (Match(v, a, b, (b - a) / (b - a + 5), source, reason) for v, own in windows.items() for a, b in own)
+
+
+def _weighed(found: Sequence[Match], seen: Sequence[Match]) -> Iterator[Match]:
+    """A model's line that the picture does not bear out counts for less, and if it was doubtful for nothing."""
+    shown = defaultdict(list)
+    for each in (*seen, *(x for x in found if x.source == "seen")):
+        shown[each.video].append((each.start, each.end))
+    spans = {video: union(own, 1.5) for video, own in shown.items()}
+    for each in found:
+        if not each.is_guess or touching(spans.get(each.video, []), (each.start, each.end)):
+            yield each
+        elif each.score >= SURE_LINE:
+            yield replace(each, score=each.score / 2)
 
 
 def _settings(recogniser: str) -> Settings:

@@ -9,17 +9,18 @@ import numpy as np
 
 from vidid.intervals import Interval, intersection, overlap, total, touching, union
 from vidid.models.speech_detector import SAMPLE_RATE
-from vidid.people.linkage import average_linkage
 from vidid.records import Track, Turn
 from vidid.speech.excerpts import excerpts
 from vidid.vectors import Vectors, unit
 
 CLIP_SECONDS, STEP_SECONDS, BATCH = 1.6, 0.4, 64
-MAX_CLIPS = 6000
+MAX_CLIPS = 2000
 """Of a long recording only so many are clustered, and the rest go to the nearest voice."""
-CLIP_DISTANCE, VOICE_DISTANCE = 0.3, 0.13
-"""Cosine distances: the mean between the clips of one voice, and that between the means of two halves of one."""
-WANDER, MIN_CLIPS = 1.1, 6
+NEIGHBOUR_SHARE, MAX_NEIGHBOURS, OVERLAP_SECONDS = 0.18, 25, 1.0
+"""Each clip is joined to its nearest, but for those that are alike only because they share their sound."""
+MAX_VOICES, MIN_CLIPS = 24, 5
+VOICE_DISTANCE = 0.1
+"""Two clusters whose means are within this cosine distance are one voice."""
 SWITCH_COST = 0.12
 """What a change of speaker without a pause must gain in cosine."""
 MOUTH_LEAD, MIN_SIGHTINGS, MIN_SHOWN = 2.0, 4, 0.25
@@ -44,15 +45,8 @@ def diarise(
     samples = (np.resize(each, round(CLIP_SECONDS * SAMPLE_RATE)) for each in excerpts(sound, distinct))
     vectors = np.concatenate([encode(batch) for batch in iter(lambda: list(islice(samples, BATCH)), [])])
     row = {clip: k for k, clip in enumerate(distinct)}
-    own, apart = vectors[[row[clip] for clip in clips]], round(CLIP_SECONDS / STEP_SECONDS)
-    # Clips a moment apart are mostly of one voice, and show how much it varies here, as it does under music.
-    wander = [
-        1 - own[k - apart] @ own[k]
-        for k in range(apart, len(own))
-        if 0 <= clips[k][0] - clips[k - apart][1] + 0.2 < 0.4
-    ]
-    distance = max(CLIP_DISTANCE, WANDER * float(np.median(wander or [0])))
-    fits = own @ _voices(vectors[:: len(vectors) // MAX_CLIPS + 1], distance).T
+    every = len(vectors) // MAX_CLIPS + 1
+    fits = vectors[[row[clip] for clip in clips]] @ _voices(vectors[::every], np.mean(distinct[::every], axis=1)).T
     numbers: dict[int, int] = {}
     turns: list[Turn] = []
     for (start, end), voice in zip(steps, _smoothed(fits, follows), strict=True):
@@ -64,10 +58,21 @@ def diarise(
     return turns
 
 
-def _voices(vectors: Vectors, distance: float) -> Vectors:
-    labels = np.array(average_linkage(lambda a, b: 1 - vectors[a] @ vectors[b].T, len(vectors), distance, []))
-    groups = sorted((vectors[labels == each] for each in np.unique(labels)), key=len, reverse=True)
-    sums = [each.sum(axis=0) for each in groups if len(each) >= min(len(groups[0]), max(MIN_CLIPS, len(vectors) / 200))]
+def _voices(vectors: Vectors, times: Vectors) -> Vectors:
+    """By spectral clustering (Wang et al. 2018). It goes by ranks, since music and rooms change every distance."""
+    from scipy.cluster.hierarchy import cut_tree, linkage
+
+    alike = np.where(np.abs(times[:, None] - times) < OVERLAP_SECONDS, -1, vectors @ vectors.T)
+    count = int(np.clip(NEIGHBOUR_SHARE * len(vectors), 1, MAX_NEIGHBOURS))
+    edges = (alike >= np.sort(alike, axis=1)[:, -count, None]).astype(np.float32)
+    scale = (edges := edges + edges.T).sum(axis=1) ** -0.5
+    values, axes = np.linalg.eigh(-edges * scale * scale[:, None])
+    most = min(MAX_VOICES, len(vectors) // MIN_CLIPS)
+    voices = int(np.diff(values[1 : most + 1]).argmax()) + 2 if most > 1 else 1
+    labels = (
+        cut_tree(linkage(unit(axes[:, :voices] + 1e-9), "ward"), voices)[:, 0] if voices > 1 else np.zeros(len(vectors))
+    )
+    sums = [vectors[labels == each].sum(axis=0) for each in range(voices)]
     while len(sums) > 1:
         distances = 1 - unit(np.array(sums)) @ unit(np.array(sums)).T + np.eye(len(sums))
         first, second = sorted(np.unravel_index(distances.argmin(), distances.shape))
@@ -105,7 +110,7 @@ def tie_voices(turns: Sequence[Turn], tracks: Sequence[Track]) -> dict[str, str]
     """
     faces = [(f.time, t.person, np.log(f.mouth)) for t in tracks if t.person for f in t.faces if f.mouth]
     times, who, moves = (np.array(each) for each in zip(*faces, strict=True)) if faces else [np.zeros(0)] * 3
-    ties = {}
+    ties = []
     for speaker in dict.fromkeys(each.speaker for each in turns):
         spans = union((each.start, each.end) for each in turns if each.speaker == speaker)
         is_heard, leads = np.array([bool(touching(spans, (time, time))) for time in times], bool), {}
@@ -118,5 +123,7 @@ def tie_voices(turns: Sequence[Turn], tracks: Sequence[Track]) -> dict[str, str]
                 )
         *_, second, best = [-np.inf, -np.inf, *sorted(leads.values())]
         if best >= MOUTH_LEAD and best - second >= 1:
-            ties[speaker] = max(leads, key=lambda person: leads[person])
-    return ties
+            person = max(leads, key=lambda person: leads[person])
+            ties.append((moves[is_heard & (who == person)].mean(), person, speaker))
+    # A listener's face moves too, so a person has only the voice with which their mouth moves most.
+    return {speaker: person for person, speaker in {person: speaker for _, person, speaker in sorted(ties)}.items()}

@@ -23,7 +23,8 @@ def tagged(text: str, cue: Cue) -> str | None:
 
 def subtitled(spoken: Sequence[Speech], cues: Sequence[Cue], turns: Sequence[Turn]) -> list[Utterance]:
     """A cue whose lines begin with dashes or names is several. A voice that mostly has one name has it throughout."""
-    parts, votes = [], defaultdict(Counter[str])
+    parts = []
+    votes: dict[str, Counter[str]] = defaultdict(Counter)
     for each in spoken:
         text, done = each.text or "", 0
         for part in re.split(r"\n(?=[-–>]\s*\S|[A-Z][\w.' -]{0,24}:\s)", text):

@@ -72,7 +72,7 @@ def transcribe(
     clips = excerpts(sound(), (span for spans in every[done:] for span in spans))
     for k, spans in enumerate(every[done:], done):
         samples = np.concatenate([next(clips) for _ in spans])
-        decoded = whisper.decode(heard.pop(k, None) or whisper.hear(samples), language, hint)
+        decoded = whisper.decode(heard.pop(k) if k in heard else whisper.hear(samples), language, hint)
         journal.add(Window(language, _words(decoded, spans, whisper, language in UNSPACED)))
         advance(spans[-1][1])
     return journal.records
@@ -97,7 +97,11 @@ def _words(decoded: Decoded, spans: Sequence[Interval], whisper: Whisper, is_uns
             start, end = times[first], times[max(spoken, default=first) + 1]
             start = max(start, end - 0.35 - 0.12 * len(text))  # a pause before a word is not part of it
             own = max(range(len(spans)), key=lambda k: overlap((start, end + 0.01), (edges[k], edges[k + 1])))
-            start, end = np.clip(np.array([start, end]) - edges[own] + spans[own][0], *spans[own]).round(3).tolist()
+            start, end = (
+                np.clip(np.array([start, end], float) - edges[own] + spans[own][0], *spans[own]).round(3).tolist()
+            )
+            if not by_span[own]:  # the first word would take in the margin before it
+                start = round(max(start, min(end - 0.2, spans[own][0] + MARGIN_SECONDS - 0.1)), 3)
             by_span[own].append(Word(start, end, text, round(float(np.mean(decoded.chances[first:following])), 3)))
     return [word for own in by_span if own and _is_speech(own) for word in own]
 

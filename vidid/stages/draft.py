@@ -29,10 +29,11 @@ def draft(job: Job, out: Staging) -> None:
     folder, settings, siglip = job.folder, job.settings, job.models.siglip(job.settings.image_model)
     vectors, bodies = folder.vectors(layout.KEYFRAME_VECTORS), folder.read(layout.FOUND_BODIES, Body)
     faces, survey = folder.read(layout.FOUND_TRACKS, Track), folder.read(layout.SURVEY, Surveyed)
-    every = moments(folder.read(layout.SHOTS, Shot), faces, [each.as_track() for each in bodies], survey)
+    people = folder.read(layout.FOUND_PEOPLE, Person) + folder.read(layout.FOUND_UNSEEN, Person)
+    extras = {each.id for each in people if each.extra}
+    every = moments(folder.read(layout.SHOTS, Shot), faces, [each.as_track() for each in bodies], survey, extras)
     grounding, pace = Grounding(siglip, Vocabulary(siglip), vectors), PRESETS[settings.preset].seconds_per_line
     planned = plan(every, vectors, _free_gaps(job), settings.extended, pace, grounding.activity)
-    people = folder.read(layout.FOUND_PEOPLE, Person) + folder.read(layout.FOUND_UNSEEN, Person)
     labels: dict[str | None, str] = {each.id: each.label for each in people}
     journal = out.journal(list[Draft])  # for each moment, its line or none
     drafts = [each for done in journal.records for each in done]

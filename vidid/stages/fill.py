@@ -26,6 +26,8 @@ def fill(job: Job, out: Staging) -> None:
     drafts, tracks = job.folder.read(layout.DRAFTS, Draft), job.folder.read(layout.FOUND_TRACKS, Track)
     people = job.folder.read(layout.FOUND_PEOPLE, Person) + job.folder.read_any(layout.FOUND_UNSEEN, Person)
     tracks += [each.as_track() for each in job.folder.read_any(layout.FOUND_BODIES, Body) if not each.track]
+    main = {each.id for each in people if not each.extra}
+    tracks = [each for each in tracks if each.person in main]
     nouns = {each.id: noun_of(each.label) for each in people}
     with job.reporter.task("Filling in who is who"):
         filler = partial(load_filler, job.models, job.folder, faces_in=layout.FOUND_TRACKS)

@@ -19,7 +19,7 @@ from vidid.records import Source
 from vidid.vectors import Vectors
 
 LAYOUT = 1
-"""Raised when the tables change, so that a new file is built."""
+"""Raised when a table changes, so that a new file is built. One may be added without that."""
 SCHEMA = """
 PRAGMA page_size = 32768;
 CREATE TABLE IF NOT EXISTS videos (
@@ -34,6 +34,7 @@ CREATE TABLE IF NOT EXISTS passages (
 CREATE INDEX IF NOT EXISTS passages_of ON passages (video);
 CREATE VIRTUAL TABLE IF NOT EXISTS fts USING fts5 (
     words, content = passages, content_rowid = id, tokenize = 'porter unicode61 remove_diacritics 2');
+CREATE TABLE IF NOT EXISTS meanings (video INTEGER PRIMARY KEY, passages BLOB, signs BLOB);
 CREATE TEMP TABLE scope (video INTEGER PRIMARY KEY);
 """
 UNSPACED = re.compile(r"([\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff])")
@@ -84,6 +85,8 @@ class Entry:
     passages: Sequence[Passage]
     entities: Sequence[Listed]
     faces: Sequence[Likeness]
+    meanings: Vectors | None = None
+    """Of the first so many passages."""
 
 
 def catalogue_path() -> Path:
@@ -127,6 +130,12 @@ class Catalogue:
                 ((video, p.source, p.start, p.end, p.text, p.weight, _spaced(p.words)) for p in entry.passages),
             )
             db.execute("INSERT INTO fts (rowid, words) SELECT id, words FROM passages WHERE video = ?", (video,))
+            if entry.meanings is not None:
+                rows = db.execute(
+                    "SELECT id FROM passages WHERE video = ? ORDER BY id LIMIT ?", (video, len(entry.meanings))
+                )
+                ids, signs = np.array(rows.fetchall(), np.int64), np.packbits(entry.meanings > 0, axis=1)
+                db.execute("INSERT INTO meanings VALUES (?, ?, ?)", (video, ids.tobytes(), signs.tobytes()))
 
     def forget(self, folder: str) -> None:
         with self._db:
@@ -152,12 +161,28 @@ class Catalogue:
         """Those that have every term, best first. A term is only ever text."""
         query = " ".join('"{}"'.format(_spaced(term).replace('"', '""')) for term in terms)
         best = self._db.execute("SELECT rowid FROM fts WHERE fts MATCH ? ORDER BY rank", (query,))
-        for (rowid,) in best:
-            for video, *fields in self._db.execute(
-                "SELECT video, source, start, end, text, weight, words FROM passages WHERE id = ? AND video IN scope",
-                (rowid,),
-            ):
-                yield video, Passage(*fields)
+        return (found for (rowid,) in best for found in self._passage(rowid))
+
+    def near_in_meaning(self, meaning: Vectors, count: int) -> Iterator[tuple[int, Passage]]:
+        """By the signs of their vectors alone, which take a bit each. That is good enough for a shortlist."""
+        wanted = np.packbits(meaning > 0).view(np.uint64)
+        ids, distances = [np.zeros(0, np.int64)], [np.zeros(0, np.uint64)]
+        for own, signs in self._db.execute("SELECT passages, signs FROM meanings WHERE video IN scope"):
+            ids.append(np.frombuffer(own, np.int64))
+            distances.append(
+                np.bitwise_count(np.frombuffer(signs, np.uint64).reshape(-1, len(wanted)) ^ wanted).sum(axis=1)
+            )
+        nearest = np.concatenate(ids)[np.argsort(np.concatenate(distances).astype(np.uint16), kind="stable")[:count]]
+        return (found for rowid in nearest.tolist() for found in self._passage(rowid))
+
+    def has_dialogue(self) -> bool:
+        return bool(
+            self._db.execute("SELECT 1 FROM passages WHERE source = 'said' AND video IN scope LIMIT 1").fetchone()
+        )
+
+    def _passage(self, rowid: int) -> list[tuple[int, Passage]]:
+        query = "SELECT video, source, start, end, text, weight, words FROM passages WHERE id = ? AND video IN scope"
+        return [(video, Passage(*fields)) for video, *fields in self._db.execute(query, (rowid,))]
 
     def entities(self, kind: str) -> Iterator[tuple[int, str, str, bytes, bytes]]:
         """Video, id, name, and the times seen and spoken of as JSON."""
@@ -178,7 +203,7 @@ class Catalogue:
                 "INSERT INTO fts (fts, rowid, words) SELECT 'delete', id, words FROM passages WHERE video = ?",
                 (video,),
             )
-            for table in ("frames", "entities", "faces", "passages"):
+            for table in ("frames", "entities", "faces", "passages", "meanings"):
                 self._db.execute(f"DELETE FROM {table} WHERE video = ?", (video,))
 
 

@@ -55,6 +55,11 @@ class IndexFolder:
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise InputError(f"{file}: is damaged ({error}). {advice}") from error
 
+    def version(self) -> str:
+        """It changes whenever the index does."""
+        facts = (path.stat() for name in (MANIFEST, EDITS) if (path := self.path / name).exists())
+        return "-".join(f"{each.st_mtime_ns:x}.{each.st_ino:x}" for each in facts)
+
     def require_manifest(self) -> Manifest:
         manifest = self.manifest()
         if manifest is None:

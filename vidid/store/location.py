@@ -1,7 +1,7 @@
 """Which index folder belongs to which video."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -86,6 +86,20 @@ def indexes_under(paths: Sequence[Path], index_dir: Path | None = None) -> list[
             raise InputError(f"{path}: {advice if path.exists() else 'no such file or folder'}")
         found |= dict.fromkeys(sorted(own))
     return list(found)
+
+
+def current_under(
+    root: Path, index_dir: Path | None, warn: Callable[[str], None]
+) -> Iterator[tuple[Path, IndexFolder]]:
+    """Each video under a folder with its index. One that cannot be read as it is gets a warning."""
+    for path in indexes_under([root], index_dir):
+        try:
+            video, folder = locate_current(path)
+            folder.everyone()
+        except InputError as error:
+            warn(str(error))
+        else:
+            yield video, folder
 
 
 def _walk(root: Path) -> Iterator[Path]:

@@ -60,8 +60,9 @@ class OnnxCaptioner(Captioner):
             *filter(None, [context.creature if people else None]),
         ]
         known = [self._model.tokens(f" {name}")[0] for name in names]
+        said: dict[str, float] = {}
         if subject := _subject(people, context.creature or next(iter(context.things), None)):
-            state, said = self._model.read([*shown, f"{QUESTION} {subject}"], self._introductions[count]), {}
+            state = self._model.read([*shown, f"{QUESTION} {subject}"], self._introductions[count])
         else:
             state = self._model.read([*shown, QUESTION], self._introductions[count])
             article = max(self._model.tokens(" A An"), key=lambda token: state.log_probs[token])
@@ -125,7 +126,7 @@ class OnnxCaptioner(Captioner):
 
 
 def _subject(people: Sequence[Present], creature: str | None) -> str | None:
-    nouns = [each.noun for each in people[:2]] or [creature]
+    nouns = [each.noun for each in people[:2]] or [creature or ""]
     if len(nouns) == 2:
         return f"Two {PAIRS[nouns[0]]} are" if nouns[0] == nouns[1] else f"A {nouns[0]} and a {nouns[1]} are"
     return nouns[0] and f"{article_for(nouns[0]).capitalize()} {nouns[0]} is"

@@ -13,7 +13,9 @@ READ = ("jsonl", "csv", "lsmdc", "dapt", "vtt", "srt", "txt")
 """In the order in which they are tried on a file. The last takes any text."""
 FORMATS = tuple(sorted(set(READ) - {"lsmdc"}))
 """Those that are written too."""
-TIMECODED = ("csv", "txt", "dapt")
+OFFICE = ("xlsx", "docx")
+"""The cue sheet again, as bytes."""
+TIMECODED = ("csv", "txt", "dapt", *OFFICE)
 SUFFIXES = {"xml": "dapt", "ttml": "dapt"}
 LONGEST_SECONDS = 100 * 3600
 """SRT has two digits for the hours."""
@@ -27,6 +29,10 @@ def write(name: str, script: Sequence[Description], programme: Programme | None 
     return _module(name).write(script, programme or Programme())
 
 
+def exported(name: str, script: Sequence[Description], programme: Programme) -> str | bytes:
+    return _module("office").write(name, script, programme) if name in OFFICE else write(name, script, programme)
+
+
 def parse_script(text: str, path: Path) -> tuple[str, list[Row]]:
     """Its format and its lines."""
     if not text.strip():
@@ -35,8 +41,11 @@ def parse_script(text: str, path: Path) -> tuple[str, list[Row]]:
 
 
 def read_descriptions(path: Path, notice: Callable[[str], None]) -> list[Description]:
+    from vidid.media.files import read_bytes
     from vidid.media.text import read_text
 
+    if path.suffix[1:].lower() in OFFICE:
+        return parse_descriptions(_module("office").as_csv(read_bytes(path), path), path)
     return parse_descriptions(read_text(path, notice), path)
 
 

@@ -1,0 +1,36 @@
+"""MiniLM: sentences as unit vectors that are near when they mean the same."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from vidid.models.runtime import Session
+from vidid.vectors import Vectors, unit
+
+MAX_TOKENS = 64
+
+
+class SentenceEncoder:
+    def __init__(self, folder: Path, device: str) -> None:
+        self._session, self._tokenizer = (
+            Session(folder / "encoder.onnx", device),
+            Tokenizer.from_file(str(folder / "tokenizer.json")),
+        )
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(MAX_TOKENS)
+        self._known: dict[str, Vectors] = {}
+
+    def __call__(self, texts: Sequence[str]) -> Vectors:
+        """Texts of one length go together, so that none is padded. Those of the last call are remembered."""
+        by_length: dict[int, dict[str, list[int]]] = defaultdict(dict)
+        known = {text: self._known[text] for text in texts if text in self._known}
+        for text in (each for each in texts if each not in known):
+            tokens = self._tokenizer.encode(text).ids
+            by_length[len(tokens)][text] = tokens
+        for own in by_length.values():
+            known |= zip(own, unit(self._session.run_rows("tokens", np.array(list(own.values())))), strict=True)
+        self._known = known
+        return np.stack([known[text] for text in texts])

@@ -1,0 +1,213 @@
+"""The review page's server. It answers only its own page, under a secret path, and serves one index and one film."""
+
+import io
+import re
+import secrets
+import wave
+from collections.abc import Awaitable, Callable
+from functools import cached_property, partial
+from importlib import resources
+from pathlib import Path
+from threading import Lock
+from typing import Any
+from urllib.parse import quote
+
+import msgspec
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import FileResponse, PlainTextResponse, Response
+from starlette.routing import Route
+
+from vidid import documents
+from vidid.editing.script import grown
+from vidid.errors import Conflict, UsageError, VididError
+from vidid.limits import QUERY_CHARACTERS
+from vidid.media.subtitles import plain_lines
+from vidid.models.cache import cache_root
+from vidid.models.loader import Models
+from vidid.models.narrator import Narrator
+from vidid.narration.mixing import Levels, pcm
+from vidid.narration.narrate import Film, Narration
+from vidid.progress import Reporter
+from vidid.records import Description
+from vidid.review import media
+from vidid.review.actions import Action, Editor
+from vidid.review.state import findings, state
+from vidid.script.formats import FORMATS, OFFICE, exported
+from vidid.script.gaps import find_gaps
+from vidid.settings import VOICE, Settings
+from vidid.store import layout
+from vidid.store.folder import IndexFolder
+from vidid.store.writer import digest
+
+PAGES = {"": "text/html", "editor.js": "text/javascript", "timeline.js": "text/javascript", "editor.css": "text/css"}
+PAGES |= {"page.css": "text/css"}
+PICTURE = re.compile(r"(?:portraits|figures|keyframes)/\d+\.jpg")
+HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; media-src 'self' blob:; img-src 'self' data:; "
+    "frame-ancestors 'none'",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-cache",
+}
+
+
+class Speaking(msgspec.Struct):
+    text: str = ""
+    pronounce: dict[str, str] = {}
+    extended: bool = False
+    duck: float = 12.0
+    voice: float = 0.0
+    r128: bool = False
+
+
+class Site:
+    def __init__(self, video: Path, folder: IndexFolder, port: int, scratch: Path) -> None:
+        self.token, self._hosts = secrets.token_urlsafe(24), {f"127.0.0.1:{port}", f"localhost:{port}"}
+        self._video, self._folder, self._scratch, self._manifest = video, folder, scratch, folder.require_manifest()
+        self._track = self._manifest.settings.get("audio_track")
+        self._editor, self._models, self._editing, self._speaking = Editor(folder), Models(), Lock(), Lock()
+        self._proxy, self._narrated = media.Work(), media.Work()
+        if not video.is_file():
+            self._proxy.message = f"{video} is not there."
+        elif media.browsers_play(video):
+            self._proxy.result = video
+        else:
+            self._make_proxy()
+        reads = {"film": self._film, "state": self._state, "status": self._status, "waveform": self._waveform}
+        reads |= {"search": self._search, "export/{name}": self._export, "{name:path}": self._file}
+        writes = {"edit": self._edit, "check": self._check, "say": self._say, "narrate": self._narrate}
+        writes |= {"proxy": lambda request, body: self._make_proxy()}
+        routes = [
+            Route(f"/{{token}}/{path}", self._guarded(handle), methods=[method])
+            for method, table in (("POST", writes), ("GET", reads))
+            for path, handle in table.items()
+        ]
+        self.app = Starlette(routes=routes)
+        self.app.router.redirect_slashes = False
+
+    def _guarded(self, handle: Callable[[Request, bytes], Any]) -> Callable[[Request], Awaitable[Response]]:
+        async def endpoint(request: Request) -> Response:
+            host, token = request.headers.get("host"), request.path_params["token"].encode(errors="replace")
+            is_ours = host in self._hosts and request.headers.get("origin", f"http://{host}") == f"http://{host}"
+            if not (is_ours and secrets.compare_digest(token, self.token.encode())):
+                return PlainTextResponse("Open the address that vidid review printed.", 403)
+            try:
+                result = await run_in_threadpool(handle, request, await request.body())
+            except (VididError, msgspec.DecodeError) as error:
+                result = PlainTextResponse(str(error), 409 if isinstance(error, Conflict) else 400)
+            if not isinstance(result, Response):
+                result = Response(msgspec.json.encode(result), media_type="application/json")
+            result.headers.update(HEADERS)
+            return result
+
+        return endpoint
+
+    def _file(self, request: Request, body: bytes) -> Response:
+        if (name := request.path_params["name"]) in PAGES:
+            return Response(
+                (resources.files("vidid.review") / (name or "editor.html")).read_bytes(), media_type=PAGES[name]
+            )
+        is_there = PICTURE.fullmatch(name) and (path := self._folder.path / name).is_file()
+        return (
+            FileResponse(path)
+            if is_there and path.resolve().is_relative_to(self._folder.path.resolve())
+            else Response(None, 404)
+        )
+
+    def _film(self, request: Request, body: bytes) -> Response:
+        return FileResponse(self._proxy.result) if self._proxy.result else Response(None, 404)
+
+    def _make_proxy(self) -> None:
+        source = self._manifest.source
+        target = cache_root() / "proxies" / f"{digest(source.fingerprint.encode())}-{self._track or 0}.mp4"
+        self._proxy.start(partial(media.make_proxy, self._video, self._track, source.duration, target))
+
+    def _state(self, request: Request, body: bytes) -> dict[str, Any]:
+        with self._editing:
+            return state(self._folder) | {"title": self._video.name}
+
+    def _status(self, request: Request, body: bytes) -> dict[str, Any]:
+        works = {"film": self._proxy, "narrated": self._narrated}
+        with self._editing:
+            return {"version": self._folder.version()} | {
+                name: vars(x) | {"result": bool(x.result)} for name, x in works.items()
+            }
+
+    def _waveform(self, request: Request, body: bytes) -> Response:
+        return Response(self._peaks, media_type="application/octet-stream")
+
+    @cached_property
+    def _peaks(self) -> bytes:
+        return media.waveform(self._video, self._track) if self._video.is_file() else b""
+
+    def _edit(self, request: Request, body: bytes) -> dict[str, Any]:
+        with self._editing:
+            done = self._editor.apply(msgspec.json.decode(body, type=Action))
+            return state(self._folder) | {"title": self._video.name, "done": done}
+
+    def _check(self, request: Request, body: bytes) -> list[str]:
+        """Of a line as it would be saved."""
+        action, stored = msgspec.json.decode(body, type=Action), self._lines()
+        gaps = find_gaps(self._folder.dialogue(), self._manifest.source.duration)
+        lines = grown(action.applied(stored), stored, gaps, Settings().changed(self._manifest.settings).wpm)
+        return [x.message for x in findings(lines, self._folder) if lines[x.cue or 0].id == (action.line or 0)]
+
+    def _search(self, request: Request, body: bytes) -> Any:
+        from vidid.search.searching import Query, search
+
+        query = Query(plain_lines(request.query_params.get("q", "")[:QUERY_CHARACTERS]))
+        return [hit for hit, _ in search(query, [self._folder.path], self._models, Reporter())] if query.text else []
+
+    def _export(self, request: Request, body: bytes) -> Response:
+        stem, _, kind = request.path_params["name"].partition(".")
+        content: str | bytes
+        if stem == "described" and self._narrated.result:
+            return FileResponse(
+                self._narrated.result, filename=f"{self._video.stem}.described{self._narrated.result.suffix}"
+            )
+        if stem == "transcript" and kind in {"html", "txt"}:
+            content = documents.descriptive_transcript(kind, self._folder)
+        elif stem == "script" and kind in FORMATS + OFFICE:
+            content = exported(kind, self._lines(), documents.programme(kind, self._folder))
+        else:
+            raise UsageError("There is no such export.")
+        name = quote(f"{self._video.stem}.{stem}.{kind.replace('dapt', 'xml')}")
+        return Response(
+            content, 200, {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}, "application/octet-stream"
+        )
+
+    @cached_property
+    def _narrator(self) -> Narrator:
+        return Narrator(VOICE, Reporter())
+
+    def _say(self, request: Request, body: bytes) -> Response:
+        wanted = msgspec.json.decode(body, type=Speaking)
+        with self._speaking, wave.open(file := io.BytesIO(), "wb") as sound:
+            sound.setparams((1, 2, self._narrator.rate, 0, "NONE", ""))
+            sound.writeframes(
+                pcm(Narration(self._narrator, wanted.pronounce).say(wanted.text[:QUERY_CHARACTERS]).clip(-1, 1))
+            )
+        return Response(file.getvalue(), media_type="audio/wav")
+
+    def _narrate(self, request: Request, body: bytes) -> None:
+        wanted, folder = msgspec.json.decode(body, type=Speaking), self._folder
+        speech, levels = (
+            [(x.start, x.end) for x in folder.dialogue()],
+            Levels(wanted.duck, wanted.voice, -23 if wanted.r128 else None),
+        )
+        film = Film(self._video, self._manifest.source, speech, documents.subtitles_of(folder), self._track)
+        target = self._scratch / f"described{'.mp4' if self._video.suffix.lower() == '.mp4' else '.mkv'}"
+
+        def make(work: media.Work) -> Path:
+            with self._speaking:
+                Narration(self._narrator, wanted.pronounce, levels, wanted.extended).write(
+                    self._lines(), film, target, work
+                )
+            return target
+
+        self._narrated.start(make)
+
+    def _lines(self) -> list[Description]:
+        return self._folder.read_any(layout.DESCRIPTIONS, Description)
