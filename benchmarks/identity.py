@@ -78,14 +78,21 @@ def faces(footage: Path, work: Path, recogniser: str) -> None:
     for name in ("tos_opening.mp4", "tos_battle.webm"):
         films[footage / name] = read_records((footage / name).with_suffix(".faces.jsonl"), LabelledFace)
     films[work / "hard.mp4"], models = hard_reel(footage, work / "hard.mp4"), Models()
-    for film, gold in films.items():
+    folders, siglip, means = {}, models.siglip(Settings().image_model), []
+    for film in films:
         video, folder = locate(film, work)
         pipeline.run("extract", video, folder, {"face_model": recogniser, "transcribe": False}, models, Reporter())
+        folders[film], known = folder, folder.vectors(layout.RECOGNISER_VECTORS)
+        finder = TrackFinder(folder.read(layout.FACE_TRACKS, Track))
+        faces = [(each.person, track.id - 1) for each in films[film] if (track := finder.at(each.time, each.x, each.y))]
+        means += (known[[row for who, row in faces if who == each]].mean(axis=0) for each in dict(faces))
+    # dlib's vectors all lie to one side of the origin, where those of the usual recognisers are spread around it.
+    centre = sum(means) / len(means)
+    for (film, gold), folder in zip(films.items(), folders.values(), strict=True):
         tracks, known = folder.read(layout.FACE_TRACKS, Track), folder.vectors(layout.RECOGNISER_VECTORS)
-        # dlib's vectors all lie to one side of the origin, where those of the usual recognisers are spread around it.
-        for title, recognised in (("appearance", known[:0]), ("recogniser", unit(known - known.mean(axis=0)))):
+        for title, recognised in (("appearance", known[:0]), ("recogniser", unit(known - centre))):
             arguments = (folder.vectors(layout.TRACK_VECTORS), recognised, Settings().person_distance)
-            found, _ = find_people(tracks, *arguments, models.siglip(Settings().image_model), folder.picture)
+            found, _ = find_people(tracks, *arguments, siglip, folder.picture)
             lead = Counter(each.person for each in gold).most_common(1)[0][0]
             ids = Counter((x := TrackFinder(found).at(f.time, f.x, f.y)) and x.person for f in gold if f.person == lead)
             print(film.name, title, score_people(gold, found), f"lead: {ids.most_common(1)[0][1]} of {ids.total()}")

@@ -98,6 +98,11 @@ def test_a_recogniser_knows_a_face_in_other_clothes_and_parts_two_in_one_uniform
     assert cluster(tracks, at(0, 0.9, 0), 0.175, faces=at(0, 0.6, 2.2)) == [[0, 1], [2]]
 
 
+def test_a_recogniser_that_never_knows_a_returning_face_is_not_heeded():
+    tracks = [track(k, 100 * k, 100 * k + 2) for k in range(40)]
+    assert len(cluster(tracks, at(*[0] * 40), 0.175, faces=np.eye(40, dtype=np.float32))) == 1
+
+
 @pytest.mark.parametrize(
     ("seconds", "height", "counts"), [(0.5, 0.5, False), (2, 0.5, True), (2, 0.05, False), (5, 0.05, True)]
 )

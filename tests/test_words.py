@@ -107,3 +107,9 @@ def test_a_sound_file_is_transcribed_at_the_right_times(sound, tmp_path):
 def test_no_speech_gives_no_words(made, tmp_path):
     result = run("transcribe", ffmpeg(*made, tmp_path / "a.mkv"), *TINY)
     assert (result.stdout, "no speech" in result.stderr) == ("", True)
+
+
+@pytest.mark.models
+def test_a_song_gives_no_words(tmp_path):
+    song = ffmpeg("-ss", 773, "-t", 7.2, "-i", shared("footage/sintel.mp4"), "-vn", tmp_path / "a.wav")
+    assert run("transcribe", song, "--language", "en").stdout == ""

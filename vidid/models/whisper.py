@@ -51,12 +51,16 @@ class Whisper:
         logits = self._step(self._special("startoftranscript"), heard, None, 0)[0]
         return dict(zip(self.languages, softmax(logits[list(self.languages.values())]).tolist(), strict=True))
 
+    def music_chance(self, heard: list[Any], language: str) -> float:
+        """That its caption would begin with a note, as a song's does."""
+        notes = (self._tokenizer.encode(each, add_special_tokens=False).ids for each in ("♪", " ♪", "♫", " ♫"))
+        logits = self._step(self._opening(language), heard, None, 0)[0][: len(self._table)]
+        return float(softmax(logits)[[tokens[0] for tokens in notes if len(tokens) == 1]].sum())
+
     def decode(self, heard: list[Any], language: str, hint: str = "") -> Decoded:
         """Greedily. `hint` is text whose spellings it should follow."""
         hinted = self._tokenizer.encode(f" {hint}", add_special_tokens=False).ids[:MAX_HINT_TOKENS]
-        task = [self.languages[language], *self._special("transcribe")] if self.languages else []
-        fed = [*self._special("startofprev"), *hinted] * bool(hint)
-        fed += [*self._special("startoftranscript"), *task, *self._special("notimestamps")]
+        fed = [*self._special("startofprev"), *hinted] * bool(hint) + self._opening(language)
         (end,), cache, length = self._special("endoftext"), None, 0
         tokens: list[int] = []
         chances, attention = [], []
@@ -77,6 +81,10 @@ class Whisper:
 
     def text(self, tokens: Sequence[int]) -> str:
         return self._tokenizer.decode(list(tokens))
+
+    def _opening(self, language: str) -> list[int]:
+        task = [self.languages[language], *self._special("transcribe")] if self.languages else []
+        return [*self._special("startoftranscript"), *task, *self._special("notimestamps")]
 
     def _special(self, name: str) -> list[int]:
         return [self._tokenizer.token_to_id(f"<|{name}|>") or 0]

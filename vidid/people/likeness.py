@@ -33,6 +33,9 @@ IN_SCENE, ACROSS_SCENES = 0.6, 0.85
 """A recogniser's share of the decision. People change their clothes between scenes, and seldom within one."""
 CLEAR_HEIGHT = 0.12
 """A smaller face gives the recogniser less of a say."""
+SURE_SHARE, PRIOR_TRACKS, TRUST_TRACKS = (0.65, 0.9), 20, 500
+"""A recogniser has no say if it accepts the first share of the tracks that plainly repeat another, and its whole say
+at the second. It starts with so many accepted: in a short clip, the track most like one may be a stranger's."""
 STYLES = [["a photo of a real person", "a still from a live-action film"], ["a 3d animated character", "a cartoon"]]
 
 
@@ -62,7 +65,9 @@ class Likeness:
     def of(cls, tracks: Sequence[Track], looks: Vectors, faces: Vectors | None = None) -> "Likeness":
         times = np.array([track.start for track in tracks], np.float32)
         clarity = np.minimum(1, np.array([face_height(track) for track in tracks], np.float32) / CLEAR_HEIGHT)
-        return cls(looks, times, np.zeros(0, np.float32) if faces is None else faces, clarity)
+        if faces is None or not faces.size:
+            return cls(looks, times, np.zeros(0, np.float32), clarity)
+        return cls(looks, times, faces, clarity * _trust(looks, faces))
 
     def __call__(self, rows: Any, columns: Any) -> Vectors:
         """Each is a slice or a list of tracks."""
@@ -77,3 +82,14 @@ class Likeness:
             self.clarity[rows], self.clarity[columns]
         )
         return (share * by_face + (1 - share) * by_look).astype(np.float32)
+
+
+def _trust(looks: Vectors, faces: Vectors) -> float:
+    """How far a recogniser works on this film, whose faces may be animated, masked or dark."""
+    accepted = [True] * PRIOR_TRACKS
+    for row in range(0, len(looks), -(-len(looks) // TRUST_TRACKS)):
+        distances = LOOK_SCALE * face_distance(looks[row], looks)
+        distances[row] = np.inf
+        if distances.min() < Settings().person_distance:
+            accepted.append(bool(face_distance(faces[row], faces[distances.argmin()]) < RECOGNISER_DISTANCE))
+    return float(np.interp(np.mean(accepted), SURE_SHARE, (0, 1)))

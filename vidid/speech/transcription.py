@@ -24,6 +24,9 @@ LANGUAGE_WINDOWS, SURE_LANGUAGE = 4, 0.9
 MIN_CHANCE = 0.4
 """An utterance whose words are on average less likely than this is a cry, a grunt or a noise."""
 NOISES = re.compile(r"(?i)(?:\W*(?:a+h+|u+g*h+|o+h+|h+m+|m+|h[uae]+h*|gr+|ar+g+h*|sh+))+\W*")
+PERHAPS_MUSIC, MUSIC, SUNG_PACE = 0.03, 0.1, 9.0
+"""With the first chance of music, a window's spans are heard one by one. A span with the second is sung if it has
+fewer bytes of text a second than this. Speech has about 13."""
 UNSPACED = frozenset({"zh", "ja", "th", "lo", "my", "yue"})
 SMOOTHING = 7
 
@@ -71,16 +74,20 @@ def transcribe(
     language, done = language or "en", len(journal.records)
     clips = excerpts(sound(), (span for spans in every[done:] for span in spans))
     for k, spans in enumerate(every[done:], done):
-        samples = np.concatenate([next(clips) for _ in spans])
-        decoded = whisper.decode(heard.pop(k) if k in heard else whisper.hear(samples), language, hint)
-        journal.add(Window(language, _words(decoded, spans, whisper, language in UNSPACED)))
+        samples = [next(clips) for _ in spans]
+        whole = heard.pop(k) if k in heard else whisper.hear(np.concatenate(samples))
+        by_span = _words(whisper.decode(whole, language, hint), spans, whisper, language in UNSPACED)
+        if whisper.music_chance(whole, language) >= PERHAPS_MUSIC:
+            by_span = [x for x, own in zip(by_span, samples, strict=True) if not _is_sung(x, own, whisper, language)]
+        journal.add(Window(language, [word for own in by_span for word in own]))
         advance(spans[-1][1])
     return journal.records
 
 
-def _words(decoded: Decoded, spans: Sequence[Interval], whisper: Whisper, is_unspaced: bool) -> list[Word]:
+def _words(decoded: Decoded, spans: Sequence[Interval], whisper: Whisper, is_unspaced: bool) -> list[list[Word]]:
+    """For each span."""
     if not (tokens := decoded.tokens):
-        return []
+        return [[] for _ in spans]
     edges = [0.0, *accumulate(end - start for start, end in spans)]
     times = (
         token_starts(decoded.attention[..., : max(1, int(edges[-1] / WINDOW_SECONDS * STEPS))]) * WINDOW_SECONDS / STEPS
@@ -103,7 +110,12 @@ def _words(decoded: Decoded, spans: Sequence[Interval], whisper: Whisper, is_uns
             if not by_span[own]:  # the first word would take in the margin before it
                 start = round(max(start, min(end - 0.2, spans[own][0] + MARGIN_SECONDS - 0.1)), 3)
             by_span[own].append(Word(start, end, text, round(float(np.mean(decoded.chances[first:following])), 3)))
-    return [word for own in by_span if own and _is_speech(own) for word in own]
+    return [own if own and _is_speech(own) else [] for own in by_span]
+
+
+def _is_sung(words: Sequence[Word], sound: Vectors, whisper: Whisper, language: str) -> bool:
+    is_slow = 0 < sum(len(each.text.encode()) for each in words) < SUNG_PACE * len(sound) / SAMPLE_RATE
+    return is_slow and whisper.music_chance(whisper.hear(sound), language) >= MUSIC
 
 
 def _is_speech(words: Sequence[Word]) -> bool:
