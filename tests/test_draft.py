@@ -42,6 +42,8 @@ def lengths(answer, *people):
         ("The video shows horses are galloping on a beach.", ["Horses gallop on a beach.", "Horses gallop."]),
         ("A sad man is standing in front of a door, possibly his own.", ["{0} stands in front of a door."]),
         ("The man is hugging Sarah.", ["{0} hugs."]),
+        ("A moon is rising in the sky.", ["The moon rises in the sky."]),
+        ("The man is lying on a bed.", ["{0} lies on a bed.", "{0} lies there."]),
         ("Thom opens a door.", []),
         ("The man is holding a", []),
         ("I cannot help with that.", []),

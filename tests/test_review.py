@@ -116,8 +116,8 @@ def test_people_are_corrected_another_s_change_is_never_overwritten_and_axe_find
         page("#tracks-PERSON1").click()
         page.wait("document.querySelector('details input')")
         page("details input").click()
-        page.do(page("#split-PERSON1").click, "now PERSON3")
-        page.do(page("#merge-PERSON3").click, "merged into PERSON1")
+        page.do(page("#split-PERSON1").click, "now PERSON4")
+        page.do(page("#merge-PERSON4").click, "merged into PERSON1")
         page.do(page("#ignore-PERSON2").click, "is ignored")
 
         version = requests.get(f"{address}status").json()["version"]

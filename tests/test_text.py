@@ -51,7 +51,10 @@ def test_each_kind_of_writing_is_found_with_its_time(writing):
 def test_only_the_title_is_read_and_it_beats_the_picture_to_the_gap(writing):
     drafts = [Draft(2, 1, 4, 1, ["A rocket stands on a launch pad."], [], 0.9), *readings(writing, 14)]
     script = render(drafts, {}, [(1, 3.9), (7.1, 14)], 14, Settings())
-    assert [line.text for line in script.lines] == ['Text reads: "Two weeks in Paris."', "Credits appear."]
+    assert [line.text for line in script.lines] == [
+        'Text reads: "Two weeks in Paris."',
+        "Credits appear. Directed by Mara Lindqvist.",
+    ]
     assert [line.text for line in script.omitted] == ["A rocket stands on a launch pad."]
 
 

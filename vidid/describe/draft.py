@@ -15,7 +15,7 @@ from vidid.describe.captioners import Candidate, Captioner, Context, Frame, Pres
 from vidid.describe.grounding import Grounding, confidence
 from vidid.describe.plan import Moment
 from vidid.english.film_words import PLACES
-from vidid.english.grammar import FUNCTION_WORDS, article_for, capitalised, participle
+from vidid.english.grammar import ARTICLES, FUNCTION_WORDS, article_for, capitalised, participle
 from vidid.intervals import overlap
 from vidid.people.labels import noun_of
 from vidid.records import Blank, Body, Draft, Keyframe, Speech
@@ -30,8 +30,10 @@ NEAR_SECONDS, NEAR_KEYFRAMES = 10.0, 4
 PLAIN_CREATURE = 0.8
 VAGUE_BEASTS = frozenset({"creature", "monster", "beast", "animal"})
 EMPTY_NOUNS = frozenset(
-    "environment setting terrain dark landscape area scenery object something thing distance surface".split()
+    "environment setting terrain dark landscape area scenery object something thing distance surface human".split()
 )
+BACKDROP_NOUNS, BACKDROP_EASE = frozenset({"ground", "sky", "air", "path", "floor", "grass", "water"}), 4
+"""Whatever stands before these outranks them, so their rank is divided by this."""
 PLACE_NOUNS = frozenset(place.split()[-1] for place in PLACES)
 ANYONE = ("person", "man", "woman", "soldier", "hooded figure", "person far away")
 IDLE_VERBS = frozenset({"look", "stare", "gaze", "stand", "be"})
@@ -59,9 +61,8 @@ class Drafter:
             if apart[best] < 0.2:
                 break
             shown.append(others.pop(best))
-        return [
-            Frame(each.time, partial(self.load, each.thumbnail)) for each in sorted(shown, key=lambda each: each.time)
-        ]
+        frames = [Frame(each.time, partial(self.load, each.thumbnail), each is shown[0]) for each in shown]
+        return sorted(frames, key=lambda each: each.time)
 
     def is_asked(self, moment: Moment) -> bool:
         """Shown only a landscape, a small describer puts people in it."""
@@ -97,6 +98,8 @@ class Drafter:
             [" ".join(x.text.split()) for x in self.speech if x.text and overlap(near, (x.start, x.end)) > 0],
             list(map(self._plain, earlier[-3:])),
             partial(self.grounding.verb_fit, stretch.row, bool(creature and not people)),
+            self.grounding.herd(creature, stretch.row) if creature else None,
+            _name(facing) if (facing := self._creature_nearby(moment, 1)) else None,
         )
         drafts: list[Draft] = []
         for candidate in self.captioner.describe(frames, people, WORDS, context) if self.is_asked(moment) else ():
@@ -121,7 +124,10 @@ class Drafter:
         words = phrasing.words_of(
             candidate.text.replace("a group of people", "a person") if is_alone else candidate.text
         )
-        people, creature = people[: len(moment.figures)], moment.creature or self._creature_nearby(moment)
+        people, creature = (
+            people[: len(moment.figures)],
+            self._creature_nearby(moment, 1) or self._creature_nearby(moment),
+        )
         if not self.captioner.is_trusted:
             words = [x for k, x in enumerate(words) if x not in EMPTY_NOUNS or words[k - 1] not in PLACE_NOUNS]
             words = phrasing.without_adjectives(words, lambda word: candidate.chances.get(word, 1) < SURE_ADJECTIVE)
@@ -139,7 +145,7 @@ class Drafter:
             for k in beasts:
                 if creature and (moment.creature or part[k] in VAGUE_BEASTS or part[k] == _name(creature)):
                     thing = self._creature(creature, row)
-                    start = max((j for j in range(k) if part[j] in {"a", "an", "the", "another"}), default=k)
+                    start = max((j for j in range(k) if part[j] in {*ARTICLES, "another"}), default=k if before else 0)
                     part[start : k + 1] = thing.split()
             kept.append(part)
             ranks += own
@@ -185,21 +191,26 @@ class Drafter:
             return math.inf
         if noun in names or (moment.creature and phrasing.is_creature(noun)):
             return 0.0
+        if not is_subject and (facing := self._creature_nearby(moment, 1)) and _name(facing).endswith(noun):
+            return 2.0
         if phrasing.is_person(noun):
             if noun not in phrasing.SEXES or (not is_subject and len(moment.figures) < 2 and not moment.creature):
                 return math.inf
             rank = 0.0 if moment.figures else self._anyone(row)
             return rank if rank <= 2 * MAX_SUBJECT_RANK else math.inf
         rank = self.grounding.rank(row, noun, is_subject or phrasing.is_creature(noun))
+        rank /= BACKDROP_EASE if noun in BACKDROP_NOUNS else 1
         return math.inf if (is_subject or phrasing.is_creature(noun)) and rank > MAX_SUBJECT_RANK else rank
 
-    def _creature_nearby(self, moment: Moment) -> str | None:
-        near = self.every[max(0, moment.stretch.row - NEAR_KEYFRAMES) : moment.stretch.row + NEAR_KEYFRAMES + 1]
+    def _creature_nearby(self, moment: Moment, keyframes: int = NEAR_KEYFRAMES) -> str | None:
+        near = [moment, *self.every[max(0, moment.stretch.row - keyframes) : moment.stretch.row + keyframes + 1]]
         return next((x.creature for x in near if x.creature and overlap(x.span, moment.span) > -NEAR_SECONDS), None)
 
     def _creature(self, entity: str, row: int) -> str:
         """One steady noun, with its size if the film has two."""
         name, rows = _name(entity), [each.stretch.row for each in self.every if each.creature == entity]
+        if row in rows and (herd := self.grounding.herd(name, row)):
+            return herd
         size = self.grounding.size(name, row, rows)
         return f"a {size} {name}" if size else f"{article_for(name)} {name}"
 
@@ -212,9 +223,8 @@ class Drafter:
         is_plain = moment.creature and moment.seen.names[moment.creature] >= PLAIN_CREATURE
         if moment.creature and thing and is_plain and not any(thing[2:] in (each.thing or "") for each in lately):
             chance = round(0.9 * moment.seen.names[moment.creature], 3)
-            return replace(
-                base, wordings=[phrasing.sentence([*thing.split(), "appears"])], confidence=chance, thing=thing
-            )
+            words = [*thing.split(), "appears" if thing.split()[0] in ARTICLES else "appear"]
+            return replace(base, wordings=[phrasing.sentence(words)], confidence=chance, thing=thing)
         if base.place and base.place != next((each.place for each in reversed(earlier) if each.place), None):
             where = base.place.split()[1:]
             return replace(base, wordings=[phrasing.sentence(where[where[0] == "the" :])], confidence=0.7)

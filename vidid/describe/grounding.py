@@ -8,6 +8,7 @@ from scipy.special import expit, log_softmax
 
 from vidid.describe.survey import SAME_SCENE, Vocabulary
 from vidid.english.film_words import ACTIONS
+from vidid.english.grammar import plural_of
 from vidid.link.tagger import caption
 from vidid.models.siglip import Siglip
 from vidid.vectors import Vectors
@@ -16,6 +17,7 @@ IDLE = ("standing", "looking", "talking")
 SIZES = {"small": "a tiny baby {}", "large": "a huge adult {}"}
 CLEAR_SIZE, SIZE_SIGHTS = 1.2, 3
 """A creature is called small or large if it leads by this much, and the film shows both kinds this often."""
+CLEAR_HERD = 1.5
 WEIGHTS = {"verb": 1.6, "nouns": 0.8, "words": 0.6, "fit": 0.15, "agreed": 0.3, "seen": 0.7}
 BIAS, MAX_FIT = 2.3, 4.0
 """The log-odds that a line is true, set by reading development footage beside its lines. `verb` and `words` are the
@@ -69,6 +71,12 @@ class Grounding:
     def fit(self, row: int, sentence: str) -> float:
         """By how much the sentence beats the best single word as the keyframe's caption."""
         return float(np.clip(self._log_odds(sentence, row) - self._rivals[row].max(), -MAX_FIT, MAX_FIT))
+
+    def herd(self, creature: str, row: int) -> str | None:
+        """Its plural, if the keyframe plainly has several."""
+        several = plural_of(creature)
+        lead = self._log_odds(f"a group of {several}", row) - self._log_odds(f"a single {creature}", row)
+        return several if lead > CLEAR_HERD and several.endswith("s") else None
 
     def size(self, creature: str, row: int, rows: list[int]) -> str | None:
         """`rows` are all the keyframes that show it."""

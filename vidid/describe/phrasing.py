@@ -38,7 +38,7 @@ NOT_ACTIONS = frozenset(
 """Verbs that say nothing, that guess at a mind, or that the listener would hear for themselves."""
 NEED_NO_OBJECT = frozenset(
     """walk run sleep smile dance swim fly graze explode burn glow laugh jump kneel crouch cry crawl climb fall fight
-    gallop eat drink wave hide shoot launch embrace hug kiss""".split()
+    gallop eat drink wave hide shoot launch embrace hug kiss work scream roar lie""".split()
 )
 PARTICLES = frozenset("up down out off around away ahead outside together back".split())
 NEED_MORE = frozenset("front top side middle edge end part piece pair set group number lot variety type kind".split())
@@ -187,7 +187,8 @@ def with_blanks(words: Sequence[str], people: Sequence[Present]) -> tuple[list[s
 
 def sentence(words: Sequence[str]) -> str:
     agreed = [article_for(words[k + 1]) if x in {"a", "an"} and words[k + 1 :] else x for k, x in enumerate(words)]
-    return capitalised(" ".join(agreed).replace(" ,", ",")) + "."
+    text = re.sub(r"\ba (sun|moon)\b", r"the \1", " ".join(agreed).replace(" ,", ","))
+    return capitalised(text) + " there" * (agreed[-1] in {"lie", "lies"}) + "."
 
 
 def is_person(noun: str) -> bool:

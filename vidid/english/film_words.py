@@ -47,3 +47,13 @@ ACTIONS = _listed(
     reaching, pointing, waving, hugging, kissing, petting, eating, drinking, cooking, smelling, reading, writing,
     typing, working, playing, smiling, laughing, crying, shouting, looking, talking"""
 )
+USUAL = frozenset(
+    _listed(
+        """walking, running, crawling, sitting, kneeling, crouching, lying, sleeping, standing, aiming, holding,
+        carrying, reaching, working, smiling, looking"""
+    )
+)
+"""What people in any film do."""
+USUAL_OF_ANIMALS = frozenset(
+    _listed("walking, running, galloping, flying, swimming, sitting, lying, sleeping, standing, grazing, looking")
+)

@@ -70,3 +70,10 @@ def participle(word: str) -> str | None:
     from lemminflect import getAllLemmas, getInflection
 
     return next((getInflection(verb, "VBG")[0] for verb in getAllLemmas(word, "VERB").get("VERB", ())), None)
+
+
+def plural_of(noun: str) -> str:
+    from lemminflect import getInflection
+
+    *before, head = noun.split()
+    return " ".join([*before, getInflection(head, "NNS")[0]])

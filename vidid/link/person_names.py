@@ -13,7 +13,7 @@ import numpy as np
 from msgspec.structs import replace
 from scipy.special import expit, logit
 
-from vidid.intervals import overlap
+from vidid.intervals import Interval, overlap
 from vidid.link.mrf import METHODS, Field
 from vidid.link.vocatives import Address, Addresses
 from vidid.records import Mention, Person, Shot, Suggestion, Surveyed, Track, Utterance
@@ -69,7 +69,7 @@ def name_people(
             speaker, partner = _voices(address, said)
             bearer = speaker if address.use == "by" else partner
             fits = suits[names.index(address.name)]
-            if address.use == "to" and (plainly := _one_of_two(weights, fits, ids)):
+            if address.use == "to" and _is_conversation(span, said) and (plainly := _one_of_two(weights, fits, ids)):
                 speaker, bearer = None, plainly  # which is surer than a tie between a voice and a face
             if bearer in ids and fits[ids.index(bearer or "")] > -PLAIN_SEX:
                 column = ids.index(bearer or "")  # and more if they are seen to be there
@@ -101,6 +101,10 @@ def _voices(address: Address, said: Sequence[Utterance]) -> tuple[str | None, st
         return None, None
     others = {each.person or each.speaker for each in near if each.speaker != own.speaker} - {own.person}
     return own.person, others.pop() if len(others) == 1 else None
+
+
+def _is_conversation(span: Interval, said: Sequence[Utterance]) -> bool:
+    return len({each.speaker for each in said if overlap(span, (each.start, each.end)) > -REPLY_SECONDS}) > 1
 
 
 def _one_of_two(weights: np.ndarray, suits: np.ndarray, ids: Sequence[str]) -> str | None:

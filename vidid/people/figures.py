@@ -84,8 +84,13 @@ class FigureFinder:
         """Whether something came or went there, and it was not the camera that moved or the detector that missed."""
         a, b = (np.asarray(self.load(each.thumbnail).convert("L").resize((64, 64)), float) for each in (first, second))
         x0, y0, x1, y1 = (int(64 * edge) for edge in box)
-        change = np.abs(a * (np.median(b) + 1) / (np.median(a) + 1) - b)  # a camera may change its exposure
-        return bool(np.median(change) < STILL and change[y0 : y1 + 1, x0 : x1 + 1].mean() > CHANGED)
+        inside = np.zeros(a.shape, bool)
+        inside[y0 : y1 + 1, x0 : x1 + 1] = True
+        if inside.mean() > 0.7:
+            return False
+        exposed = np.interp(a, np.sort(a[~inside]), np.sort(b[~inside]))  # a camera may change its exposure
+        change = np.abs(exposed - b)
+        return bool(np.median(change[~inside]) < STILL and change[inside].mean() > CHANGED)
 
 
 def face_in(figure: Sighting, faces: Sequence[Track]) -> Track | None:

@@ -75,4 +75,6 @@ def _pronoun(line: Line, before: Line | None, people: dict[str, Calling]) -> str
         return None
     if line.draft.start - before.draft.end > PRONOUN_SECONDS or not line.template.startswith(f"[{who[0]}] "):
         return None
+    if people[who[0]].name and before.known_at < people[who[0]].named_from <= line.known_at:
+        return None  # the listener has yet to hear whose name that was
     return next((PRONOUNS[word] for word in people[who[0]].label.split() if word in PRONOUNS), None)

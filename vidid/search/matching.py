@@ -22,11 +22,18 @@ from vidid.vectors import Vectors
 SMALL_WORDS = FUNCTION_WORDS | {"is", "are", "s"}
 MIN_LOG_ODDS, MIN_LEAD = -6.5, -1.2
 """A keyframe shows the query if SigLIP's log-odds reach the first, and trail its best common name's by no more."""
+SURE_SCORE = 0.52
+"""Among many keyframes some always pass those. So they count only if one scores this, or words agree with them."""
 SAME_PICTURE = 0.8
 """The cosine above which two pictures look alike."""
 
 SAME_MEANING, SHORTLIST = {"said": 0.47, "described": 0.65}, 32
 """MiniLM's cosine above which a passage says what the query does, and how many passages are weighed."""
+REMARK = re.compile(
+    r"(?i)\b(?:i|me|my|you|your|we|us|our|not|never|must|should|will|have|has|please|s?he is)\b|n['’]t\b"
+)
+REMARK_MEANING, REMARK_SIGHT = 0.4, 0.5
+"""A query with such words is likelier heard than seen: speech needs only this cosine, and a picture has this weight."""
 QUOTED = re.compile(r'["“”]([^"“”]+)["“”]')
 
 Windows = Mapping[int, Sequence[Interval]]
@@ -63,9 +70,10 @@ def in_meaning(
 ) -> Iterator[Match]:
     """These score less than any match of the words themselves."""
     (meaning,) = encode([query])
+    least = SAME_MEANING | ({"said": REMARK_MEANING} if REMARK.search(query) else {})
     near = [each for each in catalogue.near_in_meaning(meaning, SHORTLIST) if each[1].source in sources]
     for (video, passage), cosine in zip(near, encode([x.text for _, x in near]) @ meaning if near else (), strict=True):
-        if cosine >= SAME_MEANING[passage.source]:
+        if cosine >= least[passage.source]:
             yield from _within(video, passage, min(0.69, 0.25 + 0.6 * float(cosine)), windows)
 
 

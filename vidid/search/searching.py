@@ -124,7 +124,8 @@ def _matches(
             with suppress(ModelError):  # without the model, words are still found
                 found += matching.in_meaning(catalogue, query.text, models.sentences, windows, sources)
         if "seen" in sources:
-            vectors = {name: siglip(name).texts(captions(query.text)) for name in set(model_of.values())}
+            wordings = [*captions(query.text), *[f"a person with {query.text}"] * bool(query.filters.people)]
+            vectors = {name: siglip(name).texts(wordings) for name in set(model_of.values())}
             seen = matching.in_pictures(
                 catalogue,
                 {video: vectors[name] for video, name in model_of.items()},
@@ -133,7 +134,9 @@ def _matches(
                 f'looks like "{query.text}"',
                 most,
             )
-        yield from seen
+        if found or any(each.score >= matching.SURE_SCORE for each in seen):
+            weight = matching.REMARK_SIGHT if matching.REMARK.search(query.text) else 1
+            yield from (replace(each, score=weight * each.score) for each in seen)
         yield from _weighed(found, seen) if "seen" in sources else found
     else:  # the longest stretches that pass the filters
         reason = " and ".join([*query.filters.people, *query.filters.kinds, *filter(None, [query.filters.speaker])])

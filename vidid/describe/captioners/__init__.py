@@ -13,6 +13,7 @@ from vidid.records import Box
 class Frame:
     time: float
     load: Callable[[], Image.Image]
+    is_keyframe: bool = True
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,10 @@ class Context:
     lines_before: Sequence[str] = ()
     verb_fit: Callable[[str], float] = lambda participle: 0.0
     """SigLIP's log-probability that this is what is being done."""
+    herd: str | None = None
+    """The creature's plural, if there are several."""
+    facing: str | None = None
+    """A creature in this keyframe or one beside it, as where the film cuts between a look and what is looked at."""
 
 
 @dataclass(frozen=True)

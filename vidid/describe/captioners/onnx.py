@@ -13,8 +13,8 @@ import numpy as np
 
 from vidid.describe.captioners import Candidate, Captioner, Context, Frame, Present
 from vidid.describe.phrasing import HEDGES, NOT_ACTIONS
-from vidid.english.film_words import ACTIONS
-from vidid.english.grammar import article_for, parts_of_speech, simple_present
+from vidid.english.film_words import ACTIONS, USUAL, USUAL_OF_ANIMALS
+from vidid.english.grammar import FUNCTION_WORDS, article_for, parts_of_speech, simple_present
 from vidid.models.describer import Context as State
 from vidid.models.describer import Describer
 from vidid.vectors import Vectors
@@ -22,10 +22,14 @@ from vidid.vectors import Vectors
 INTRODUCTION = "<|im_start|>User: You are provided the following series of {} frames from a 0:00:03 [H:MM:SS] video.\n"
 QUESTION = "\n\nWhat is happening? Answer in one short sentence.<end_of_utterance>\nAssistant:"
 WIDE, WIDE_CELLS = 1.3, (8, 4)
-"""A frame this wide is seen at half the height, for half the work. Any other reduction tried blinds the model."""
-VERBS_WEIGHED, VERBS_TRIED, SIGLIP_WEIGHT = 5, 2, 0.6
-MIN_VERB_CHANCE = 0.2
-"""A less likely verb is nearly always wrong, and its sentence is not written."""
+"""A frame this wide is seen at half the height, for half the work, unless it is the keyframe."""
+VERBS_WEIGHED, VERBS_TRIED, SIGLIP_WEIGHT = 5, 2, 0.3
+UNUSUAL = 2.5
+"""Log-odds against a verb that films seldom show. The model learnt from captions, in which anyone in snow skis."""
+TOWARD = {"looking": " at", "fighting": ""}
+"""With a creature near, these verbs have it for their object."""
+MIN_VERB_CHANCE = 0.3
+"""A less likely verb is mostly wrong, and its sentence is not written."""
 MAX_WORDS, AFTERTHOUGHTS = 8, " with while and as that which"
 """After the verb. What follows one of these words, or a comma, is mostly made up."""
 KNOWN_BONUS = 1.5
@@ -61,8 +65,12 @@ class OnnxCaptioner(Captioner):
         ]
         known = [self._model.tokens(f" {name}")[0] for name in names]
         said: dict[str, float] = {}
+        is_animal = bool(context.creature and not people)
         if subject := _subject(people, context.creature or next(iter(context.things), None)):
-            state = self._model.read([*shown, f"{QUESTION} {subject}"], self._introductions[count])
+            subject = f"{context.herd.capitalize()} are" if is_animal and context.herd else subject
+            # Told that it is a dragon, the model has it breathe fire whatever it sees.
+            given = ("Animals are" if context.herd else "An animal is") if is_animal else subject
+            state = self._model.read([*shown, f"{QUESTION} {given}"], self._introductions[count])
         else:
             state = self._model.read([*shown, QUESTION], self._introductions[count])
             article = max(self._model.tokens(" A An"), key=lambda token: state.log_probs[token])
@@ -70,8 +78,13 @@ class OnnxCaptioner(Captioner):
             said, noun, state = self._go_on(
                 start, known, 4, self._verbs.keys() | self._model.tokens(" is are in with on of")
             )
-            subject, state = f"A{noun.rstrip('.')} is", self._model.extend(state, self._model.tokens(" is"))
-        for token, chance in self._likely_verbs(state, context):
+            be = " are" if " and " in noun else " is"
+            subject, state = f"A{noun.rstrip('.')}{be}", self._model.extend(state, self._model.tokens(be))
+        usual = (USUAL_OF_ANIMALS if is_animal else USUAL) | ({"fighting"} if people[1:] or context.facing else set())
+        for token, chance in self._likely_verbs(state, context, usual):
+            if len(people) == 1 and context.facing and (verb := self._verbs[token]) in TOWARD:
+                yield Candidate(f"{subject} {verb}{TOWARD[verb]} a {context.facing}.", said | {verb: chance})
+                continue
             start, stops = self._model.extend(state, [token]), self._model.tokens(AFTERTHOUGHTS)
             rest, text, _ = self._go_on(start, known, min(words, MAX_WORDS), stops)
             yield Candidate(f"{subject} {self._verbs[token]}{text}", said | rest | {self._verbs[token]: chance})
@@ -79,7 +92,8 @@ class OnnxCaptioner(Captioner):
     def _seen(self, frame: Frame) -> Vectors:
         if (features := self._features.get(frame.time)) is None:
             picture = frame.load()
-            features = self._model.features(picture, WIDE_CELLS if picture.width > WIDE * picture.height else None)
+            is_halved = picture.width > WIDE * picture.height and not frame.is_keyframe
+            features = self._model.features(picture, WIDE_CELLS if is_halved else None)
             with self._lock:
                 self._features = dict([*self._features.items(), (frame.time, features)][-FRAMES_KEPT:])
         return features
@@ -89,12 +103,13 @@ class OnnxCaptioner(Captioner):
         words = {k: text[1:] for k, text in enumerate(self._model.vocabulary) if re.fullmatch(r" [a-z]+ing", text)}
         return {token: word for token, word in words.items() if word not in NOT_ACTIONS and simple_present(word, False)}
 
-    def _likely_verbs(self, state: State, context: Context) -> list[tuple[int, float]]:
+    def _likely_verbs(self, state: State, context: Context, usual: frozenset[str]) -> list[tuple[int, float]]:
         """Each with its chance among those weighed, by the two models together."""
         own = sorted(self._verbs, key=lambda token: -state.log_probs[token])[:VERBS_WEIGHED]
         tokens = list(dict.fromkeys([*own, *(token for token, word in self._verbs.items() if word in ACTIONS)]))
         scores = state.log_probs[tokens] + [SIGLIP_WEIGHT * context.verb_fit(self._verbs[token]) for token in tokens]
         scores += [KNOWN_BONUS * (self._verbs[token] == "holding" and bool(context.things)) for token in tokens]
+        scores -= [UNUSUAL * (self._verbs[token] not in usual) for token in tokens]
         chances = np.exp(scores - np.logaddexp.reduce(scores))
         best = np.argsort(-chances, kind="stable")[:VERBS_TRIED]
         return [(tokens[k], float(chances[k])) for k in best if chances[k] >= MIN_VERB_CHANCE]
@@ -110,14 +125,17 @@ class OnnxCaptioner(Captioner):
             log_probs[list(known)] += KNOWN_BONUS
             token = int(log_probs.argmax())
             piece, chance = self._model.vocabulary[token], float(np.exp(state.log_probs[token]))
-            if piece.startswith(" ") and ((token in stops and chances) or piece[1:] in HEDGES or len(chances) == most):
-                text += "." * (token in stops)
+            last = text.rpartition(" ")[2]
+            is_after_noun = last not in FUNCTION_WORDS and parts_of_speech(last) & {"NOUN", "ADJ"} == {"NOUN"}
+            is_over = token in stops or (is_after_noun and token in self._verbs and piece != " building")
+            if piece.startswith(" ") and ((is_over and chances) or piece[1:] in HEDGES or len(chances) == most):
+                text += "." * is_over
                 break
             if piece.startswith(" "):
                 chances.append(chance)
             elif chances and re.fullmatch(r"[a-z]+|-|'s", piece):
                 chances[-1] *= chance
-            elif piece != "," or "ADJ" not in parts_of_speech(text.rpartition(" ")[2]):
+            elif piece != "," or "ADJ" not in parts_of_speech(last):
                 text += "."
                 break
             text += piece
