@@ -21,7 +21,6 @@ from PIL import Image
 
 import vidid
 from vidid.models.loader import Models
-from vidid.ocr.lines import SEARCH_SECONDS
 from vidid.people.tracks import Tracker
 from vidid.records import Draft
 from vidid.settings import PRESETS, Settings
@@ -63,7 +62,7 @@ def main(video: Path, index: vidid.Index, device: str) -> None:
                     trails, tracker = trails + tracker.finish(), Tracker(most)
                 trails += tracker.add(frame.time, picture, models.faces(picture))
                 if frame.time >= due["text"]:
-                    due["text"] += SEARCH_SECONDS
+                    due["text"] += PRESETS[settings.preset].search_seconds
                     for box in models.text_reader.find(picture):
                         models.text_reader.read(picture.crop(tuple(np.multiply(box, picture.size * 2))))
                 while keyframes and keyframes[0] <= frame.time:

@@ -1,26 +1,27 @@
-"""vidid beside the cost of decoding, PySceneDetect and a do-it-yourself pipeline: the figures in docs/speed.md.
+"""vidid beside the cost of decoding and its fastest peers: the table in docs/speed.md.
 
     pip install -e '.[dev,benchmarks]' && vidid models prepare
-    python benchmarks/speed.py VIDEO WORK_FOLDER [--device cuda] [--preset PRESET] [--rounds N] [--only NAME...]
+    python benchmarks/speed.py VIDEO WORK_FOLDER [--llama SERVER GGUF MMPROJ] [--faster-whisper PYTHON MODEL_FOLDER]
 
-Nothing else should be running. Each round runs every command in turn, and the medians are compared.
-`tenfold`, which indexes the video played ten times over, runs only if it is named.
+Nothing else should be running. `balanced` and `best` go on from the index that `no-describe` has made, and its time is
+added to theirs. `tenfold`, which indexes the video played ten times over, runs only if `--only` names it.
 Shots are scored too if reel.py has left a list of cuts beside the video.
 """
 
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
-from collections import defaultdict
 from pathlib import Path
-from statistics import median
 
 import imageio_ffmpeg
 
 import vidid
+from vidid.media.container import probe
+from vidid.store.location import locate
 
 SHOTS = """
 import sys; from vidid.picture.sampling import shot_starts; from vidid.media.video import read_frames
@@ -31,8 +32,8 @@ import sys, scenedetect as s
 print([start.seconds for start, _ in s.detect(sys.argv[1], s.AdaptiveDetector())[1:]])
 """
 FFMPEG = [imageio_ffmpeg.get_ffmpeg_exe(), "-v", "error", "-y"]
-START_UPS, START_UP_RUNS = ("python", "help", "unchanged"), 9
-RATIOS = "baseline/index index/floor no-describe/floor shots/scenedetect tenfold/index help/python unchanged/python"
+START_UPS, START_UP_RUNS = ("help", "people", "export", "check"), 9
+PEERS = ("describe", "llama", "transcribe", "faster_whisper")
 TOLERANCE = 0.1
 """Seconds by which a cut may be off."""
 
@@ -54,7 +55,7 @@ def scored(found: list[float], true: list[float]) -> str:
 
 
 def remark(name: str, printed: str, video: Path) -> str:
-    if name in {"index", "tenfold"}:
+    if name in {"balanced", "best", "fast", "tenfold"}:
         index = vidid.open_index(printed)
         stages = {stage: run.seconds for stage, run in index.manifest.stages.items() if run.seconds >= 0.1}
         return f"{stages}, {len(index.descriptions)} lines"
@@ -64,8 +65,6 @@ def remark(name: str, printed: str, video: Path) -> str:
 
 
 def tenfold(video: Path, work: Path) -> Path:
-    from vidid.media.container import probe
-
     work.mkdir(parents=True, exist_ok=True)
     measure(*FFMPEG, "-stream_loop", 9, "-i", video, "-c", "copy", longer := work / f"tenfold{video.suffix}")
     if (subtitles := video.with_suffix(".srt")).exists():
@@ -79,32 +78,41 @@ def tenfold(video: Path, work: Path) -> Path:
     return longer
 
 
-def main(video: Path, work: Path, device: str, preset: str, rounds: int, only: list[str] | None) -> None:
-    python, times, peaks = sys.executable, defaultdict(list), defaultdict(list)
-    index = [python, "-m", "vidid", "index", "--quiet", "--device", device, "--preset", preset, "--index-dir"]
+def main(video: Path, work: Path, device: str, only: list[str], llama: list[str], faster_whisper: list[str]) -> None:
+    python, peers, own = sys.executable, Path(__file__).with_name("peers.py"), work / "balanced"
+    tool, folder = [python, "-m", "vidid"], locate(video, own)[1].path
+    index = [*tool, "index", "--quiet", "--device", device, "--index-dir"]
     commands = {
         "floor": [*FFMPEG, "-i", video, "-an", "-f", "null", "-"],
         "scenedetect": [python, "-c", SCENEDETECT, video],
         "shots": [python, "-c", SHOTS, video],
-        "no-describe": [*index, work / "undescribed", video, "--no-describe", "--force"],
-        "index": [*index, work, video, "--force"],
-        "baseline": [python, Path(__file__).with_name("baseline.py"), video, work, device],
-        "python": [python, "-c", "pass"],
-        "help": [python, "-m", "vidid", "--help"],
-        "unchanged": [*index, work, video],
+        "no-describe": [*index, own, video, "--no-describe", "--force"],
+        "balanced": [*index, own, video, "--describe"],
+        "fast": [*index, work / "fast", video, "--preset", "fast", "--force"],
+        "best": [*index, work / "best", video, "--preset", "best"],
+        "baseline": [python, peers.with_name("baseline.py"), video, own, device],
+        "describe": [python, peers, "describe", folder / "keyframes"],
+        "llama": llama and [python, peers, "llama", folder / "keyframes", *llama],
+        "transcribe": [python, peers, "transcribe", video],
+        "faster_whisper": faster_whisper and [faster_whisper[0], peers, "faster_whisper", video, faster_whisper[1]],
+        "help": [*tool, "--help"],
+        "people": [*tool, "people", "list", folder],
+        "export": [*tool, "script", "export", folder],
+        "check": [*tool, "check", folder / "descriptions.srt", "--video", folder],
+        "tenfold": "tenfold" in only and [*index, work / "tenfold", tenfold(video, work), "--force"],
     }
-    if only and "tenfold" in only:
-        commands["tenfold"] = [*index, work, tenfold(video, work), "--force"]
-    for name in [name for name in commands if not only or name in only] * rounds:
-        runs = sorted(measure(*commands[name]) for _ in range(START_UP_RUNS if name in START_UPS else 1))
-        seconds, gigabytes, printed = runs[len(runs) // 2]
-        times[name].append(seconds)
-        peaks[name].append(gigabytes)
-        print(f"{name:12} {seconds:8.3f} s {gigabytes:5.2f} GB  {remark(name, printed, video)}", flush=True)
-    for first, second in (each.split("/") for each in RATIOS.split()):
-        if first in times and second in times:
-            ratios = (median(each[first]) / median(each[second]) for each in (times, peaks))
-            print("{} / {}: {:.2f} in time, {:.2f} in memory".format(first, second, *ratios))
+    before, length = 0.0, probe(video).duration
+    for name, command in commands.items():
+        if command and (name in only or not only):
+            if name == "best":
+                shutil.rmtree(work / "best", ignore_errors=True)
+                shutil.copytree(own, work / "best")
+            runs = sorted(measure(*command) for _ in range(START_UP_RUNS if name in START_UPS else 1))
+            seconds, gigabytes, printed = runs[len(runs) // 2]
+            before = seconds if name == "no-describe" else before
+            seconds = float(printed) if name in PEERS else seconds + before * (name in {"balanced", "best"})
+            figures = f"{seconds:8.2f} s {seconds / length:5.2f} of its length {gigabytes:5.2f} GB"
+            print(f"{name:14} {figures}  {remark(name, printed, video)}", flush=True)
 
 
 if __name__ == "__main__":
@@ -112,7 +120,7 @@ if __name__ == "__main__":
     parser.add_argument("video", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("--device", default="cpu", choices=["cpu", "cuda"])
-    parser.add_argument("--preset", default="balanced")
-    parser.add_argument("--rounds", type=int, default=1)
-    parser.add_argument("--only", nargs="+")
+    parser.add_argument("--only", nargs="+", default=[])
+    parser.add_argument("--llama", nargs=3, default=[])
+    parser.add_argument("--faster-whisper", nargs=2, default=[])
     main(**vars(parser.parse_args()))

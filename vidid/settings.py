@@ -35,16 +35,18 @@ class Preset(Struct, frozen=True):
     """Views of each track that are embedded."""
     seconds_per_line: float
     """At most one line for this much of a gap: the film's own sound must be heard too."""
-    between_keyframes: bool
-    """Whether figures are followed through the frames between the keyframes of a long shot."""
+    search_seconds: float
+    """Between searches of the whole picture for faces and for writing."""
+    bodies: bool
+    """Whether figures are looked for, as well as faces."""
     frames_per_line: int
     """New frames that our own describer looks at for each line."""
 
 
 PRESETS = {
-    "fast": Preset(1, 9.0, between_keyframes=False, frames_per_line=1),
-    "balanced": Preset(3, 4.0, between_keyframes=True, frames_per_line=2),
-    "best": Preset(3, 3.0, between_keyframes=True, frames_per_line=3),
+    "fast": Preset(1, 12.0, search_seconds=2.0, bodies=False, frames_per_line=1),
+    "balanced": Preset(3, 4.0, search_seconds=1.0, bodies=True, frames_per_line=2),
+    "best": Preset(3, 2.5, search_seconds=1.0, bodies=True, frames_per_line=3),
 }
 
 

@@ -61,6 +61,14 @@ class ConsoleReporter(Reporter):
             progress.TaskProgressColumn(),
             progress.TimeRemainingColumn() if total else progress.TimeElapsedColumn(),
         )
-        with progress.Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4) as bar:
+        with progress.Progress(
+            *columns, console=Console(stderr=True), transient=True, speed_estimate_period=1e9
+        ) as bar:
             task = bar.add_task(title, total=total)
-            yield lambda done: bar.update(task, completed=done)
+
+            def advance(done: float) -> None:
+                """Rich keeps its last thousand updates. With fewer, the time left goes by the whole task's pace."""
+                if done - bar.tasks[0].completed >= (total or 0) / 900:
+                    bar.update(task, completed=done)
+
+            yield advance

@@ -12,8 +12,6 @@ from vidid.picture.sampling import Sample
 from vidid.records import Box, ScreenText, Shot
 from vidid.vectors import Vectors, unit
 
-SEARCH_SECONDS = 1.0
-"""Between searches. Each shot is searched at its start too, and what is found is followed in every sample."""
 ROLL_SECONDS, ROLL_LINES = 3.5, 5
 """Two searches running that each find this many new lines are of a roll, whose lines take longer than this to cross."""
 MIN_CONFIDENCE = 0.85
@@ -35,8 +33,9 @@ class _Line:
 class TextTracker(Detector[ScreenText]):
     name, finding = "text", ScreenText
 
-    def __init__(self, reader: TextReader) -> None:
-        self._reader = reader
+    def __init__(self, reader: TextReader, search_seconds: float = 1.0) -> None:
+        """Each shot is searched at its start too, and what is found is followed in every sample."""
+        self._reader, self._search_seconds = reader, search_seconds
 
     def begin(self, shot: Shot) -> None:
         self._start = shot.start
@@ -57,7 +56,7 @@ class TextTracker(Detector[ScreenText]):
             line for line in self._open if _strokes(sample.picture, line.text.box) @ line.strokes >= SAME_STROKES
         ]
         self._unsearched.append((since, sample.picture))
-        wait = ROLL_SECONDS if min(self._new_lines) >= ROLL_LINES else SEARCH_SECONDS
+        wait = ROLL_SECONDS if min(self._new_lines) >= ROLL_LINES else self._search_seconds
         if sample.is_like(self._searched):
             self._unsearched = []
         elif self._searched is None or sample.time - self._searched.time >= wait - 0.05:

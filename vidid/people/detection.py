@@ -16,10 +16,8 @@ from vidid.picture.sampling import Boundary, Sample
 from vidid.records import Box, Shot, Track, portrait_name
 from vidid.vectors import Vectors, packed, unit
 
-WHOLE_SECONDS = 0.9
-"""The whole picture is searched this often. A character is seen for longer."""
 SURROUNDINGS = 1.0
-"""In between, only within this many face sizes of the faces found before and after."""
+"""Between whole searches, faces are sought within this many face sizes of those found before and after."""
 
 
 class EmbeddedTrack(Struct):
@@ -41,15 +39,18 @@ class FaceTracker(Detector[EmbeddedTrack]):
     """Samples a second."""
     portraits: int
     """For each track, at most."""
+    search_seconds: float = 1.0
+    """The whole picture is searched this often. A character is seen for longer."""
 
     def search(self, events: Iterator[Boundary | Sample]) -> Iterator[Boundary | Sample]:
         """The faces in every sample, from as little searching as will do."""
         searched: Sample | None = None
         waiting: list[Sample] = []
+        wait = self.search_seconds - 0.1  # samples fall on frames, and so may come a little early
         for event in events:
             if isinstance(event, Sample):
                 waiting.append(event)
-            is_due = isinstance(event, Boundary) or not searched or event.time - searched.time >= WHOLE_SECONDS
+            is_due = isinstance(event, Boundary) or not searched or event.time - searched.time >= wait
             if waiting and is_due:
                 *between, last = waiting
                 before = searched.found[self.name] if searched else []

@@ -18,7 +18,7 @@ def figures(job: Job, out: Staging) -> None:
 
     folder, siglip = job.folder, job.models.siglip(job.settings.image_model)
     shots, tracks = folder.read(layout.SHOTS, Shot), folder.read(layout.FACE_TRACKS, Track)
-    frames = folder.read_any(layout.FRAMES, Keyframe) if PRESETS[job.settings.preset].between_keyframes else []
+    frames = folder.read_any(layout.FRAMES, Keyframe)
     credits, faces = credit_spans(folder.read(layout.TEXT, ScreenText), shots[-1].end), defaultdict(list)
     for track in tracks:
         faces[track.shot].append(track)
@@ -28,7 +28,7 @@ def figures(job: Job, out: Staging) -> None:
     number = len(tracks) + sum(map(len, journal.records))
     out.picture_folder(FIGURES)
     with job.reporter.task("Finding figures", shots[-1].end) as advance:
-        for shot in shots[len(journal.records) :]:
+        for shot in shots[len(journal.records) :] if PRESETS[job.settings.preset].bodies else ():
             between, found = [each for each in frames if shot.start <= each.time < shot.end], []
             is_credits = any(overlap(span, (shot.start, shot.end)) > 0.8 * (shot.end - shot.start) for span in credits)
             for body in [] if is_credits else finder.find(shot, between, faces[shot.id]):
@@ -51,6 +51,6 @@ STAGE = Stage(
     "extract",
     inputs=("picture", "text"),
     files=(FIGURES, layout.FIGURE_TRACKS, layout.FIGURE_VECTORS),
-    preset=("between_keyframes",),
+    preset=("bodies",),
     models=("detr", "image_model"),
 )

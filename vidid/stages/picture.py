@@ -35,14 +35,19 @@ def picture(job: Job, out: Staging) -> None:
     out.picture_folder(KEYFRAMES)
     out.picture_folder(PORTRAITS)
     out.picture_folder(layout.FRAME_PICTURES)
-    text, flipbook = TextTracker(models.text_reader), Flipbook(layout.FRAME_PICTURES, out.picture)
+    preset = PRESETS[settings.preset]
+    text, flipbook = (
+        TextTracker(models.text_reader, preset.search_seconds),
+        Flipbook(layout.FRAME_PICTURES, out.picture),
+    )
     faces = FaceTracker(
         models.faces,
         models.siglip(settings.image_model),
         models.recogniser(settings.face_model),
         out.picture,
         settings.face_rate,
-        PRESETS[settings.preset].portraits,
+        preset.portraits,
+        preset.search_seconds,
     )
     if not (parts := _scan(job, out, [text, faces, flipbook])):
         raise InputError(f"{job.video}: no frame of it can be decoded. Check that it plays in a player.")
@@ -117,7 +122,7 @@ STAGE = Stage(
         layout.RECOGNISER_VECTORS,
     ),
     settings=("face_rate", "image_model", "face_model"),
-    preset=("portraits",),
+    preset=("portraits", "search_seconds"),
     models=("retinaface", "image_model", "pp-ocr"),
     revision=2,
     prepare=lambda models, settings: models.recogniser(settings.face_model),
