@@ -2,8 +2,8 @@
 
     python benchmarks/baseline.py VIDEO INDEX_DIR DEVICE
 
-It takes the keyframes and the number of lines from vidid's index, and cuts out faces as vidid does. The face and
-text detectors exist only as ONNX files, and run as such. It checks no line, and does no linking or filling in.
+It takes the keyframes and the number of lines from vidid's index, and cuts out faces as vidid does. The face, text
+and body detectors run as vidid's own ONNX files. It sees one frame for a line, checks none, and does no linking.
 """
 
 import json
@@ -67,8 +67,9 @@ def main(video: Path, index: vidid.Index, device: str) -> None:
                         models.text_reader.read(picture.crop(tuple(np.multiply(box, picture.size * 2))))
                 while keyframes and keyframes[0] <= frame.time:
                     keyframes.popleft()
+                    models.bodies(picture)
                     pictures.append(picture.resize((512, 512)))
-    lap("faces and text")
+    lap("faces, bodies and text")
     crops = [crop for trail in trails + tracker.finish() for *_, each in trail.best for crop in (each.face, each.bust)]
     siglip = transformers.SiglipModel.from_pretrained(settings.image_model, dtype=torch.float32).to(device)
     for k in range(0, len(pictures + crops), BATCH):
