@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
-from vidid.records import Description, Entity, Shot, Speech
+from vidid.records import Description, Entity, Shot, Speech, Utterance
 from vidid.store.folder import IndexFolder
 from vidid.store.layout import KEYFRAME_VECTORS
 from vidid.store.writer import Staging
@@ -35,6 +35,9 @@ def one_hour(real: IndexFolder, target: Path) -> None:
 
     for name, record in (("speech.jsonl", Speech), ("descriptions.jsonl", Description), ("shots.jsonl", Shot)):
         out.records(name, repeated(real.read(name, record)))
+    said = real.read("transcript.jsonl", Utterance)
+    words = [[replace(w, start=w.start + t, end=w.end + t) for w in each.words] for t in shifts for each in said]
+    out.records("transcript.jsonl", [replace(x, words=own) for x, own in zip(repeated(said), words, strict=True)])
     entities = real.read("entities.jsonl", Entity)
     out.records("entities.jsonl", [replace(e, appearances=repeated(e.appearances)) for e in entities])
     out.vectors(KEYFRAME_VECTORS, np.tile(real.vectors(KEYFRAME_VECTORS), (len(shifts), 1)))

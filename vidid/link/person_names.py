@@ -13,7 +13,7 @@ import numpy as np
 from msgspec.structs import replace
 from scipy.special import expit, logit
 
-from vidid.intervals import Interval, overlap
+from vidid.intervals import Interval, overlap, touching, union
 from vidid.link.mrf import METHODS, Field
 from vidid.link.vocatives import Address, Addresses
 from vidid.records import Mention, Person, Shot, Suggestion, Surveyed, Track, Utterance
@@ -104,7 +104,9 @@ def _voices(address: Address, said: Sequence[Utterance]) -> tuple[str | None, st
 
 
 def _is_conversation(span: Interval, said: Sequence[Utterance]) -> bool:
-    return len({each.speaker for each in said if overlap(span, (each.start, each.end)) > -REPLY_SECONDS}) > 1
+    """Whether the talk that it is part of, up to a long pause on either side, has several voices."""
+    talks = touching(union(((each.start, each.end) for each in said), REPLY_SECONDS), span)
+    return len({each.speaker for each in said if touching(talks, (each.start, each.end))}) > 1
 
 
 def _one_of_two(weights: np.ndarray, suits: np.ndarray, ids: Sequence[str]) -> str | None:

@@ -88,7 +88,8 @@ class FigureFinder:
         inside[y0 : y1 + 1, x0 : x1 + 1] = True
         if inside.mean() > 0.7:
             return False
-        exposed = np.interp(a, np.sort(a[~inside]), np.sort(b[~inside]))  # a camera may change its exposure
+        before, after = np.sort(a[~inside]), np.sort(b[~inside])
+        exposed = a + np.interp(a, before, after - before)  # a camera may change its exposure
         change = np.abs(exposed - b)
         return bool(np.median(change[~inside]) < STILL and change[inside].mean() > CHANGED)
 
