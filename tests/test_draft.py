@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 from vidid.describe import phrasing
+from vidid.describe.arrivals import with_arrivals
 from vidid.describe.captioners import Present
 from vidid.describe.plan import moments, plan
 from vidid.metrics.script import Event, Judgement, score_script
-from vidid.records import Description, Keyframe, Shot, Surveyed
+from vidid.records import Blank, Body, Description, Draft, Keyframe, Shot, Surveyed
 
 MAN, WOMAN = Present("man", "the bald man"), Present("woman", "the woman in blue")
 
@@ -80,3 +81,16 @@ def test_a_script_is_scored_by_events_in_gaps_true_lines_and_fillers():
     lines = [Description(t, t, t + 1, text, text, [], 1 / t, "model", 0) for t, text in texts.items()]
     score = score_script(events, lines, [Judgement(6, "He flees.", True, tells=[5])], [(0, 10)])
     assert (score.events, score.told, score.true, score.fillers, score.judged, score.auc) == (2, 100, 50, 25, 1, 75)
+
+
+def test_nobody_does_anything_before_they_come_in():
+    body = Body(1, 1, "UNSEEN1", 6, 19, [], enters=True, leaves=True)
+    blanks = [Blank(1, "woman", "UNSEEN1")]
+    drafts = [Draft(6.5, 4, 8, 1, ["{0} stands."], blanks, 0.8), Draft(10, 7, 12, 1, ["{0} reads."], blanks, 0.8)]
+    told = [(x.start, x.wordings[0]) for x in with_arrivals(drafts, [body], {"UNSEEN1": "the woman"})]
+    assert told == [(6, "{0} comes in."), (7.5, "{0} reads."), (18, "{0} leaves.")]
+
+
+def test_only_what_is_small_can_be_held():
+    nouns = ["spear", "bowl", "gun", "dragon", "rocket", "robot", "tower", "sofa"]
+    assert [each for each in nouns if phrasing.can_be_held(each)] == nouns[:4]

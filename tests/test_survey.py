@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from vidid.describe.survey import survey
+from vidid.describe.survey import _concrete, survey
 from vidid.english.film_words import NOWHERE, PLACES
 from vidid.link.species import Name
 
@@ -27,3 +27,15 @@ def test_a_near_miss_goes_to_the_creature_that_recurs_and_a_plain_sight_does_not
 
 def test_what_is_never_plain_to_see_is_not_in_the_film():
     assert surveyed(*[(-6, -9, -7)] * 5) == [[]] * 5
+
+
+def test_an_animal_in_one_keyframe_only_must_be_very_plain():
+    assert [surveyed((0, -9, odds), (-9, -9, 0))[0] for odds in (-1.5, -4)] == [[], ["animal:dragon"]]
+
+
+def test_the_things_that_the_dialogue_speaks_of_are_looked_for():
+    assert [_concrete(word) for word in ("robots", "bread", "passions")] == [
+        Name("thing", "robot"),
+        Name("thing", "bread"),
+        None,
+    ]

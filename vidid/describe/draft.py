@@ -1,9 +1,9 @@
 """Writing a line with blanks for each planned moment."""
 
+import dataclasses
 import math
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from itertools import accumulate
 
@@ -18,7 +18,7 @@ from vidid.english.film_words import PLACES
 from vidid.english.grammar import ARTICLES, FUNCTION_WORDS, article_for, capitalised, participle
 from vidid.intervals import overlap
 from vidid.people.labels import noun_of
-from vidid.records import Blank, Body, Draft, Keyframe, Speech
+from vidid.records import Blank, Draft, Keyframe, Speech
 
 WORDS = 12
 MIN_CONFIDENCE, GOOD_CONFIDENCE = 0.5, 0.6
@@ -27,7 +27,7 @@ SURE_ADJECTIVE = 0.45
 MAX_RANK, MAX_SUBJECT_RANK = 10, 5
 """A noun that more of the vocabulary's words beat than this is taken to be made up."""
 NEAR_SECONDS, NEAR_KEYFRAMES = 10.0, 4
-PLAIN_CREATURE = 0.8
+PLAIN_CREATURE, PLAIN_HERD_RANK = 0.8, 0.5
 VAGUE_BEASTS = frozenset({"creature", "monster", "beast", "animal"})
 EMPTY_NOUNS = frozenset(
     "environment setting terrain dark landscape area scenery object something thing distance surface human".split()
@@ -36,12 +36,15 @@ BACKDROP_NOUNS, BACKDROP_EASE = frozenset({"ground", "sky", "air", "path", "floo
 """Whatever stands before these outranks them, so their rank is divided by this."""
 PLACE_NOUNS = frozenset(place.split()[-1] for place in PLACES)
 ANYONE = ("person", "man", "woman", "soldier", "hooded figure", "person far away")
+SHAPED = re.compile(r"\b(\w+)-shaped object\b")
+"""The model's way of naming a thing. It stands if SigLIP sees the thing."""
+AT_REST = frozenset({"stand", "sit", "lie"})
 IDLE_VERBS = frozenset({"look", "stare", "gaze", "stand", "be"})
 UNTOLD = ("The view changes.", "The view changes again.")
 """For a shot that must have a line, and of which nothing can be believed. Their confidence is 0."""
 
 
-@dataclass
+@dataclasses.dataclass
 class Drafter:
     captioner: Captioner
     grounding: Grounding
@@ -50,6 +53,7 @@ class Drafter:
     labels: dict[str | None, str]
     speech: Sequence[Speech]
     load: Callable[[str], Image.Image]
+    main_cast: Collection[str | None]
 
     def frames(self, moment: Moment) -> list[Frame]:
         """The keyframe, and the frames of its stretch that are furthest from it and from each other."""
@@ -70,6 +74,14 @@ class Drafter:
         is_landscape = is_empty and moment.seen.place and self._anyone(moment.stretch.row) > MAX_SUBJECT_RANK
         return self.captioner.is_trusted or not is_landscape
 
+    def _without_false_herd(self, moment: Moment) -> Moment:
+        """A film's one dragon tips any flock of birds toward dragons. So several must be plain to see unaided."""
+        row, name = moment.stretch.row, _name(moment.creature or "")
+        if not (name and self.grounding.herd(name, row) and self.grounding.rank(row, name) > PLAIN_HERD_RANK):
+            return moment
+        names = {each: chance for each, chance in moment.seen.names.items() if each != moment.creature}
+        return dataclasses.replace(moment, seen=replace(moment.seen, names=names))
+
     def _plain(self, draft: Draft) -> str:
         return capitalised(draft.wordings[0].format(*(self.labels.get(x.person, f"a {x.seen}") for x in draft.blanks)))
 
@@ -78,7 +90,7 @@ class Drafter:
 
     def draft(self, moment: Moment, earlier: Sequence[Draft]) -> Draft | None:
         """It depends on the earlier drafts and on nothing else that came before, so a run can resume."""
-        stretch, frames = moment.stretch, self.frames(moment)
+        stretch, frames, moment = moment.stretch, self.frames(moment), self._without_false_herd(moment)
         base = Draft(stretch.keyframe.time, *moment.span, stretch.shot, [], [], 0.0, place=moment.seen.place)
         labels = [self.labels.get(each.person, "the person") for each in moment.figures]
         people = [
@@ -121,9 +133,8 @@ class Drafter:
         earlier: Sequence[Draft],
     ) -> Draft | None:
         row, thing, is_alone = moment.stretch.row, None, len(moment.figures) < 2 and not self.captioner.is_trusted
-        words = phrasing.words_of(
-            candidate.text.replace("a group of people", "a person") if is_alone else candidate.text
-        )
+        text = candidate.text.replace("a group of people", "a person") if is_alone else candidate.text
+        words = phrasing.words_of(text if self.captioner.is_trusted else SHAPED.sub(r"\1", text))
         people, creature = (
             people[: len(moment.figures)],
             self._creature_nearby(moment, 1) or self._creature_nearby(moment),
@@ -163,8 +174,14 @@ class Drafter:
         )
         if verb in IDLE_VERBS and not (has_object or is_news or self.captioner.is_trusted):
             return None
+        is_thing = not (phrasing.is_person(whole[place - 1]) or phrasing.is_creature(whole[place - 1]) or people)
+        if verb in AT_REST and is_thing and (not has_object or phrasing.is_furniture(whole[place - 1])):
+            return None
+        objects = [whole[k] for k in phrasing.nouns(whole) if k > place]
+        if verb in {"hold", "carry"} and not (self.captioner.is_trusted or all(map(phrasing.can_be_held, objects[:1]))):
+            return None
         doing = participle(verb) or verb
-        said = (candidate.chances.get(whole[k], 0.5) for k in phrasing.nouns(whole) if k > place)
+        said = (candidate.chances.get(each, 0.5) for each in objects)
         signs = {
             "verb": math.log(candidate.chances.get(doing, 0.8)),
             "nouns": -math.log1p(min(max(ranks), 100)) / 2,
@@ -217,7 +234,7 @@ class Drafter:
     def _presence(
         self, base: Draft, moment: Moment, people: Sequence[Present], earlier: Sequence[Draft]
     ) -> Draft | None:
-        """No action can be believed. A new creature or a new place is still news."""
+        """No action can be believed. A new creature, person or place is still news."""
         lately = [each for each in earlier if base.start - each.end < 6 * NEAR_SECONDS]
         thing = moment.creature and self._creature(moment.creature, moment.stretch.row)
         is_plain = moment.creature and moment.seen.names[moment.creature] >= PLAIN_CREATURE
@@ -225,27 +242,20 @@ class Drafter:
             chance = round(0.9 * moment.seen.names[moment.creature], 3)
             words = [*thing.split(), "appears" if thing.split()[0] in ARTICLES else "appear"]
             return replace(base, wordings=[phrasing.sentence(words)], confidence=chance, thing=thing)
+        blanks = [Blank(x.id, who.noun, x.person) for x, who in zip(moment.figures, people, strict=False)]
+        for blank in (each for each in blanks if each.person in self.main_cast):
+            first = next(each for each in self.every if blank.person in each.people)
+            is_told = any(each.person == blank.person for draft in earlier for each in draft.blanks)
+            if base.start - first.stretch.end < NEAR_SECONDS and not is_told:
+                return replace(base, wordings=["{0} appears."], blanks=[blank], confidence=0.8)
         if base.place and base.place != next((each.place for each in reversed(earlier) if each.place), None):
             where = base.place.split()[1:]
             return replace(base, wordings=[phrasing.sentence(where[where[0] == "the" :])], confidence=0.7)
         if not moment.required:
             return None
-        if moment.figures:
-            blank = Blank(moment.figures[0].id, people[0].noun, moment.figures[0].person)
-            return replace(base, wordings=["{0} is there."], blanks=[blank], confidence=0.7)
+        if blanks:
+            return replace(base, wordings=["{0} is there."], blanks=blanks[:1], confidence=0.7)
         return replace(base, wordings=[UNTOLD[bool(earlier) and earlier[-1].wordings[0] == UNTOLD[0]]])
-
-
-def comings_and_goings(bodies: Sequence[Body], labels: dict[str | None, str]) -> list[Draft]:
-    """These need no describer."""
-    drafts = []
-    for body in (each for each in bodies if each.person and each.end - each.start >= 2):
-        blanks = [Blank(body.id, noun_of(labels[body.person]), body.person)]
-        if body.enters:
-            drafts.append(Draft(body.start, body.start, body.start + 1.5, body.shot, ["{0} comes in."], blanks, 0.9))
-        if body.leaves:
-            drafts.append(Draft(body.end, body.end - 1, body.end + 1, body.shot, ["{0} leaves."], blanks, 0.9))
-    return drafts
 
 
 def _name(entity: str) -> str:

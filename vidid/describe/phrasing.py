@@ -42,6 +42,7 @@ NEED_NO_OBJECT = frozenset(
 )
 PARTICLES = frozenset("up down out off around away ahead outside together back".split())
 NEED_MORE = frozenset("front top side middle edge end part piece pair set group number lot variety type kind".split())
+BULKY = ("vehicle", "structure", "furniture", "robot", "tree", "geological formation")
 JOINTS = (PREPOSITIONS - {"of"}) | {",", "and", "while", "as", "which", "that", "then", "for"}
 LEAD_IN = re.compile(
     r"^(?:(?:in )?(?:the|this|these) (?:video|image|clip|scene|frames?)s?(?: shows?| depicts?|,) |audio description: )",
@@ -199,6 +200,14 @@ def is_person(noun: str) -> bool:
 def is_creature(noun: str) -> bool:
     known = noun.removesuffix("s") in {"creature", "monster", "dragon", "beast"}
     return known or any(wordnet.share_of_uses(each, "animal") >= 0.5 for each in wordnet.singulars(noun))
+
+
+def is_furniture(noun: str) -> bool:
+    return any(wordnet.is_a(each, "furniture") for each in wordnet.senses(noun)[:2])
+
+
+def can_be_held(noun: str) -> bool:
+    return not any(wordnet.is_a(each, kind) for each in wordnet.senses(noun)[:1] for kind in BULKY)
 
 
 def _is_noun(word: str) -> bool:

@@ -26,9 +26,13 @@ MAX_PULL = 4.5
 MIN_LOG_ODDS, MIN_CHANCE = -7.5, 0.3
 SURE_CHANCE, SURE_LOG_ODDS = 0.6, -4.5
 """A name counts anywhere only if some keyframe shows it this plainly."""
+ONLY_SIGHT = 0.9
+"""The chance that an animal needs if no other keyframe has it."""
 SAME_SCENE, SCENE_REACH = 0.72, 8
 """Keyframes with this cosine, and this near in order, are of one place."""
 SURE_PLACE, PLACE_LOG_ODDS = 0.55, -6.0
+SPOKEN_PLACE = 0.75
+"""A less likely place can be searched for, and is not said."""
 
 
 class Vocabulary:
@@ -79,11 +83,12 @@ def survey(times: Sequence[float], pictures: Vectors, vocabulary: Vocabulary) ->
     for row, column in zip(*np.nonzero(present & is_animal & (present.sum(axis=0) == 1)), strict=True):
         # An animal seen once, between two sights of another, is that other from an odd side.
         before, after = (present[near].any(axis=0) for near in (slice(max(0, row - 2), row), slice(row + 1, row + 3)))
-        present[row, column] = not (before & after & is_animal).any()
+        present[row, column] = chances[row, column] >= ONLY_SIGHT and not (before & after & is_animal).any()
     surveyed = []
     for row, (time, place) in enumerate(zip(times, _places(pictures, vocabulary), strict=True)):
         seen = {names[k].id: round(float(chances[row, k]), 3) for k in np.flatnonzero(present[row, : len(names)])}
-        surveyed.append(Surveyed(time, seen | ({place_id(place[0]): place[1]} if place else {}), place and place[0]))
+        seen |= {place_id(place[0]): place[1]} if place else {}
+        surveyed.append(Surveyed(time, seen, place[0] if place and place[1] >= SPOKEN_PLACE else None))
     return surveyed
 
 
@@ -113,6 +118,6 @@ def _concrete(word: str) -> Name | None:
     for noun in wordnet.singulars(word):
         if wordnet.share_of_uses(noun, "animal") > 0.2 and sense(noun, "animal") is not None:
             return Name("animal", noun)
-        if wordnet.share_of_uses(noun, "instrumentality") + wordnet.share_of_uses(noun, "solid food") > 0.6:
+        if wordnet.share_of_uses(noun, "instrumentation") + wordnet.share_of_uses(noun, "solid food") > 0.6:
             return Name("thing", noun)
     return None

@@ -88,7 +88,7 @@ class FigureFinder:
         inside[y0 : y1 + 1, x0 : x1 + 1] = True
         if inside.mean() > 0.7:
             return False
-        before, after = np.sort(a[~inside]), np.sort(b[~inside])
+        before, after = np.percentile([a[~inside], b[~inside]], np.arange(5, 100, 5), axis=1).T
         exposed = a + np.interp(a, before, after - before)  # a camera may change its exposure
         change = np.abs(exposed - b)
         return bool(np.median(change[~inside]) < STILL and change[inside].mean() > CHANGED)

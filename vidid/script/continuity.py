@@ -69,7 +69,10 @@ def _noun(phrase: str) -> str:
 def _says_where(template: str, place: str) -> bool:
     """ "stands in a field" needs no "In a meadow" before it."""
     preposition, noun = place.split()[0], place.split()[-1]
-    return bool(re.search(rf"(?i)\b{noun}", template) or (preposition == "in" and re.search(r"\bin an? ", template)))
+    return bool(
+        re.search(rf"(?i)\b{noun}", template)
+        or (preposition == "in" and re.search(r"\b(?:in|through|across) an? ", template))
+    )
 
 
 def _gist(draft: Draft) -> list[str]:

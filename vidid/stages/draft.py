@@ -21,7 +21,8 @@ MOMENTS_AHEAD = 4
 
 def draft(job: Job, out: Staging) -> None:
     from vidid.ahead import ahead
-    from vidid.describe.draft import Drafter, comings_and_goings
+    from vidid.describe.arrivals import with_arrivals
+    from vidid.describe.draft import Drafter
     from vidid.describe.grounding import Grounding
     from vidid.describe.plan import Moment, moments, plan
     from vidid.describe.survey import Vocabulary
@@ -39,7 +40,8 @@ def draft(job: Job, out: Staging) -> None:
     drafts = [each for done in journal.records for each in done]
     if remaining := planned[len(journal.records) :]:
         frames, speech = folder.read_any(layout.FRAMES, Keyframe), folder.dialogue()
-        drafter = Drafter(_captioner(job), grounding, every, frames, labels, speech, folder.picture)
+        main_cast = {each.person for each in faces} - extras - {None}
+        drafter = Drafter(_captioner(job), grounding, every, frames, labels, speech, folder.picture, main_cast)
 
         def prefetched(moment: Moment) -> Moment:
             drafter.captioner.prefetch(drafter.frames(moment) if drafter.is_asked(moment) else [])
@@ -53,7 +55,7 @@ def draft(job: Job, out: Staging) -> None:
                 journal.add([drafted] if (drafted := drafter.draft(moment, drafts)) else [])
                 drafts += journal.records[-1]
                 advance(len(journal.records))
-    out.records(layout.DRAFTS, sorted(drafts + comings_and_goings(bodies, labels), key=lambda each: each.time))
+    out.records(layout.DRAFTS, with_arrivals(drafts, bodies, labels))
 
 
 def _free_gaps(job: Job) -> list[Interval]:

@@ -12,7 +12,8 @@ from threading import Lock
 import numpy as np
 
 from vidid.describe.captioners import Candidate, Captioner, Context, Frame, Present
-from vidid.describe.phrasing import HEDGES, NOT_ACTIONS
+from vidid.describe.phrasing import HEDGES, NOT_ACTIONS, SEXES, can_be_held
+from vidid.english import wordnet
 from vidid.english.film_words import ACTIONS, USUAL, USUAL_OF_ANIMALS
 from vidid.english.grammar import FUNCTION_WORDS, article_for, parts_of_speech, simple_present
 from vidid.models.describer import Context as State
@@ -25,10 +26,11 @@ WIDE, WIDE_CELLS = 1.3, (8, 4)
 """A frame this wide is seen at half the height, for half the work, unless it is the keyframe."""
 VERBS_WEIGHED, VERBS_TRIED, SIGLIP_WEIGHT = 5, 2, 0.3
 UNUSUAL = 2.5
-"""Log-odds against a verb that films seldom show. The model learnt from captions, in which anyone in snow skis."""
+"""Log-odds against a verb that films seldom show. The model learnt from captions, in which anyone in snow skis.
+It is doubled for someone too small or dim for the detectors, of whom the model sees little but the setting."""
 TOWARD = {"looking": " at", "fighting": ""}
 """With a creature near, these verbs have it for their object."""
-MIN_VERB_CHANCE = 0.3
+MIN_VERB_CHANCE = 0.35
 """A less likely verb is mostly wrong, and its sentence is not written."""
 MAX_WORDS, AFTERTHOUGHTS = 8, " with while and as that which"
 """After the verb. What follows one of these words, or a comma, is mostly made up."""
@@ -81,7 +83,8 @@ class OnnxCaptioner(Captioner):
             be = " are" if " and " in noun else " is"
             subject, state = f"A{noun.rstrip('.')}{be}", self._model.extend(state, self._model.tokens(be))
         usual = (USUAL_OF_ANIMALS if is_animal else USUAL) | ({"fighting"} if people[1:] or context.facing else set())
-        for token, chance in self._likely_verbs(state, context, usual):
+        doubt = UNUSUAL * (1 if is_animal or any(each.boxes for each in people) or not _is_of_people(subject) else 2)
+        for token, chance in self._likely_verbs(state, context, usual, doubt):
             if len(people) == 1 and context.facing and (verb := self._verbs[token]) in TOWARD:
                 yield Candidate(f"{subject} {verb}{TOWARD[verb]} a {context.facing}.", said | {verb: chance})
                 continue
@@ -103,13 +106,17 @@ class OnnxCaptioner(Captioner):
         words = {k: text[1:] for k, text in enumerate(self._model.vocabulary) if re.fullmatch(r" [a-z]+ing", text)}
         return {token: word for token, word in words.items() if word not in NOT_ACTIONS and simple_present(word, False)}
 
-    def _likely_verbs(self, state: State, context: Context, usual: frozenset[str]) -> list[tuple[int, float]]:
+    def _likely_verbs(
+        self, state: State, context: Context, usual: frozenset[str], doubt: float
+    ) -> list[tuple[int, float]]:
         """Each with its chance among those weighed, by the two models together."""
         own = sorted(self._verbs, key=lambda token: -state.log_probs[token])[:VERBS_WEIGHED]
         tokens = list(dict.fromkeys([*own, *(token for token, word in self._verbs.items() if word in ACTIONS)]))
         scores = state.log_probs[tokens] + [SIGLIP_WEIGHT * context.verb_fit(self._verbs[token]) for token in tokens]
-        scores += [KNOWN_BONUS * (self._verbs[token] == "holding" and bool(context.things)) for token in tokens]
-        scores -= [UNUSUAL * (self._verbs[token] not in usual) for token in tokens]
+        in_hand = any(map(can_be_held, context.things))
+        scores += [KNOWN_BONUS * (self._verbs[token] == "holding" and in_hand) for token in tokens]
+        scores -= [doubt * (self._verbs[token] not in usual) for token in tokens]
+        scores -= [UNUSUAL * _needs_unseen_tool(self._verbs[token], context.things) for token in tokens]
         chances = np.exp(scores - np.logaddexp.reduce(scores))
         best = np.argsort(-chances, kind="stable")[:VERBS_TRIED]
         return [(tokens[k], float(chances[k])) for k in best if chances[k] >= MIN_VERB_CHANCE]
@@ -127,7 +134,8 @@ class OnnxCaptioner(Captioner):
             piece, chance = self._model.vocabulary[token], float(np.exp(state.log_probs[token]))
             last = text.rpartition(" ")[2]
             is_after_noun = last not in FUNCTION_WORDS and parts_of_speech(last) & {"NOUN", "ADJ"} == {"NOUN"}
-            is_over = token in stops or (is_after_noun and token in self._verbs and piece != " building")
+            is_participle = (token in self._verbs and piece != " building") or re.fullmatch(r" \w{3,}ed", piece)
+            is_over = token in stops or bool(is_after_noun and is_participle)
             if piece.startswith(" ") and ((is_over and chances) or piece[1:] in HEDGES or len(chances) == most):
                 text += "." * is_over
                 break
@@ -148,3 +156,13 @@ def _subject(people: Sequence[Present], creature: str | None) -> str | None:
     if len(nouns) == 2:
         return f"Two {PAIRS[nouns[0]]} are" if nouns[0] == nouns[1] else f"A {nouns[0]} and a {nouns[1]} are"
     return nouns[0] and f"{article_for(nouns[0]).capitalize()} {nouns[0]} is"
+
+
+def _is_of_people(subject: str) -> bool:
+    return not SEXES.keys().isdisjoint(subject.split())
+
+
+def _needs_unseen_tool(participle: str, things: Sequence[str]) -> bool:
+    """To say that someone skis or drums is to say that there are skis, or a drum."""
+    tool = simple_present(participle, True) or ""
+    return tool not in things and (tool.endswith("board") or wordnet.share_of_uses(tool, "instrumentation") >= 0.5)
