@@ -127,6 +127,12 @@ def released(tmp_path):
 def browser():
     from selenium import webdriver
 
+    if os.environ.get("VIDID_TEST_BROWSER") == "firefox":
+        options = webdriver.FirefoxOptions()
+        options.add_argument("-headless")
+        with webdriver.Firefox(options, webdriver.FirefoxService(shutil.which("geckodriver"))) as driver:
+            yield driver
+        return
     if not shutil.which("chromedriver"):
         pytest.skip("needs Chromium and its driver (Debian: chromium-driver)")
     options = webdriver.ChromeOptions()

@@ -51,7 +51,8 @@ class Page:
         self.wait(f"document.getElementById('{where}').textContent.includes({said!r})")
 
     def type(self, selector, text, said, where="status"):
-        self.do(lambda: self(selector).send_keys(Keys.CONTROL, "a", Keys.NULL, text, Keys.ENTER), said, where)
+        self(selector).send_keys(Keys.CONTROL, "a")
+        self.do(lambda: self(selector).send_keys(text, Keys.ENTER), said, where)
 
     def press(self, key, said):
         self.do(lambda: self("#undo").send_keys(key), said)

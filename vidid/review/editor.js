@@ -111,6 +111,7 @@ function open(line, values = line) {
   chosen = line;
   for (const name of FIELDS) $(`#${name}`).value = values?.[name] ?? "";
   $("#others").replaceChildren(...["", ...(line?.others ?? [])].map((text) => make("option", {}, text)));
+  $("#others").parentElement.hidden = !line?.others?.length;
   $("#approve").ariaPressed = String(Boolean(line?.checked));
   $("#save").textContent = line?.omitted ? "Restore" : "Save";
   $("#findings").textContent = line?.findings?.join(". ") ?? "";
