@@ -130,6 +130,7 @@ def browser():
     if os.environ.get("VIDID_TEST_BROWSER") == "firefox":
         options = webdriver.FirefoxOptions()
         options.add_argument("-headless")
+        options.set_preference("dom.disable_beforeunload", True)
         with webdriver.Firefox(options, webdriver.FirefoxService(shutil.which("geckodriver"))) as driver:
             yield driver
         return
