@@ -42,3 +42,10 @@ def test_errors_set_the_exit_status_and_skipped_rules_are_named(tmp_path):
     assert found == [("too-fast", "error", 0), ("blank", "warning", 0)]
     assert "skipped over-dialogue, early-name, undescribed" in result.stderr
     assert "blank" in vidid("check", tmp_path / "a.srt", "--ignore", "too-fast").stdout
+
+
+def test_a_name_that_is_read_from_the_screen_is_not_early():
+    speech = [Speech(50, 51, "I know you, Ana.", 0, "subtitles")]
+    for text, count in (('Text reads: "Ana."', 0), ("Ana waves.", 1)):
+        line = Description(1, 1, 3, text, text, [], 1, "model", 0)
+        assert len(check(Subject([line], speech, 180), ["early-name"])) == count

@@ -54,6 +54,8 @@ def simple_present(participle: str, plural: bool) -> str | None:
 
 def is_past_tense(word: str) -> bool:
     """False for "put" and "cut", which may be the present too."""
+    if word.endswith("s") or word in FUNCTION_WORDS:  # a good script has little else, and the lexicon is slow to load
+        return word == "was"
     from lemminflect import getAllLemmas, getInflection
 
     verbs = getAllLemmas(word, "VERB").get("VERB", ())

@@ -21,6 +21,7 @@ CAMERA_TALK = re.compile(
     re.IGNORECASE,
 )
 BLANK = re.compile(r"\bSOMEONE\b|\[(?:\.\.\.|…|(?:PERSON|UNSEEN)\d+)\]")
+READ_OUT = re.compile(r'reads:? ["“]([^"”]+)')
 SUBJECT_AND_VERB = re.compile(
     r"(?:^|[.!?] )(?:He|She|They|It|(?:The|An?) (?:man|woman|boy|girl|person)) (\w+)(?= |\.)(?! (?:in|by|with)\b)"
 )
@@ -95,7 +96,9 @@ def _early_name(subject: Subject) -> Faults:
     everything = " ".join([*(text for _, text in dialogue), *(line.text for line in subject.script)])
     names = {name for _, text in dialogue for name in re.findall(r"(?<=[a-z,] )[A-Z][a-z]+", text)}
     names -= {word.title() for word in re.findall(r"\b[a-z]+", everything)}
-    first_said = {word: start for start, text in reversed(dialogue) for word in re.findall(r"\w+", text)}
+    read_out = [(line.start, text) for line in subject.script for text in READ_OUT.findall(line.text)]
+    given = sorted(dialogue + read_out, reverse=True)
+    first_said = {word: start for start, text in given for word in re.findall(r"\w+", text)}
     for number, line in enumerate(subject.script):
         for name in sorted(names.intersection(re.findall(r"\w+", line.text))):
             if line.start < first_said.get(name, 0):
