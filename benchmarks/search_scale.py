@@ -22,7 +22,8 @@ from vidid.store.layout import KEYFRAME_VECTORS
 from vidid.store.writer import Staging
 from vidid.vectors import unit
 
-QUERIES = [["rocket taking off"], ["robot"], ["the"], ["bridge", "--person", "PERSON1", "--person", "PERSON2"]]
+QUERIES = [["dragon flying"], ["dragon"], ["she is looking for someone"], ["the"], ["snow", "--person", "PERSON1"]]
+"""For an index of Sintel."""
 
 
 def one_hour(real: IndexFolder, target: Path) -> None:

@@ -8,15 +8,13 @@ from itertools import islice
 
 import msgspec
 import numpy as np
-from usearch.compiled import MetricKind
-from usearch.index import search as nearest
 
 from vidid.english.grammar import FUNCTION_WORDS
 from vidid.intervals import Interval, intersection
 from vidid.people.embeddings import face_distance
 from vidid.search.cataloguing import WEIGHTS
 from vidid.search.hits import Match
-from vidid.store.catalogue import Catalogue, Passage, as_bytes
+from vidid.store.catalogue import Catalogue, Passage
 from vidid.vectors import Vectors
 
 SMALL_WORDS = FUNCTION_WORDS | {"is", "are", "s"}
@@ -108,10 +106,8 @@ def in_pictures(
     """
     best: list[tuple[float, int, float, float]] = []
     for video, facts, vectors in catalogue.frames():
-        cosines = np.zeros(len(vectors), np.float32)
-        for form in as_bytes(wanted[video]):
-            found = nearest(vectors, form, len(vectors), MetricKind.Cos, exact=True, threads=1)
-            cosines[found.keys] = np.maximum(cosines[found.keys], 1 - found.distances)
+        rows = vectors.astype(np.float32)
+        cosines = np.max([np.vecdot(rows, form) for form in wanted[video]], axis=0) / np.sqrt(np.vecdot(rows, rows))
         scores = score(video, cosines, facts[:, 2])
         starts, ends = np.transpose(windows[video])
         scores *= np.searchsorted(starts, facts[:, 1]) > np.searchsorted(ends, facts[:, 0], "right")  # in some window

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -115,17 +116,19 @@ def _matches(
             if (face := identity_in(query.image, _settings(recogniser), models)) is not None:
                 yield from matching.in_faces(catalogue, recogniser, face, FACE_DISTANCE, windows)
     elif query.text:
-        found, seen = matching.in_words(catalogue, query.text, windows, sources, most), []
         words = [word for word in matching.terms(query.text) if word.lower() not in matching.SMALL_WORDS]
         if matching.QUOTED.search(query.text) or not words:
-            yield from found
+            yield from matching.in_words(catalogue, query.text, windows, sources, most)
             return
-        if len(query.text.split()) > 1 and {"said", "described"} & set(sources):
-            with suppress(ModelError):  # without the model, words are still found
-                found += matching.in_meaning(catalogue, query.text, models.sentences, windows, sources)
-        if "seen" in sources:
-            wordings = [*captions(query.text), *[f"a person with {query.text}"] * bool(query.filters.people)]
-            vectors = {name: siglip(name).texts(wordings) for name in set(model_of.values())}
+        wordings = [*captions(query.text), *[f"a person with {query.text}"] * bool(query.filters.people)]
+        with ThreadPoolExecutor(1) as pool:  # SigLIP loads while the words are looked up
+            encoders = {name: siglip(name) for name in set(model_of.values()) if "seen" in sources}
+            encoded = pool.submit(lambda: {name: each.texts(wordings) for name, each in encoders.items()})
+            found, seen = matching.in_words(catalogue, query.text, windows, sources, most), []
+            if len(query.text.split()) > 1 and {"said", "described"} & set(sources):
+                with suppress(ModelError):  # without the model, words are still found
+                    found += matching.in_meaning(catalogue, query.text, models.sentences, windows, sources)
+        if vectors := encoded.result():
             seen = matching.in_pictures(
                 catalogue,
                 {video: vectors[name] for video, name in model_of.items()},
