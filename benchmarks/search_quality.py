@@ -1,4 +1,4 @@
-"""How often search finds the right moment, and nothing for what is not there: the figures in docs/search.md.
+"""How often search finds the right moment, and nothing for what is not there.
 
     python benchmarks/search_quality.py SHARED WORK_FOLDER [development|test]
 
