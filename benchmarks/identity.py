@@ -101,7 +101,8 @@ def faces(footage: Path, work: Path, recogniser: str) -> None:
 def bodies(footage: Path, work: Path) -> None:
     """A labelled person's id is the one that is on screen at most of their moments."""
     for path in sorted((HERE / "hidden").glob("*.jsonl")):
-        index, hidden = vidid.index(footage / path.stem, index_dir=work, describe=False), read_records(path, Hidden)
+        index = vidid.index(footage / path.stem, index_dir=work / "appearance", describe=False, face_model="none")
+        hidden = read_records(path, Hidden)
         everyone = [*index.tracks, *index.bodies]
         seen = [(each.person, {x.person for x in everyone if x.start <= each.time < x.end}) for each in hidden]
         votes = Counter((label, who) for label, ids in seen for who in ids if who)
