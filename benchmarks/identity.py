@@ -101,8 +101,9 @@ def faces(footage: Path, work: Path, recogniser: str) -> None:
 def bodies(footage: Path, work: Path) -> None:
     """A labelled person's id is the one that is on screen at most of their moments."""
     for path in sorted((HERE / "hidden").glob("*.jsonl")):
-        index = vidid.index(footage / path.stem, index_dir=work / "appearance", describe=False, face_model="none")
-        hidden = read_records(path, Hidden)
+        video, folder = locate(footage / path.stem, work / "appearance")
+        pipeline.run("extract", video, folder, {"face_model": "none", "transcribe": False}, Models(), Reporter())
+        index, hidden = vidid.open_index(folder.path), read_records(path, Hidden)
         everyone = [*index.tracks, *index.bodies]
         seen = [(each.person, {x.person for x in everyone if x.start <= each.time < x.end}) for each in hidden]
         votes = Counter((label, who) for label, ids in seen for who in ids if who)
