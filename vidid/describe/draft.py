@@ -168,16 +168,15 @@ class Drafter:
             or _was_heard(whole, context.dialogue)
         ):
             return None
-        verb, has_object = phrasing.stem(whole[place]), any(k > place for k in phrasing.nouns(whole))
+        verb, objects = phrasing.stem(whole[place]), [whole[k] for k in phrasing.nouns(whole) if k > place]
         is_news = moment.required or any(
             all(b.person != who for x in earlier for b in x.blanks) for who in moment.people
         )
-        if verb in IDLE_VERBS and not (has_object or is_news or self.captioner.is_trusted):
+        if verb in IDLE_VERBS and not (objects or is_news or self.captioner.is_trusted):
             return None
         is_thing = not (phrasing.is_person(whole[place - 1]) or phrasing.is_creature(whole[place - 1]) or people)
-        if verb in AT_REST and is_thing and (not has_object or phrasing.is_furniture(whole[place - 1])):
+        if verb in AT_REST and is_thing and (not objects or phrasing.is_furniture(whole[place - 1])):
             return None
-        objects = [whole[k] for k in phrasing.nouns(whole) if k > place]
         if verb in {"hold", "carry"} and not (self.captioner.is_trusted or all(map(phrasing.can_be_held, objects[:1]))):
             return None
         doing = participle(verb) or verb
@@ -186,7 +185,7 @@ class Drafter:
             "verb": math.log(candidate.chances.get(doing, 0.8)),
             "nouns": -math.log1p(min(max(ranks), 100)) / 2,
             "words": math.log(max(0.02, min(said, default=0.5))),
-            "fit": self.grounding.fit(row, " ".join(whole if has_object or not base.place else [*whole, base.place])),
+            "fit": self.grounding.fit(row, " ".join(whole if objects or not base.place else [*whole, base.place])),
             "agreed": 1.0
             * any(f" {whole[place]}" in x.wordings[0] and base.start - x.end < NEAR_SECONDS for x in earlier[-1:]),
             "seen": 1.0 * bool(people or context.creature),
