@@ -21,8 +21,8 @@ from PIL import Image
 
 import vidid
 from vidid.models.loader import Models
+from vidid.models.registry import DETR, PP_OCR, RETINAFACE
 from vidid.people.tracks import Tracker
-from vidid.records import Draft
 from vidid.settings import PRESETS, Settings
 from vidid.store.folder import IndexFolder
 from vidid.store.layout import DRAFTS
@@ -60,14 +60,14 @@ def main(video: Path, index: vidid.Index, device: str) -> None:
                 while cuts and cuts[0] <= frame.time:
                     cuts.popleft()
                     trails, tracker = trails + tracker.finish(), Tracker(most)
-                trails += tracker.add(frame.time, picture, models.faces(picture))
+                trails += tracker.add(frame.time, picture, models.open(RETINAFACE)([picture])[0])
                 if frame.time >= due["text"]:
                     due["text"] += PRESETS[settings.preset].search_seconds
-                    for box in models.text_reader.find(picture):
-                        models.text_reader.read(picture.crop(tuple(np.multiply(box, picture.size * 2))))
+                    for box in models.open(PP_OCR).find([picture])[0]:
+                        models.open(PP_OCR).read([picture.crop(tuple(np.multiply(box, picture.size * 2)))])
                 while keyframes and keyframes[0] <= frame.time:
                     keyframes.popleft()
-                    models.bodies(picture)
+                    models.open(DETR)([picture])[0]
                     pictures.append(picture.resize((512, 512)))
     lap("faces, bodies and text")
     crops = [crop for trail in trails + tracker.finish() for *_, each in trail.best for crop in (each.face, each.bust)]
@@ -77,7 +77,7 @@ def main(video: Path, index: vidid.Index, device: str) -> None:
     lap("vectors")
     describer = transformers.SmolVLMForConditionalGeneration.from_pretrained(settings.describer, dtype=torch.float32)
     tokens = transformers.AutoTokenizer.from_pretrained(settings.describer)(PROMPT, return_tensors="pt").input_ids
-    described = pictures[: len(IndexFolder(index.path).read(DRAFTS, Draft))]
+    described = pictures[: len(IndexFolder(index.path).read(DRAFTS))]
     for k in range(0, len(described), BATCH):
         batch = pixels(described[k : k + BATCH], 512, device)[:, None]
         prompts = tokens.expand(len(batch), -1).to(device)

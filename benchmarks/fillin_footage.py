@@ -16,13 +16,14 @@ import numpy as np
 import vidid
 from vidid.fillin.blanks import Line
 from vidid.fillin.filling import Filler
+from vidid.fillin.onscreen import OnScreen
 from vidid.fillin.scripts import read_script
 from vidid.media.subtitles import read_subtitles
 from vidid.metrics.fillin import score_fillin
 from vidid.models.loader import Models
+from vidid.models.registry import DISTILBERT, FILLIN, SIGLIP
 from vidid.records import SET_LINES
-from vidid.stages.fill import load_filler
-from vidid.store.folder import IndexFolder
+from vidid.store.layout import KEYFRAME_VECTORS, TRACK_VECTORS
 from vidid.training.corpora import mask_names
 
 Sets = list[tuple[list[str], list[object]]]
@@ -50,8 +51,13 @@ def on_footage(blanks: Path, footage: Path, index_dir: Path, preset: str, models
         index = vidid.index(footage / path.stem, index_dir=index_dir, describe=False, preset=preset)
         lines = read_script(path).lines
         truth = [json.loads(row)["people"] for row in path.read_text("utf-8").splitlines()]
-        results["with video"] += paired(truth, predicted(load_filler(models, IndexFolder(index.path)), lines))
-        results["text alone"] += paired(truth, predicted(load_filler(models), lines))
+        vectors = index.folder.read(KEYFRAME_VECTORS), index.folder.read(TRACK_VECTORS)
+        screen = OnScreen(index.shots, index.tracks, *vectors, models.open(SIGLIP, index.settings.image_model))
+        filler = Filler.of(models.open(FILLIN), models.open(DISTILBERT), screen)
+        results["with video"] += paired(truth, predicted(filler, lines))
+        results["text alone"] += paired(
+            truth, predicted(Filler.of(models.open(FILLIN), models.open(DISTILBERT)), lines)
+        )
         results["nth blank"] += paired(truth, [range(len(each)) for each in truth])
     for name, sets in results.items():
         report(f"{blanks.name} blanks, {name}", sets)
@@ -59,7 +65,7 @@ def on_footage(blanks: Path, footage: Path, index_dir: Path, preset: str, models
 
 def main(footage: Path, descriptions: Path, index_dir: Path, preset: str = "balanced") -> None:
     models = Models()
-    text_alone = load_filler(models)
+    text_alone = Filler.of(models.open(FILLIN), models.open(DISTILBERT))
     for part in ("development", "test"):
         on_footage(Path(__file__).parent / "blanks" / part, footage, index_dir, preset, models)
 

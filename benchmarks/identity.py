@@ -14,15 +14,16 @@ import ffmpeg
 from msgspec import Struct
 
 import vidid
-from vidid import pipeline
 from vidid.media.encoding import local_input, write_media
 from vidid.media.text import read_records
 from vidid.metrics.people import LabelledFace, score_people
 from vidid.models.loader import Models
+from vidid.models.registry import SIGLIP
 from vidid.people.anchors import TrackFinder
 from vidid.people.characters import find_people
 from vidid.progress import Reporter
-from vidid.records import Track
+from vidid.running import Order
+from vidid.running import run as run_stages
 from vidid.settings import Settings
 from vidid.store import layout
 from vidid.store.location import locate
@@ -78,20 +79,20 @@ def faces(footage: Path, work: Path, recogniser: str) -> None:
     for name in ("tos_opening.mp4", "tos_battle.webm"):
         films[footage / name] = read_records((footage / name).with_suffix(".faces.jsonl"), LabelledFace)
     films[work / "hard.mp4"], models = hard_reel(footage, work / "hard.mp4"), Models()
-    folders, siglip, means = {}, models.siglip(Settings().image_model), []
+    folders, siglip, means = {}, models.open(SIGLIP, Settings().image_model), []
     for film in films:
         video, folder = locate(film, work)
-        pipeline.run("extract", video, folder, {"face_model": recogniser, "transcribe": False}, models, Reporter())
-        folders[film], known = folder, folder.vectors(layout.RECOGNISER_VECTORS)
-        finder = TrackFinder(folder.read(layout.FACE_TRACKS, Track))
+        run_stages(Order("extract", {"face_model": recogniser, "transcribe": False}), video, folder, models, Reporter())
+        folders[film], known = folder, folder.read(layout.RECOGNISER_VECTORS)
+        finder = TrackFinder(folder.read(layout.FACE_TRACKS))
         faces = [(each.person, track.id - 1) for each in films[film] if (track := finder.at(each.time, each.x, each.y))]
         means += (known[[row for who, row in faces if who == each]].mean(axis=0) for each in dict(faces))
     # dlib's vectors all lie to one side of the origin, where those of the usual recognisers are spread around it.
     centre = sum(means) / len(means)
     for (film, gold), folder in zip(films.items(), folders.values(), strict=True):
-        tracks, known = folder.read(layout.FACE_TRACKS, Track), folder.vectors(layout.RECOGNISER_VECTORS)
+        tracks, known = folder.read(layout.FACE_TRACKS), folder.read(layout.RECOGNISER_VECTORS)
         for title, recognised in (("appearance", known[:0]), ("recogniser", unit(known - centre))):
-            arguments = (folder.vectors(layout.TRACK_VECTORS), recognised, Settings().person_distance)
+            arguments = (folder.read(layout.TRACK_VECTORS), recognised, Settings().person_distance)
             found, _ = find_people(tracks, *arguments, siglip, folder.picture)
             lead = Counter(each.person for each in gold).most_common(1)[0][0]
             ids = Counter((x := TrackFinder(found).at(f.time, f.x, f.y)) and x.person for f in gold if f.person == lead)
@@ -102,7 +103,7 @@ def bodies(footage: Path, work: Path) -> None:
     """A labelled person's id is the one that is on screen at most of their moments."""
     for path in sorted((HERE / "hidden").glob("*.jsonl")):
         video, folder = locate(footage / path.stem, work / "appearance")
-        pipeline.run("extract", video, folder, {"face_model": "none", "transcribe": False}, Models(), Reporter())
+        run_stages(Order("extract", {"face_model": "none", "transcribe": False}), video, folder, Models(), Reporter())
         index, hidden = vidid.open_index(folder.path), read_records(path, Hidden)
         everyone = [*index.tracks, *index.bodies]
         seen = [(each.person, {x.person for x in everyone if x.start <= each.time < x.end}) for each in hidden]

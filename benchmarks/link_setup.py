@@ -6,13 +6,16 @@ from pathlib import Path
 import numpy as np
 from documentary import SHOT_SECONDS, Documentary, compose
 
-from vidid import pipeline
+from vidid.link.dialogue import Dialogue
 from vidid.link.linker import Linker
 from vidid.link.species import Names
 from vidid.models.loader import Models
+from vidid.models.registry import DISTILBERT, SIGLIP
 from vidid.progress import Reporter
+from vidid.running import Order
+from vidid.running import run as run_stages
 from vidid.settings import Settings
-from vidid.stages.link import load_linker, read_dialogue
+from vidid.store import layout
 from vidid.store.location import locate
 
 
@@ -32,8 +35,12 @@ def animals() -> Names:
 def prepare(name: str, shared: Path, folder: Path) -> Part:
     documentary, models = compose(name, shared, folder), Models()
     video, index = locate(documentary.video)
-    pipeline.run("extract", video, index, {"face_rate": 0.5}, models, Reporter())
-    linker = load_linker(read_dialogue(index), index, Settings(), models)
+    run_stages(Order("extract", {"face_rate": 0.5}), video, index, models, Reporter())
+    dialogue = Dialogue.of(index.read(layout.DIALOGUE), index.read(layout.CUES))
+    pictures = index.read(layout.SHOTS), index.read(layout.KEYFRAME_VECTORS), index.picture
+    linker = Linker.of(
+        dialogue, *pictures, models.open(SIGLIP, Settings().image_model), lambda: models.open(DISTILBERT)
+    )
     tiles = folder / f"{name}.tiles.npy"
     if not tiles.exists():
         np.save(tiles, [linker.closer(stretch.row) for stretch in linker.stretches])

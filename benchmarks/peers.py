@@ -33,12 +33,13 @@ def describe(keyframes: Path) -> float:
     from PIL import Image
 
     from vidid.models.loader import Models
+    from vidid.models.registry import SMOLVLM
     from vidid.settings import Settings
 
-    model = Models("cpu").describer(Settings().describer)
+    model = Models("cpu").open(SMOLVLM, Settings().describer)
 
     def answer(picture: Path) -> None:
-        seen = model.features(Image.open(picture))
+        (seen,) = model.features([Image.open(picture)])
         state = model.read(["<|im_start|>User:", seen, f"{QUESTION}<end_of_utterance>\nAssistant:"])
         for _ in range(TOKENS - 1):
             state = model.extend(state, [int(state.log_probs.argmax())])
@@ -68,21 +69,21 @@ def llama(keyframes: Path, server: str, model: str, projector: str) -> float:
 
 
 def transcribe(video: Path) -> float:
+    from vidid.media.audio import read_sound
     from vidid.models.loader import Models
-    from vidid.progress import Reporter
+    from vidid.models.registry import SILERO, WHISPER
     from vidid.settings import Settings
-    from vidid.speech.transcription import Window
-    from vidid.stages.sound import detect_speech
-    from vidid.stages.words import hear_words
+    from vidid.speech import transcription
+    from vidid.speech.activity import detect_speech
     from vidid.store.journal import Journal
 
     models = Models("cpu")
-    models.whisper(Settings().transcriber)
+    whisper = models.open(WHISPER, Settings().transcriber)
     with TemporaryDirectory() as folder:
         began = time.perf_counter()
-        hear_words(
-            video, detect_speech(video, models), Settings(), models, Reporter(), Journal(Path(folder, "j"), Window)
-        )
+        voiced = detect_speech(video, models.open(SILERO))
+        journal = Journal(Path(folder, "journal"), transcription.Window)
+        transcription.transcribe(lambda: read_sound(video, 16_000), voiced, whisper, None, "", journal, lambda at: None)
         return time.perf_counter() - began
 
 

@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
-from vidid.records import Description, Entity, Shot, Speech, Utterance
+from vidid.store import layout
 from vidid.store.folder import IndexFolder
 from vidid.store.layout import KEYFRAME_VECTORS
 from vidid.store.writer import Staging
@@ -34,14 +34,14 @@ def one_hour(real: IndexFolder, target: Path) -> None:
     def repeated(records: list) -> list:
         return [replace(each, start=each.start + t, end=each.end + t) for t in shifts for each in records]
 
-    for name, record in (("speech.jsonl", Speech), ("descriptions.jsonl", Description), ("shots.jsonl", Shot)):
-        out.records(name, repeated(real.read(name, record)))
-    said = real.read("transcript.jsonl", Utterance)
+    for file in (layout.DIALOGUE, layout.DESCRIPTIONS, layout.SHOTS):
+        out.write(file, repeated(real.read(file)))
+    said = real.read(layout.TRANSCRIPT)
     words = [[replace(w, start=w.start + t, end=w.end + t) for w in each.words] for t in shifts for each in said]
-    out.records("transcript.jsonl", [replace(x, words=own) for x, own in zip(repeated(said), words, strict=True)])
-    entities = real.read("entities.jsonl", Entity)
-    out.records("entities.jsonl", [replace(e, appearances=repeated(e.appearances)) for e in entities])
-    out.vectors(KEYFRAME_VECTORS, np.tile(real.vectors(KEYFRAME_VECTORS), (len(shifts), 1)))
+    out.write(layout.TRANSCRIPT, [replace(x, words=own) for x, own in zip(repeated(said), words, strict=True)])
+    entities = real.read(layout.ENTITIES)
+    out.write(layout.ENTITIES, [replace(e, appearances=repeated(e.appearances)) for e in entities])
+    out.write(KEYFRAME_VECTORS, np.tile(real.read(KEYFRAME_VECTORS), (len(shifts), 1)))
 
 
 def timed(arguments: list[str], work: Path) -> tuple[float, float]:
@@ -57,11 +57,11 @@ def main(real: Path, work: Path, hours: int) -> None:
     first, random = work / "small" / "0.mp4.vidid", np.random.default_rng(0)
     if not first.exists():
         one_hour(IndexFolder(real), first)
-        vectors = IndexFolder(first).vectors(KEYFRAME_VECTORS)
+        vectors = IndexFolder(first).read(KEYFRAME_VECTORS)
         for number in range(hours):
             copy = shutil.copytree(first, work / "large" / f"{number}.mp4.vidid", copy_function=os.link)
             noise = random.standard_normal(vectors.shape, np.float32) / 300
-            Staging(copy).vectors(KEYFRAME_VECTORS, unit(vectors + noise))
+            Staging(copy).write(KEYFRAME_VECTORS, unit(vectors + noise))
     for size in ("small", "large"):
         print("first search on {}: {:.1f} s, {:.2f} GB".format(size, *timed(QUERIES[0], work / size)))
     for query in QUERIES:

@@ -5,6 +5,7 @@ python benchmarks/speech.py SHARED [words|speakers]
 
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,13 +15,12 @@ from vidid.media.audio import read_sound
 from vidid.media.subtitles import read_subtitles
 from vidid.metrics.speech import plain_words, read_turns, score_speakers, score_words
 from vidid.models.loader import Models
-from vidid.progress import Reporter
+from vidid.models.registry import SILERO, VOICES, WHISPER
 from vidid.settings import Settings
+from vidid.speech.activity import detect_speech
+from vidid.speech.diarisation import diarise
 from vidid.speech.excerpts import excerpts
-from vidid.speech.transcription import Window, windows
-from vidid.stages.sound import detect_speech
-from vidid.stages.speakers import hear_turns
-from vidid.stages.words import hear_words
+from vidid.speech.transcription import Window, transcribe, windows
 from vidid.store.journal import Journal
 
 TUNING = ("dev00", "dev01", "trn03", "trn04")
@@ -33,12 +33,14 @@ def words(shared: Path, models: Models) -> None:
     name = Settings().transcriber
     processor = transformers.WhisperProcessor.from_pretrained(name)
     original = transformers.WhisperForConditionalGeneration.from_pretrained(name)
-    models.whisper(name)
+    whisper = models.open(WHISPER, name)
     for film in (shared / "footage/tos_opening.mp4", shared / "footage/sintel.mp4"):
         cues, began = read_subtitles(film.with_suffix(".srt")), time.perf_counter()
-        voiced = detect_speech(film, models)
+        voiced = detect_speech(film, models.open(SILERO))
         with TemporaryDirectory() as folder:
-            ours = hear_words(film, voiced, Settings(), models, Reporter(), Journal(Path(folder, "j"), Window))
+            journal = Journal(Path(folder, "journal"), Window)
+            heard = transcribe(partial(read_sound, film, 16_000), voiced, whisper, None, "", journal, lambda time: None)
+        ours = [word for window in heard for word in window.words]
         seconds, theirs = time.perf_counter() - began, ""
         for spans in windows(voiced):
             sound = np.concatenate(list(excerpts(read_sound(film, 16_000), spans)))
@@ -62,7 +64,10 @@ def speakers(shared: Path, models: Models) -> None:
     pairs = {}
     for name, truth in read_turns(shared / "meetings/speakers.rttm").items():
         path = shared / f"meetings/{name}.flac"
-        pairs[name] = truth, hear_turns(path, detect_speech(path, models), Settings(), models)
+        pairs[name] = (
+            truth,
+            diarise(read_sound(path, 16_000), detect_speech(path, models.open(SILERO)), models.open(VOICES)),
+        )
     for title, is_tuning in (("set the thresholds", True), ("held out", False)):
         print(title, score_speakers([pair for name, pair in pairs.items() if (name in TUNING) == is_tuning]))
 

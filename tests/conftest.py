@@ -15,6 +15,7 @@ from hypothesis import settings
 from vidid.cli import commands
 from vidid.models.hardware import usable_cores
 from vidid.models.loader import Models
+from vidid.models.registry import SIGLIP
 from vidid.settings import Settings
 
 ROOT = Path(__file__).parents[1]
@@ -76,7 +77,9 @@ def jsonl(text):
 @pytest.fixture(autouse=True)
 def _own_places(monkeypatch, tmp_path):
     monkeypatch.setenv("VIDID_CATALOGUE", str(tmp_path / "catalogue"))
-    monkeypatch.delenv("VIDID_INDEX_DIR", raising=False)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    for name in ("VIDID_INDEX_DIR", "VIDID_DESCRIBER"):
+        monkeypatch.delenv(name, raising=False)
 
 
 @pytest.fixture(scope="session")
@@ -86,7 +89,7 @@ def models():
 
 @pytest.fixture(scope="session")
 def siglip(models):
-    return models.siglip(Settings().image_model)
+    return models.open(SIGLIP, Settings().image_model)
 
 
 @pytest.fixture(scope="session")

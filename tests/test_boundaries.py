@@ -121,7 +121,7 @@ def test_each_library_s_want_of_memory_is_recognised(message):
 def test_an_old_driver_is_named_as_the_cause(monkeypatch):
     driver = SimpleNamespace(cuDriverGetVersion=lambda version: setattr(version._obj, "value", 12_080))
     monkeypatch.setattr(runtime.ctypes, "CDLL", lambda name: driver)
-    monkeypatch.setattr(runtime.ort, "get_available_providers", lambda: [runtime.CUDA])
+    monkeypatch.setattr(runtime.onnx_runtime(), "get_available_providers", lambda: [runtime.CUDA])
     assert "580 or later" in runtime.choose_device("auto")[1]
 
 

@@ -8,6 +8,7 @@ from skimage import data
 
 import vidid as api
 from vidid.media.photographs import cast_photographs
+from vidid.models.registry import RETINAFACE
 from vidid.people.portraits import ALIGNED_LANDMARKS, aligned
 from vidid.people.recognition import recognise
 from vidid.vectors import unit
@@ -42,7 +43,7 @@ def test_photographs_are_named_by_file_or_by_folder(tmp_path):
 @pytest.mark.models
 def test_a_recogniser_gets_a_face_with_its_landmarks_in_the_usual_places(models):
     picture = Image.fromarray(data.astronaut()).rotate(20)
-    crop = aligned(picture, max(models.faces(picture), key=lambda face: face.score))
+    crop = aligned(picture, max(models.open(RETINAFACE)([picture])[0], key=lambda face: face.score))
     canvas = ImageOps.expand(crop, 168)
-    landmarks = max(models.faces(canvas), key=lambda face: face.score).landmarks * 448 - 168
+    landmarks = max(models.open(RETINAFACE)([canvas])[0], key=lambda face: face.score).landmarks * 448 - 168
     assert np.abs(landmarks @ [1, 1j] - ALIGNED_LANDMARKS).mean() < 5

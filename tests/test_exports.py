@@ -22,7 +22,7 @@ from vidid.media.audio import read_sound
 from vidid.models.cache import CHECKPOINT_FILES, Export
 from vidid.models.checkpoint import Checkpoint
 from vidid.models.describer import Describer
-from vidid.models.registry import SENTENCE_MODEL, TEXT_MODEL
+from vidid.models.registry import DETR, MINILM, RETINAFACE, SENTENCE_MODEL, TEXT_MODEL
 from vidid.models.runtime import Session
 from vidid.models.siglip import Siglip
 from vidid.models.whisper import Whisper
@@ -90,7 +90,7 @@ def describer_original():
 @pytest.mark.parametrize(("precision", "divergence"), [("fp32", 1e-4), ("fp16", 2e-3), ("int8", 0.05)])
 def test_the_describer_with_its_cache_predicts_as_the_original(describer_original, precision, divergence, tmp_path):
     describer = Describer(exported("smolvlm", SMALL_DESCRIBER, precision, tmp_path), "cpu")
-    seen = describer.read(["<|im_start|>User:", describer.features(PICTURES[1])])
+    seen = describer.read(["<|im_start|>User:", *describer.features([PICTURES[1]])])
     describer.read(["A branch that must leave no trace?"], seen)
     context, ours = describer.read([f"{QUESTION}<end_of_utterance>\nAssistant:"], seen), []
     for token in describer.tokens(ANSWER):
@@ -100,9 +100,9 @@ def test_the_describer_with_its_cache_predicts_as_the_original(describer_origina
 
 
 def test_the_face_detector_finds_the_astronaut_and_not_the_rocket(models):
-    (face,) = (each for each in models.faces(PICTURES[0]) if each.score > 0.9)
+    (face,) = (each for each in models.open(RETINAFACE)([PICTURES[0]])[0] if each.score > 0.9)
     assert face.box * 512 == pytest.approx([178, 62, 272, 180], abs=12)
-    assert [each for each in models.faces(PICTURES[2]) if each.score > 0.6] == []
+    assert [each for each in models.open(RETINAFACE)([PICTURES[2]])[0] if each.score > 0.6] == []
 
 
 def test_the_text_finder_loses_its_subnormal_weights_and_nothing_else(tmp_path):
@@ -165,10 +165,10 @@ def test_batches_halve_when_the_gpu_is_full(siglip):
 
 
 def test_the_body_detector_finds_the_astronaut_and_not_the_rocket(models):
-    (box, score), *_ = models.bodies(PICTURES[0])
+    (box, score), *_ = models.open(DETR)([PICTURES[0]])[0]
     assert score > 0.95
     assert box == pytest.approx((0.03, 0.03, 0.72, 1), abs=0.1)
-    assert models.bodies(PICTURES[2]) == []
+    assert models.open(DETR)([PICTURES[2]])[0] == []
 
 
 def test_the_sentence_encoder_gives_the_original_vectors(models):
@@ -176,7 +176,7 @@ def test_the_sentence_encoder_gives_the_original_vectors(models):
         transformers.AutoTokenizer.from_pretrained(SENTENCE_MODEL),
         transformers.BertModel.from_pretrained(SENTENCE_MODEL),
     )
-    for text, ours in zip(CAPTIONS, models.sentences(CAPTIONS), strict=True):
+    for text, ours in zip(CAPTIONS, models.open(MINILM)(CAPTIONS), strict=True):
         theirs = original(**tokenizer(text, return_tensors="pt")).last_hidden_state[0].mean(0).detach().numpy()
         assert ours @ theirs / np.linalg.norm(theirs) > 0.99
 
@@ -188,7 +188,7 @@ def test_whisper_hears_as_the_original(precision, near, tmp_path):
         np.concatenate(list(read_sound(shared("meetings/dev00.flac"), 16_000)))[:160_000],
     )
     whisper = Whisper(exported("whisper", name, precision, tmp_path), "cpu")
-    decoded = whisper.decode(whisper.hear(sound), "en")
+    (decoded,) = whisper.decode(whisper.hear([sound]), "en")
     features = transformers.WhisperFeatureExtractor()(sound, sampling_rate=16_000, return_tensors="pt").input_features
     tokens = torch.tensor([[50258, 50259, 50359, 50363, *decoded.tokens]])
     logits = transformers.WhisperForConditionalGeneration.from_pretrained(name)(

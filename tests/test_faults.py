@@ -13,7 +13,9 @@ import pytest
 from conftest import DEMO, ROOT, contents, ffmpeg, run
 
 import vidid as api
+from vidid.editing.session import EditSession
 from vidid.picture import sampling
+from vidid.progress import Reporter
 from vidid.store.journal import Journal
 from vidid.store.writer import Staging
 
@@ -132,10 +134,42 @@ def test_a_long_film_resumes_near_where_it_stopped(suffix, tmp_path, monkeypatch
     assert contents(tmp_path / "broken") == contents(tmp_path / "whole")
 
 
-def test_a_journal_drops_a_line_that_was_cut_short(tmp_path):
-    (tmp_path / "journal").write_text("[1]\n[2]\n[3")
-    Journal(tmp_path / "journal", list[int]).add([4])
-    assert Journal(tmp_path / "journal", list[int]).records == [[1], [2], [4]]
+def test_a_journal_keeps_pieces_in_any_order_and_drops_one_that_was_cut_short(tmp_path):
+    journal = Journal(path := tmp_path / "journal", list[int])
+    journal["second"], journal["first"], journal["third"] = [2], [1], [3]
+    path.write_bytes(path.read_bytes()[:-2])
+    Journal(path, list[int])["fourth"] = [4]
+    assert list(map(Journal(path, list[int]).get, ["first", "second", "third", "fourth"])) == [[1], [2], None, [4]]
+
+
+def test_an_edit_on_a_full_disk_changes_nothing_wherever_the_room_runs_out(released, tmp_path, monkeypatch):
+    folder, sync = Path(f"{released}.vidid"), os.fsync
+    (tmp_path / "mine.txt").write_text("00:00:01.600 - 00:00:03.600  A flag hangs.\n")
+    run("script", "import", released, tmp_path / "mine.txt")
+
+    def state():
+        files = {name: content for name, content in contents(folder).items() if "staging" not in name}
+        return files, api.open_index(released).manifest
+
+    before = state()
+    for room in count():
+        calls = count()
+
+        def fsync(file, calls=calls, room=room):
+            if next(calls) >= room:
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+            sync(file)
+
+        monkeypatch.setattr(os, "fsync", fsync)
+        try:
+            EditSession(api.open_index(released), Reporter()).undo_script()
+            break
+        except api.InputError:
+            assert state() == before
+    assert room >= 7
+    assert [x.text for x in api.open_index(released).descriptions if x.origin == "user"] == [
+        "Eileen smiles beside a flag."
+    ]
 
 
 def test_of_two_runs_on_one_video_one_does_the_work(clip):

@@ -16,7 +16,7 @@ def find(shown, detected, faces=(), wall=lambda time: 200):
         return picture
 
     frames = [Keyframe(time, str(time)) for time in range(10)]
-    finder = FigureFinder(lambda picture: [(BOX, 0.99)] * (picture.info["time"] in detected), load)
+    finder = FigureFinder(lambda pictures: [[(BOX, 0.99)] * (x.info["time"] in detected) for x in pictures], load)
     return finder.find(Shot(1, 0, 10, [frames[4]]), frames, faces)
 
 

@@ -9,10 +9,10 @@ import transformers
 from conftest import ROOT, jsonl, vidid
 
 from vidid.fillin.evidence import face_inputs
+from vidid.fillin.filling import Filler
 from vidid.fillin.scripts import read_script
-from vidid.models.registry import TEXT_MODEL
+from vidid.models.registry import DISTILBERT, FILLIN, TEXT_MODEL
 from vidid.progress import Reporter
-from vidid.stages.fill import load_filler
 from vidid.training.corpora import mask_names
 from vidid.training.fillin import splits
 from vidid.training.fitting import save
@@ -26,7 +26,9 @@ pytestmark = pytest.mark.models
 def people_in(models, tmp_path):
     def run(text, pronouns=False):
         (tmp_path / "script.txt").write_text(text)
-        answers = load_filler(models).fill(read_script(tmp_path / "script.txt", pronouns).lines)
+        answers = Filler.of(models.open(FILLIN), models.open(DISTILBERT)).fill(
+            read_script(tmp_path / "script.txt", pronouns).lines
+        )
         return [int(answer.person.removeprefix("PERSON")) for line in answers for answer in line]
 
     return run
@@ -36,9 +38,9 @@ def test_the_text_encoder_gives_the_original_vectors(models):
     tokens = transformers.AutoTokenizer.from_pretrained(TEXT_MODEL)("[MASK] brushes her hair.", return_tensors="pt")
     with torch.no_grad():
         original = transformers.AutoModelForMaskedLM.from_pretrained(TEXT_MODEL)(**tokens, output_hidden_states=True)
-    (ours,), _ = models.text.masked(["", " brushes her hair."])
+    (ours,), _ = models.open(DISTILBERT).masked([["", " brushes her hair."]])[0]
     assert torch.cosine_similarity(torch.tensor(ours), original.hidden_states[-1][0, 1], dim=0) > 0.99
-    assert models.text.log_probs(ours[None]).argmax() == original.logits[0, 1].argmax()
+    assert models.open(DISTILBERT).log_probs(ours[None]).argmax() == original.logits[0, 1].argmax()
 
 
 def test_himself_and_herself_keep_two_people_apart(people_in):
@@ -133,5 +135,7 @@ def test_the_onnx_network_equals_the_torch_one_at_other_sizes(lsmdc, models, tmp
         inputs = {name: value.astype(np.float32) for name, value in inputs.items()}
         with torch.no_grad():
             original = network(*(torch.from_numpy(inputs[name])[None] for name in INPUTS))
-        for ours, theirs in zip(models.fillin(tmp_path / "network.onnx")(inputs), original, strict=False):
+        for ours, theirs in zip(
+            models.open(FILLIN, str(tmp_path / "network.onnx"))([inputs])[0], original, strict=False
+        ):
             assert ours == pytest.approx(theirs[0].numpy(), abs=1e-3)

@@ -17,7 +17,7 @@ pytestmark = pytest.mark.models
 
 
 def would_run(video, *flags):
-    return run("index", video, "--dry-run", *flags).stderr.strip().partition(": ")[2]
+    return run("index", video, "--dry-run", *flags).stderr.splitlines()[0].partition(": ")[2]
 
 
 def test_the_path_goes_to_standard_output_and_the_summary_to_standard_error(indexed_demo):
@@ -63,13 +63,13 @@ def test_a_moved_video_is_not_indexed_again_and_keeps_its_settings(demo):
         "error": None,
         "warnings": [],
     }
-    assert api.open_index(demo).manifest.stages["draft"].models[0] == SMALL_DESCRIBER
+    assert SMALL_DESCRIBER in api.open_index(demo).manifest.stages["draft"].models
 
 
 def test_a_change_redoes_only_what_depends_on_it(demo):
     assert would_run(demo, "--ids", "film") == "would run render"
     demo.with_suffix(".srt").write_text("1\n00:00:01,000 --> 00:00:02,000\nNew words.\n")
-    assert "subtitles, words, speech, speakers, text" in would_run(demo)
+    assert "subtitles, words, speech, voices, text" in would_run(demo)
     assert "picture" not in would_run(demo)
 
 

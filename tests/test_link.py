@@ -14,6 +14,7 @@ from vidid.link.person_names import name_people
 from vidid.link.species import Names
 from vidid.link.vocatives import Address, Addresses, find_addresses
 from vidid.media.vocabulary import read_vocabulary
+from vidid.models.registry import DISTILBERT
 from vidid.picture.keyframes import Stretch
 from vidid.records import Face, Keyframe, Mention, Person, Shot, Speech, Track
 from vidid.script.wording import Calling, Wording
@@ -80,7 +81,7 @@ def test_other_languages_are_noticed(text, english):
 def test_an_animal_s_name_in_another_sense_is_no_animal(text, names, models):
     text = dialogue(text)
     found = phrases(text)
-    kept = Reader(text, Cloze(text, found, models.text)).true_names(found)
+    kept = Reader(text, Cloze(text, found, models.open(DISTILBERT))).true_names(found)
     assert [phrase.name.name for phrase in kept if phrase.name] == names
 
 
@@ -88,15 +89,15 @@ def test_an_animal_s_name_in_another_sense_is_no_animal(text, names, models):
 def test_in_a_drama_with_a_dog_people_are_not_taken_for_it(models):
     text = dialogue("Did you feed the dog?", "Your father called.", "He drove to the office and signed the contract.")
     found = phrases(text)
-    assert Reader(text, Cloze(text, found, models.text)).doubts(found) == []
+    assert Reader(text, Cloze(text, found, models.open(DISTILBERT))).doubts(found) == []
 
 
 @pytest.mark.models
 def test_he_after_a_person_s_name_is_not_the_animal(models):
     text = dialogue("Look, Emo!", "A wolf howls, and he runs and hides in the trees.")
-    found, people = phrases(text), [each.mention for each in find_addresses(text, lambda: models.text).uses]
-    assert len(Reader(text, Cloze(text, found, models.text)).doubts(found)) == 1
-    assert Reader(text, Cloze(text, found, models.text), people).doubts(found) == []
+    found, people = phrases(text), [each.mention for each in find_addresses(text, lambda: models.open(DISTILBERT)).uses]
+    assert len(Reader(text, Cloze(text, found, models.open(DISTILBERT))).doubts(found)) == 1
+    assert Reader(text, Cloze(text, found, models.open(DISTILBERT)), people).doubts(found) == []
 
 
 @pytest.mark.models
@@ -104,7 +105,7 @@ def test_he_after_a_person_s_name_is_not_the_animal(models):
 def test_the_picture_decides_who_she_is(shown, models):
     text = dialogue("A mink burst from the bank.", "One kingfisher got lucky.", "She spotted me.")
     found = phrases(text)
-    (doubt,) = Reader(text, Cloze(text, found, models.text)).doubts(found)
+    (doubt,) = Reader(text, Cloze(text, found, models.open(DISTILBERT))).doubts(found)
     stretches = [Stretch(0, 1, 6, 9, Keyframe(7, ""))]
     pictures = {(0, name): np.array([1, 1, 1.5, 2]) * (1 if name.name == shown else -1) for name in doubt.names}
     evidence = joint.Evidence([], [doubt], [2], pictures, stretches, [range(1)] * 3)
@@ -115,7 +116,7 @@ def test_the_picture_decides_who_she_is(shown, models):
 @pytest.mark.parametrize("case", [str, str.upper])
 def test_names_are_found_with_how_they_are_used(case, models):
     cues = ["Look Celia, it is late.", "ANNA: Is Celia in Paris?", "Wait, Mr. Jones!", "Thanks, honey. Fine!"]
-    found = find_addresses(dialogue(*map(case, cues)), lambda: models.text)
+    found = find_addresses(dialogue(*map(case, cues)), lambda: models.open(DISTILBERT))
     expected = [("Celia", "to"), ("Anna", "by"), ("Celia", "of"), ("Mr. Jones", "to")]
     assert [(each.name, each.use) for each in found.uses] == expected
     assert found.male["Celia"] < 0 < found.male["Mr. Jones"]

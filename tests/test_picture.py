@@ -8,12 +8,13 @@ import pytest
 from conftest import DEMO, ffmpeg, jsonl, run
 
 import vidid as api
-from vidid import pipeline
 from vidid.media.audio import read_sound
 from vidid.media.video import read_frames
 from vidid.picture.cuts import mark_cuts
 from vidid.picture.sampling import shot_starts
 from vidid.progress import Reporter
+from vidid.running import Order
+from vidid.running import run as run_stages
 from vidid.store.location import locate
 
 CUTS, PEOPLE = [0, 1.5, 3], ["PERSON1", "PERSON2", "PERSON1"]
@@ -49,7 +50,7 @@ def clean(tmp_path_factory):
 
 
 def extracted(video, models):
-    pipeline.run("extract", *locate(video), {"preset": "fast"}, models, Reporter())
+    run_stages(Order("extract", {"preset": "fast"}), *locate(video), models, Reporter())
     return api.open_index(video)
 
 

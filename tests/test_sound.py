@@ -5,6 +5,7 @@ import pytest
 from conftest import DEMO, ffmpeg, shared
 
 from vidid.media.audio import read_sound
+from vidid.models.registry import SILERO
 from vidid.speech.activity import voiced
 
 
@@ -21,6 +22,6 @@ def test_sound_that_starts_late_is_padded_with_silence(tmp_path):
 
 @pytest.mark.models
 def test_speech_is_heard_in_dialogue_and_not_in_a_rocket_launch(models):
-    heard = voiced(models.speech_detector(read_sound(shared("footage/tos_opening.mp4"), 16_000)), 0.032)
+    heard = voiced(models.open(SILERO)(read_sound(shared("footage/tos_opening.mp4"), 16_000)), 0.032)
     assert sum(min(end, 25) - max(start, 13) for start, end in heard if end > 13 and start < 25) > 8
     assert heard[0][0] > 10

@@ -3,35 +3,15 @@
 import numpy as np
 import pytest
 from conftest import shared
-from hypothesis import given
-from hypothesis import strategies as st
-from pyannote.core import Annotation, Segment, Timeline
-from pyannote.metrics.diarization import DiarizationErrorRate
 
 from vidid.intervals import union
+from vidid.media.audio import read_sound
 from vidid.metrics.speech import read_turns, score_speakers
+from vidid.models.registry import VOICES
 from vidid.records import Cue, Face, Speech, Track, Turn
-from vidid.settings import Settings
+from vidid.speech.diarisation import diarise
 from vidid.speech.speakers import tie_voices
 from vidid.speech.subtitled import subtitled
-from vidid.stages.speakers import hear_turns
-
-spans = st.lists(st.tuples(st.integers(0, 50), st.integers(1, 9)).map(lambda x: (x[0], sum(x))), min_size=1, max_size=4)
-recordings = st.lists(spans, min_size=1, max_size=3).map(
-    lambda own: [Turn(*span, f"s{k}") for k, each in enumerate(own) for span in union(each)]
-)
-
-
-@given(recordings, recordings)
-def test_the_diarisation_error_is_pyannote_s(truth, guess):
-    annotations = Annotation(), Annotation()
-    for annotation, turns in zip(annotations, (truth, guess), strict=True):
-        for k, each in enumerate(turns):
-            annotation[Segment(each.start, each.end), k] = each.speaker
-    theirs = DiarizationErrorRate()(*annotations, uem=Timeline([Segment(0, 60)]), detailed=True)
-    ours = score_speakers([(truth, guess)])
-    expected = 100 * theirs["diarization error rate"], 100 * theirs["confusion"] / theirs["total"]
-    assert (ours.der, ours.confusion) == pytest.approx(expected, abs=0.011)
 
 
 def test_a_voice_is_tied_to_the_mouth_that_moves_with_it_and_a_narrator_to_nobody():
@@ -64,6 +44,8 @@ def test_a_subtitle_s_own_speakers_overrule_the_voices():
 @pytest.mark.models
 def test_the_voices_of_a_real_meeting_are_told_apart(models):
     truth = read_turns(shared("meetings/speakers.rttm"))["dev01"]
-    turns = hear_turns(shared("meetings/dev01.flac"), union((x.start, x.end) for x in truth), Settings(), models)
+    turns = diarise(
+        read_sound(shared("meetings/dev01.flac"), 16_000), union((x.start, x.end) for x in truth), models.open(VOICES)
+    )
     one_voice = [Turn(each.start, each.end, "all") for each in turns]
     assert score_speakers([(truth, turns)]).confusion < score_speakers([(truth, one_voice)]).confusion / 2

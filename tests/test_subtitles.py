@@ -111,7 +111,7 @@ def test_a_guessed_code_page_is_named_and_can_be_overridden(tmp_path):
     line = "Съешь же ещё этих мягких французских булок, да выпей чаю."
     (tmp_path / "subs.srt").write_bytes(f"1\n00:00:01,000 --> 00:00:02,000\n{line}\n".encode("cp1251"))
     notices = []
-    assert read_subtitles(tmp_path / "subs.srt", notices.append)[0].text == line
+    assert read_subtitles(tmp_path / "subs.srt", notice=notices.append)[0].text == line
     assert "read as cp1251" in notices[0]
     assert read_subtitles(tmp_path / "subs.srt", pytest.fail, "koi8-r")[0].text == line.encode("cp1251").decode(
         "koi8-r"

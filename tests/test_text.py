@@ -6,6 +6,7 @@ from PIL import Image, ImageDraw
 from skimage import data
 
 from vidid.describe.titles import as_sentence, readings
+from vidid.models.registry import DISTILBERT, PP_OCR
 from vidid.ocr.blocks import blocks
 from vidid.ocr.kinds import classify_text
 from vidid.ocr.lines import TextTracker
@@ -21,7 +22,7 @@ CREDITS = ["Directed by\nMara Lindqvist", "Producer\nTomas Okafor", "Music by\nI
 @pytest.fixture(scope="module")
 def writing(models):
     """14 s over a drifting photograph: a logo throughout, a title, two subtitles and three cards of credits."""
-    tracker, backdrop = TextTracker(models.text_reader), Image.fromarray(data.rocket()).resize((900, 600))
+    tracker, backdrop = TextTracker(models.open(PP_OCR)), Image.fromarray(data.rocket()).resize((900, 600))
     tracker.begin(Shot(1, 0, 14, []))
     shown = [(0, 14, (590, 25), 22, "NOVA TV"), (1.2, 3.5, (320, 160), 34, "TWO WEEKS\nIN PARIS")]
     shown += [(4, 5.5, (320, 325), 20, "Where did you leave it"), (5.5, 7, (320, 325), 20, "I do not remember")]
@@ -73,4 +74,7 @@ def test_writing_is_worded_for_a_voice_and_never_as_a_blank(written, said):
 @pytest.mark.models
 def test_capitals_that_were_run_together_are_parted_and_names_are_not(models):
     texts = ["THENETHERLANDSFILMFUND", "TON ROOSENDAAL", "JAN MORGENSTERN", "THEODORE"]
-    assert [respaced(each, models.text.knows) for each in texts] == ["THE NETHERLANDS FILM FUND", *texts[1:]]
+    assert [respaced(each, models.open(DISTILBERT).knows) for each in texts] == [
+        "THE NETHERLANDS FILM FUND",
+        *texts[1:],
+    ]

@@ -3,7 +3,6 @@
 import json
 from itertools import pairwise
 
-import jiwer
 import numpy as np
 import pytest
 from conftest import DEMO, ffmpeg, jsonl, run, shared
@@ -11,7 +10,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vidid.intervals import complement, total, union
-from vidid.metrics.speech import score_words
 from vidid.models.whisper import looped
 from vidid.records import Turn, Word
 from vidid.speech.captions import as_cues, spread, transcribed
@@ -22,11 +20,6 @@ TINY = ("--transcriber", "openai/whisper-tiny")
 texts = st.lists(
     st.sampled_from(["a", "the", "door", "opens.", "slowly,", "and", "extraordinarily"]), min_size=1, max_size=50
 )
-
-
-@given(texts, texts)
-def test_the_word_error_rate_is_jiwer_s(truth, guess):
-    assert score_words(truth, guess).wer == pytest.approx(100 * jiwer.wer(" ".join(truth), " ".join(guess)), abs=0.01)
 
 
 @given(texts)

@@ -1,5 +1,7 @@
 """Audio description that says who does what, and an index of who and what is in a video."""
 
+from importlib import import_module
+
 from vidid.errors import InputError, ModelError, UsageError, VididError
 from vidid.version import __version__
 
@@ -25,8 +27,6 @@ def __getattr__(name: str) -> object:
     """The API is imported on first use, so that `vidid --help` does without it."""
     if name not in __all__:
         raise AttributeError(f"module 'vidid' has no attribute {name!r}")
-    from importlib import import_module
-
     return import_module("vidid.records") if name == "records" else getattr(import_module("vidid.api"), name)
 
 

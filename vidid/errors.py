@@ -22,6 +22,16 @@ class DeviceFull(ModelError):
     """The GPU has run out of memory."""
 
 
+class Pending(VididError):
+    """Work waits for answers that come from outside. The message says which file to answer."""
+
+    exit_status = 0
+
+
+class DescriberError(InputError):
+    """A chat model gave nothing that can be used. It fails one video, and not the run."""
+
+
 class UsageError(VididError):
     """The arguments contradict each other or are out of range."""
 

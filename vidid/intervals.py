@@ -2,8 +2,18 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from typing import Protocol
 
 Interval = tuple[float, float]
+
+
+class Timed(Protocol):
+    start: float
+    end: float
+
+
+def spans(records: Iterable[Timed]) -> list[Interval]:
+    return [(record.start, record.end) for record in records]
 
 
 def overlap(first: Interval, second: Interval) -> float:

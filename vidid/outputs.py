@@ -1,122 +1,123 @@
-"""Files that the user asks for with `-o`. None may replace a video, its subtitles or a file of an index.
-
-A target is judged by what is there, and not by where an index remembers its video, since folders are moved and copied.
-"""
+"""Files that the user asks for with `-o`. One that is there is replaced only if it is empty or as vidid wrote it."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from vidid.atomic import write_whole
+import platformdirs
+
+from vidid.atomic import digest, file_digest, write_whole
 from vidid.errors import InputError, UsageError
-from vidid.limits import SMALL_FILE_BYTES
 from vidid.media.files import VIDEO_SUFFIXES
 from vidid.media.sidecars import videos_subtitled_by
 from vidid.progress import Reporter
-from vidid.records import Manifest
+from vidid.stages.declaration import SUBTITLE_FILE
 from vidid.store.folder import IndexFolder
 from vidid.store.layout import is_index_file
 from vidid.store.location import index_holding, locate, video_of
-from vidid.store.writer import digest, writing
+from vidid.store.writer import writing
 
 
 @dataclass(frozen=True)
 class Output:
-    path: Path
-    folders: Sequence[IndexFolder] = ()
-    """The indexes that the command reads."""
-    inputs: Sequence[Path | None] = ()
-    """The other files that it reads."""
-    index_dir: Path | None = None
-    is_earlier_result: Callable[[Path], bool] = lambda video: False
-    """Whether a video that is in the way is one that this same command wrote."""
+    """It is refused as it is made, so that no work is done in vain."""
 
-    def check(self) -> None:
-        target = Path(os.path.realpath(self.path))
-        if victim := self._index_file(target) or (os.path.isfile(target) and self._victim(target)):  # noqa: PTH113
-            raise UsageError(f"{self.path}: is {victim}, and would be lost. Give -o another name.")
+    path: Path
+    overwrite: bool = False
+    inputs: Sequence[Path | IndexFolder | None] = ()
+    """The files and indexes that the command reads."""
+    index_dir: Path | None = None
+
+    def __post_init__(self) -> None:
+        self._check()
 
     def write(self, text: str | bytes) -> None:
-        """A script beside a video is noted in that video's index, which then never takes it for subtitles."""
         content = text.encode() if isinstance(text, str) else text
-        try:
+        with self.replacing() as target:
             if self.path.exists() and not self.path.is_file():  # /dev/stdout, a pipe
                 self.path.write_bytes(content)
-                return
-            self.check()
-            target = self.path.resolve()
-            for folder in filter(None, map(self._index_of, videos_subtitled_by(target))):
-                _note_export(folder, target)
-            write_whole(target, content)
+            else:
+                self._note_export(target)
+                write_whole(target, content)
+
+    @contextmanager
+    def replacing(self) -> Iterator[Path]:
+        """Yield the path to write to, and then keep a receipt for what was written."""
+        try:
+            self._check()
+            yield self.path.resolve()
         except OSError as error:
             raise InputError(f"{self.path}: cannot be written ({error.strerror})") from error
+        with suppress(OSError):  # without a receipt, the next run asks for --overwrite
+            for receipt in _receipts(self.path):
+                receipt.parent.mkdir(parents=True, exist_ok=True)
+                receipt.write_text(file_digest(self.path))
 
-    def _index_file(self, target: Path) -> str | None:
+    def _check(self) -> None:
+        if victim := self._protected():
+            raise UsageError(f"{self.path}: is {victim}, and would be lost. Give -o another name.")
+        if self.overwrite or not os.path.isfile(self.path) or not self.path.stat().st_size:  # noqa: PTH113
+            return
+        written = [receipt.read_text() for receipt in _receipts(self.path) if receipt.exists()]
+        if not written or file_digest(self.path) not in written:
+            state = "has been changed since vidid wrote it" if written else "is already there"
+            raise UsageError(f"{self.path}: {state}, and would be lost. Give another name, or --overwrite.")
+
+    def _protected(self) -> str | None:
+        """What the file is, if not even --overwrite may replace it."""
+        target = Path(os.path.realpath(self.path))
         for path in (target, Path(os.path.realpath(self.path.parent), self.path.name)):
             if (folder := index_holding(path)) and is_index_file(path.relative_to(folder).as_posix()):
                 return "one of an index's own files"
-        is_hard_link = os.path.isfile(target) and target.stat().st_nlink > 1  # noqa: PTH113
-        files = (each for folder in self.folders for each in folder.path.rglob("*")) if is_hard_link else ()
-        return "one of an index's own files" if _is_among(target, files) else None
-
-    def _victim(self, target: Path) -> str | None:
-        manifests = [(folder, manifest) for folder in self.folders if (manifest := _manifest(folder))]
-        if _is_among(target, (video_of(folder.path, manifest.source) for folder, manifest in manifests)):
-            return "the video itself"
-        if _is_among(target, self.inputs):
-            return "a file being read"
-        if _is_video(target) and (self._index_of(target) or not self.is_earlier_result(target)):
+        if not os.path.isfile(target) or not target.stat().st_size:  # noqa: PTH113
+            return None
+        if any(path.exists() and target.samefile(path) for path in self._files_read(target)):
+            return "a file that this command or its index reads"
+        if any(receipt.exists() for receipt in _receipts(target)):
+            return None
+        if target.suffix.lower() in VIDEO_SUFFIXES:
             return "a video"
-        for path in (target, self.path.absolute()):
-            for video in videos_subtitled_by(path):
-                manifest = _manifest(folder) if (folder := self._index_of(video)) else None
-                if not (manifest and manifest.has_exported(path)):
-                    return f"the subtitles of {video.name}"
-        content = digest(target.read_bytes()) if target.stat().st_size <= SMALL_FILE_BYTES else None
-        for _, manifest in manifests:
-            named, read = manifest.settings.get("subs"), manifest.stages.get("subtitles")
-            is_named = isinstance(named, str) and _is_among(target, [Path(named)])
-            if is_named or (read and content in read.inputs.values()):
-                return f"the subtitles of {Path(manifest.source.path).name}"
-        return None
+        return next((f"the subtitles of {video.name}" for video in videos_subtitled_by(target)), None)
 
-    def _index_of(self, video: Path) -> IndexFolder | None:
-        """Among those being read, or else where it would be looked for."""
-        for folder in self.folders:
-            if (manifest := _manifest(folder)) and _is_among(video, [video_of(folder.path, manifest.source)]):
-                return folder
-        with suppress(InputError):
-            folder = locate(video, self.index_dir)[1]
-            return folder if _manifest(folder) else None
-        return None
+    def _files_read(self, target: Path) -> Iterator[Path]:
+        for source in self.inputs:
+            if isinstance(source, Path):
+                yield source
+            elif source and (manifest := source.manifest()):
+                yield video_of(source.path, manifest.source)
+                if isinstance(subtitles := manifest.settings.get("subs"), str):
+                    yield Path(subtitles)
+                read = {run.inputs.get(SUBTITLE_FILE.name) for run in manifest.stages.values()}
+                if target.suffix.lower() not in VIDEO_SUFFIXES and file_digest(target) in read:
+                    yield target
+                if target.stat().st_nlink > 1:
+                    yield from source.path.rglob("*")
 
-
-def _manifest(folder: IndexFolder) -> Manifest | None:
-    with suppress(InputError):
-        return folder.manifest()
-    return None
-
-
-def _is_among(target: Path, paths: Iterable[Path | None]) -> bool:
-    return any(path and path.exists() and target.samefile(path) for path in paths)
+    def _note_export(self, target: Path) -> None:
+        """A script beside a video is noted in that video's index, which then never takes it for subtitles."""
+        indexes = [source for source in self.inputs if isinstance(source, IndexFolder)]
+        for video in videos_subtitled_by(target):
+            with suppress(InputError):
+                folders = [*indexes, locate(video, self.index_dir)[1]]
+                folder = next((folder for folder in folders if _is_index_of(folder, video)), None)
+                if folder and not folder.require_manifest().has_exported(target):
+                    with writing(folder, Reporter()) as writer:
+                        manifest = folder.require_manifest()
+                        manifest.exports.append(str(target))
+                        writer.save(manifest)
 
 
-def _is_video(path: Path) -> bool:
-    """By its name or by its content. An empty file, as `mktemp` leaves, is none."""
-    from vidid.media.container import probe
-
-    if path.suffix.lower() in VIDEO_SUFFIXES:
-        return path.stat().st_size > 0
-    with suppress(InputError):
-        return bool(probe(path))
-    return False
+def _is_index_of(folder: IndexFolder, video: Path) -> bool:
+    manifest = folder.manifest()
+    return manifest is not None and video_of(folder.path, manifest.source).resolve() == video.resolve()
 
 
-def _note_export(folder: IndexFolder, target: Path) -> None:
-    if not folder.require_manifest().has_exported(target):
-        with writing(folder, Reporter()) as writer:
-            manifest = folder.require_manifest()
-            manifest.exports.append(str(target))
-            writer.save(manifest)
+def _receipts(path: Path) -> list[Path]:
+    """Where the digest of what vidid wrote is kept: under the file's path, and under its inode, which a move keeps."""
+    if not path.is_file():
+        return []
+    facts = path.stat()
+    places = [os.path.realpath(path), f"{facts.st_dev} {facts.st_ino} {path.resolve().name}"]
+    return [platformdirs.user_state_path("vidid") / "written" / digest(os.fsencode(place)) for place in places]

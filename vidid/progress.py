@@ -17,3 +17,13 @@ class Reporter:
     def task(self, title: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
         """Yield a function to call with how much of `total` is done."""
         yield lambda done: None
+
+
+class Collector(Reporter):
+    """Keeps the warnings, for someone else to show."""
+
+    def __init__(self) -> None:
+        self.warnings: list[str] = []
+
+    def warning(self, message: str) -> None:
+        self.warnings.append(message)

@@ -4,16 +4,17 @@ Times are seconds on the player's clock. Boxes are (x0, y0, x1, y1) in 0..1 of t
 Spans are (from, to) in code points of the plain text, end excluded. Confidences are in 0..1.
 """
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 FORMAT = 1
+WORK_LAYOUT = 2
+"""Of the stages and of `work/`, which change more freely than the format. `store/migration.py` knows the earlier."""
 SET_LINES = 5
 """Lines that the fill-in model reads together, and within which local ids hold."""
-
-_FIRST_STAGES = "subtitles sound speech picture text people cast link edit entities draft fill render"
 
 KEYFRAMES, PORTRAITS, FIGURES = "keyframes", "portraits", "figures"
 
@@ -55,8 +56,11 @@ class Manifest(Struct):
     """Scripts written with -o, which must never be taken for subtitles."""
     scripts: list[str] = []
     """Digests of the `descriptions.srt` that can be replaced without a copy: ours, or one that was imported."""
-    known_stages: list[str] = field(default_factory=_FIRST_STAGES.split)
+    known_stages: list[str] = []
     """Those that there were when it was begun or last upgraded. It is whole without any other."""
+    stand_ins: dict[str, str | None] = {}
+    """For a file that the folder lacks: the file that has its content, or None if it is empty."""
+    work_layout: int = 1
 
     def has_exported(self, path: Path) -> bool:
         """By name, since exports lie beside the video and move with it."""
@@ -83,8 +87,8 @@ class Face(Struct):
     """How much the mouth has changed since the last sighting, over how much the eyes and nose have."""
 
 
-class Track(Struct):
-    """One face followed through part of one shot."""
+class Track(Struct, omit_defaults=True):
+    """One face, or one body, followed through part of one shot."""
 
     id: int
     shot: int
@@ -92,6 +96,11 @@ class Track(Struct):
     start: float
     end: float
     faces: list[Face]
+    kind: Literal["face", "body"] = "face"
+
+    @property
+    def portrait(self) -> str:
+        return f"{FIGURES if self.kind == 'body' else PORTRAITS}/{self.id:06}.jpg"
 
     @property
     def seconds(self) -> float:
@@ -132,11 +141,11 @@ class Body(Struct):
     def as_track(self) -> Track:
         """For what follows a box and does not mind whose."""
         boxes = [Face(each.time, each.box, each.score) for each in self.boxes]
-        return Track(self.id, self.shot, self.person, self.start, self.end, boxes)
+        return Track(self.id, self.shot, self.person, self.start, self.end, boxes, "body")
 
 
-def portrait_name(track: int, is_body: bool = False) -> str:
-    return f"{FIGURES if is_body else PORTRAITS}/{track:06}.jpg"
+def all_tracks(faces: Iterable[Track], bodies: Iterable[Body]) -> list[Track]:
+    return [*faces, *(body.as_track() for body in bodies)]
 
 
 class Suggestion(Struct):
@@ -373,10 +382,6 @@ class Provenance(Struct):
 
     words: list[str]
     occasion: Occasion | None
-
-
-Telling = Provenance
-"""Its name in 0.1."""
 
 
 class Who(Struct):

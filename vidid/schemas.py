@@ -8,23 +8,8 @@ import msgspec
 from vidid import records
 from vidid.store import layout
 
-RECORDS = {
-    layout.MANIFEST: records.Manifest,
-    layout.EDITS: records.Edits,
-    layout.SHOTS: records.Shot,
-    layout.TRACKS: records.Track,
-    layout.PEOPLE: records.Person,
-    layout.BODIES: records.Body,
-    layout.UNSEEN: records.Person,
-    layout.SPEECH: records.Speech,
-    layout.TRANSCRIPT: records.Utterance,
-    layout.SPEAKERS: records.Speaker,
-    layout.TEXT: records.ScreenText,
-    layout.DESCRIPTIONS: records.Description,
-    layout.OMITTED: records.Omitted,
-    layout.MENTIONS: records.Mention,
-    layout.LABELS: records.Label,
-    layout.ENTITIES: records.Entity,
+RECORDS = {layout.MANIFEST: records.Manifest, layout.EDITS: records.Edits} | {
+    file.name: file.record for file in layout.FILES if isinstance(file, layout.File) and "/" not in file.name
 }
 
 

@@ -1,5 +1,6 @@
 """What a user can set. An index remembers these, and a setting left out keeps its last value."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -98,6 +99,10 @@ class Settings(Struct, frozen=True):
     start_timecode: Annotated[str, Meta(pattern=r"^\d\d:[0-5]\d:[0-5]\d[:;]\d\d$")] | None = None
     """The first frame's timecode, in place of the file's own."""
 
+    def values(self) -> dict[str, Any]:
+        """With those that the preset stands for."""
+        return msgspec.to_builtins(self) | msgspec.to_builtins(PRESETS[self.preset])
+
     def changed(self, changes: dict[str, Any]) -> "Settings":
         """These settings with the changes that are not None, checked."""
         given = {name: value for name, value in changes.items() if value is not None}
@@ -108,6 +113,19 @@ class Settings(Struct, frozen=True):
             fault, _, name = str(error).replace("`", "").partition(" - at $.")
             fault = "Expected HH:MM:SS:FF" if name == "start_timecode" else fault
             raise UsageError(f"--{name.replace('_', '-')} {given.get(name, '')}: {fault}.") from error
+
+
+def remembered(stored: dict[str, Any], is_same_video: bool) -> Settings:
+    """Another video of the same name inherits no subtitles, tracks or server."""
+    if not is_same_video:
+        stored = {name: value for name, value in stored.items() if name not in OF_ONE_VIDEO or value is False}
+        if is_server(stored.get("describer", "")):
+            stored |= {"describer": None, "describer_model": None}
+    return Settings().changed(stored)
+
+
+def is_chat(describer: str) -> bool:
+    return is_server(describer) or describer.startswith(THROUGH_TRANSFORMERS)
 
 
 def is_server(describer: str) -> bool:
@@ -124,6 +142,10 @@ def model_name(given: str | Path | None) -> str | None:
         return f"{THROUGH_TRANSFORMERS}{model_name(str(given).removeprefix(THROUGH_TRANSFORMERS))}"
     folder = Path(given).expanduser()
     return str(folder.resolve()) if str(given) and folder.exists() else str(given)
+
+
+def describer_choice(given: str | Path | None) -> str | None:
+    return model_name(given or os.environ.get("VIDID_DESCRIBER") or None)
 
 
 def subtitle_choice(given: str | Path | bool | None) -> str | bool | None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from vidid.batch.sharing import Worker, WorkerLost
-from vidid.batch.work import Done, Indexer, Order
+from vidid.batch.work import Assignment, Done, Indexer
 from vidid.errors import InputError, ModelError, UsageError
 
 CORES_EACH = 4
@@ -18,13 +18,13 @@ CORES_EACH = 4
 
 
 @contextmanager
-def cluster_workers(order: Order, address: str, count: int | None) -> Iterator[list[Worker]]:
+def cluster_workers(assignment: Assignment, address: str, count: int | None) -> Iterator[list[Worker]]:
     """By default, a worker for each GPU, or else for every few cores."""
     with ExitStack() as stack:
         usual = stack.enter_context(_without_http()) if address == "local" else {}
         ray = _connect(address)
         try:
-            yield _workers(ray, order, address, count, usual)
+            yield _workers(ray, assignment, address, count, usual)
         finally:
             ray.shutdown()
 
@@ -45,16 +45,18 @@ def _without_http() -> Iterator[dict[str, str]]:
             os.environ.update(usual)
 
 
-def _workers(ray: Any, order: Order, address: str, count: int | None, variables: dict[str, str]) -> list[Worker]:
+def _workers(
+    ray: Any, assignment: Assignment, address: str, count: int | None, variables: dict[str, str]
+) -> list[Worker]:
     nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
-    cards = sum(node.get("GPU", 0) for node in nodes) if order.device != "cpu" else 0
-    if order.device == "cuda" and not cards:
+    cards = sum(node.get("GPU", 0) for node in nodes) if assignment.device != "cpu" else 0
+    if assignment.device == "cuda" and not cards:
         raise ModelError(f"--device cuda cannot be used: the cluster at {address} has no GPU.")
     count, needs = shares(nodes, int(cards), count)
     threads = int(needs["num_cpus"])
     environment = {"env_vars": variables | {"VIDID_THREADS": str(max(1, threads))}}
     remote = ray.remote(max_restarts=-1, runtime_env=environment, **needs)(Indexer)
-    return [partial(_index, ray, remote.remote(order)) for _ in range(count)]
+    return [partial(_index, ray, remote.remote(assignment)) for _ in range(count)]
 
 
 def shares(nodes: list[dict[str, float]], cards: int, count: int | None) -> tuple[int, dict[str, float]]:
@@ -72,7 +74,7 @@ def _connect(address: str) -> Any:
     if address == "local":
         os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # on any system, this binds Ray to loopback
     try:
-        import ray
+        import ray  # noqa: PLC0415
     except ImportError as error:
         raise UsageError("--cluster needs the `cluster` extra. In the clone, run: pip install '.[cluster]'") from error
     quiet = {"logging_level": logging.ERROR, "log_to_driver": False}

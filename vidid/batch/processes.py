@@ -10,19 +10,19 @@ from pathlib import Path
 from typing import Any
 
 from vidid.batch.sharing import Worker, WorkerLost
-from vidid.batch.work import Done, Indexer, Order
+from vidid.batch.work import Assignment, Done, Indexer
 from vidid.models.hardware import gpus, usable_cores
 
 
 @contextmanager
-def local_workers(order: Order, count: int) -> Iterator[list[Worker]]:
-    cards = gpus() if order.device != "cpu" else []
+def local_workers(assignment: Assignment, count: int) -> Iterator[list[Worker]]:
+    cards = gpus() if assignment.device != "cpu" else []
     shares = [
         {"VIDID_THREADS": str(max(1, usable_cores() // count))}
         | ({"CUDA_VISIBLE_DEVICES": cards[number % len(cards)]} if cards else {})
         for number in range(count)
     ]
-    workers = [_Process(order, share) for share in shares]
+    workers = [_Process(assignment, share) for share in shares]
     try:
         yield list(workers)
     finally:
@@ -33,8 +33,8 @@ def local_workers(order: Order, count: int) -> Iterator[list[Worker]]:
 class _Process:
     """A pool would lose every worker's video when one of them died."""
 
-    def __init__(self, order: Order, environment: dict[str, str]) -> None:
-        self._arguments, self._is_stopped = (order, environment), False
+    def __init__(self, assignment: Assignment, environment: dict[str, str]) -> None:
+        self._arguments, self._is_stopped = (assignment, environment), False
         self._running: tuple[Any, Any] | None = None
 
     def __call__(self, video: Path) -> Done:
@@ -62,10 +62,10 @@ class _Process:
             running[0].kill()
 
 
-def _serve(connection: Connection, order: Order, environment: dict[str, str]) -> None:
+def _serve(connection: Connection, assignment: Assignment, environment: dict[str, str]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops us
     os.environ.update(environment)
-    indexer = Indexer(order)
+    indexer = Indexer(assignment)
     try:
         while True:
             video = connection.recv()

@@ -10,7 +10,7 @@ def main() -> None:
     _hush_interrupts()
     sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape", newline="")  # type: ignore[union-attr]
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from vidid.cli.commands import run
+    from vidid.cli.commands import run  # noqa: PLC0415
 
     try:
         run(sys.argv[1:])

@@ -9,9 +9,12 @@ from vidid.cli import options as o
 from vidid.cli.console import ConsoleReporter, counted, emit
 from vidid.clock import clock
 from vidid.errors import UsageError
+from vidid.media.subtitles import read_subtitles
 from vidid.script.check import NEED_SPEECH, RULES, Subject
 from vidid.script.check import check as find_faults
-from vidid.store.location import locate_current
+from vidid.script.formats import read_descriptions
+from vidid.speech.cues import speech
+from vidid.view import Index
 
 
 def check(
@@ -20,6 +23,7 @@ def check(
     video: Annotated[
         Path | None, typer.Option("--video", metavar="VIDEO", help="An indexed video, for its speech.", readable=False)
     ] = None,
+    encoding: o.Encoding = None,
     subs_encoding: o.SubsEncoding = None,
     wpm: o.Wpm = None,
     ignore: Annotated[list[str] | None, typer.Option(metavar="RULE", help=f"One of {', '.join(RULES)}.")] = None,
@@ -27,22 +31,17 @@ def check(
     json: o.Json = False,
     quiet: o.Quiet = False,
 ) -> None:
-    from vidid.media.subtitles import read_subtitles
-    from vidid.script.formats import read_descriptions
-    from vidid.speech.cues import speech
-
     o.changes({"subs_encoding": subs_encoding})
     ignored = {rule for each in ignore or () for rule in each.split(",")}
     if unknown := sorted(ignored - RULES.keys()):
         raise UsageError(f"--ignore {unknown[0]}: no such rule. The rules are {', '.join(RULES)}.")
     reporter, settings, duration = ConsoleReporter(quiet), o.DEFAULT, None
-    lines = read_descriptions(script, reporter.notice)
-    spoken = speech(read_subtitles(subs, reporter.notice, subs_encoding), []) if subs else []
+    lines = read_descriptions(script, encoding, reporter.notice)
+    spoken = speech(read_subtitles(subs, subs_encoding, reporter.notice), []) if subs else []
     if video:
-        _, folder = locate_current(video, index_dir)
-        manifest = folder.require_manifest()
-        settings, duration = settings.changed(manifest.settings), manifest.source.duration
-        spoken += [each for each in folder.dialogue() if not (subs and each.text)]
+        index = Index.of(video, index_dir)
+        settings, duration = index.settings, index.manifest.source.duration
+        spoken += [each for each in index.dialogue if not (subs and each.text)]
     elif not subs and (skipped := [rule for rule in NEED_SPEECH if rule not in ignored]):
         reporter.warning(f"skipped {', '.join(skipped)}: give --subs or --video to check them")
         ignored.update(skipped)

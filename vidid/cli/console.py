@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from typing import Any, TextIO
 
 import msgspec
+from rich import progress
+from rich.console import Console
 
 from vidid.progress import Reporter
 
@@ -52,9 +54,6 @@ class ConsoleReporter(Reporter):
             self.notice(title)
             yield lambda done: None
             return
-        from rich import progress
-        from rich.console import Console
-
         columns = (
             progress.TextColumn("{task.description}", markup=False),
             progress.BarColumn(),

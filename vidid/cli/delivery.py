@@ -1,11 +1,8 @@
 """Handing a script to the user."""
 
 import sys
-from collections.abc import Sequence
-from pathlib import Path
 
 from vidid.outputs import Output
-from vidid.store.folder import IndexFolder
 
 
 def deliver(text: str | bytes, output: Output | None) -> None:
@@ -16,13 +13,3 @@ def deliver(text: str | bytes, output: Output | None) -> None:
         sys.stdout.write(text)
     else:
         sys.stdout.buffer.write(text)
-
-
-def checked(
-    path: Path | None, index_dir: Path | None, folders: Sequence[IndexFolder | None] = (), *inputs: Path | None
-) -> Output | None:
-    """The `-o` of a command that reads these indexes and files, refused before any work if it may not be written."""
-    output = Output(path, list(filter(None, folders)), inputs, index_dir) if path else None
-    if output:
-        output.check()
-    return output

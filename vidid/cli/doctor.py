@@ -6,12 +6,11 @@ from vidid.cli import options as o
 from vidid.cli.console import emit
 from vidid.cli.models import model_states
 from vidid.models.cache import cache_root
+from vidid.models.runtime import choose_device, installed_packages
 from vidid.version import __version__
 
 
 def doctor(device: o.OnDevice = "auto", json: o.Json = False) -> None:
-    from vidid.models.runtime import choose_device, installed_packages
-
     packages = installed_packages()
     used, obstacle = choose_device(device)
     models = model_states(o.DEFAULT, used)

@@ -10,7 +10,19 @@ from vidid.api import open_index
 from vidid.cli import options as o
 from vidid.cli.console import complain, emit
 from vidid.errors import InputError
+from vidid.fillin.scripts import read_script
+from vidid.media.files import VIDEO_SUFFIXES
+from vidid.media.text import read_records, read_text
+from vidid.metrics.captions import score_captions
+from vidid.metrics.coref import read_chains, score_coref
+from vidid.metrics.fillin import score_fillin
+from vidid.metrics.id_files import paired_sets
+from vidid.metrics.labels import ShotLabel, score_labels
+from vidid.metrics.people import LabelledFace, score_people
+from vidid.metrics.script import Event, Judgement, score_script
+from vidid.metrics.speech import plain_words, read_turns, score_speakers, score_words
 from vidid.records import SET_LINES
+from vidid.script.formats import parse_script, read_descriptions
 
 app = typer.Typer(no_args_is_help=True)
 
@@ -31,15 +43,13 @@ def people(
     gold: Annotated[Path, typer.Argument(help="JSONL: time, a point x and y inside a face, and person.")],
     video: o.Video,
     index_dir: o.IndexDir = None,
+    encoding: o.Encoding = None,
     json: o.Json = False,
     quiet: o.Quiet = False,
 ) -> None:
     """B³ precision, recall and F1, from 0 to 1, of an index's people. A face not found is a miss."""
-    from vidid.media.text import read_records
-    from vidid.metrics.people import LabelledFace, score_people
-
     tracks = open_index(video, index_dir=index_dir).tracks
-    _report(score_people(read_records(gold, LabelledFace), tracks), json)
+    _report(score_people(read_records(gold, LabelledFace, encoding), tracks), json)
 
 
 @app.command()
@@ -49,26 +59,22 @@ def fillin(
     sets: Annotated[
         Path | None, typer.Option(metavar="FILE", help="One set's clip ids a line.", show_default="each five lines")
     ] = None,
+    encoding: o.Encoding = None,
     json: o.Json = False,
 ) -> None:
     """Same, Diff, Class and Inst accuracy in percent, as LSMDC's official scorer gives them."""
-    from vidid.metrics.fillin import score_fillin
-    from vidid.metrics.id_files import paired_sets
-
-    _report(score_fillin(paired_sets(gold, pred, sets)), json)
+    _report(score_fillin(paired_sets(gold, pred, sets, encoding)), json)
 
 
 @app.command()
 def captions(
     gold: Annotated[Path, typer.Argument(help="A script with ids such as PERSON1, in any format that fillin reads.")],
     pred: Annotated[Path, typer.Argument(help="A script with as many lines.")],
+    encoding: o.Encoding = None,
     json: o.Json = False,
 ) -> None:
     """BLEU-4, METEOR and CIDEr-D over sets of five lines, under the best permutation of ids."""
-    from vidid.fillin.scripts import read_script
-    from vidid.metrics.captions import score_captions
-
-    truth, guess = read_script(gold), read_script(pred)
+    truth, guess = read_script(gold, encoding=encoding), read_script(pred, encoding=encoding)
     if len(truth.lines) != len(guess.lines):
         raise InputError(f"{pred}: has {len(guess.lines)} lines, and {gold} has {len(truth.lines)}")
     sets = [film[k : k + SET_LINES] for film in truth.films() for k in range(0, len(film), SET_LINES)]
@@ -85,25 +91,23 @@ def captions(
 def coref(
     key: Annotated[Path, typer.Argument(help="A CoNLL file, or JSONL like mentions.jsonl.")],
     response: Annotated[Path, typer.Argument(help="The same, as predicted.")],
+    encoding: o.Encoding = None,
     json: o.Json = False,
 ) -> None:
     """MUC, B³, CEAFe and their mean in percent, as the CoNLL reference scorer gives them."""
-    from vidid.metrics.coref import read_chains, score_coref
-
-    _report(score_coref(read_chains(key), read_chains(response)), json)
+    _report(score_coref(read_chains(key, encoding), read_chains(response, encoding)), json)
 
 
 @app.command()
 def labels(
     gold: Annotated[Path, typer.Argument(help="JSONL: an entity, and a keyframe's time or a shot.")],
     pred: Annotated[Path, typer.Argument(help="An index's labels.jsonl.")],
+    encoding: o.Encoding = None,
     json: o.Json = False,
 ) -> None:
     """Precision, recall and F1 of keyframe labels, in percent."""
-    from vidid.media.text import read_records
-    from vidid.metrics.labels import ShotLabel, score_labels
-
-    _report(score_labels(read_records(gold, ShotLabel), read_records(pred, ShotLabel, may_be_empty=True)), json)
+    truth = read_records(gold, ShotLabel, encoding)
+    _report(score_labels(truth, read_records(pred, ShotLabel, encoding, may_be_empty=True)), json)
 
 
 @app.command()
@@ -119,22 +123,20 @@ def script(
         ),
     ] = None,
     index_dir: o.IndexDir = None,
+    encoding: o.Encoding = None,
     json: o.Json = False,
 ) -> None:
     """Events told, lines true and fillers, in percent."""
-    from vidid.media.files import VIDEO_SUFFIXES
-    from vidid.media.text import read_records
-    from vidid.metrics.script import Event, Judgement, score_script
-    from vidid.script.formats import read_descriptions
-    from vidid.script.gaps import find_gaps
-
     if script.is_dir() or script.suffix.lower() in VIDEO_SUFFIXES:
         index = open_index(script, index_dir=index_dir)
-        lines, gaps = index.descriptions, find_gaps(index.speech, index.shots[-1].end)
+        lines, gaps = index.descriptions, index.gaps
     else:
-        lines, gaps = read_descriptions(script, lambda notice: None), None
+        lines, gaps = read_descriptions(script, encoding), None
     score = score_script(
-        read_records(events, Event), lines, read_records(judgements, Judgement) if judgements else [], gaps
+        read_records(events, Event, encoding),
+        lines,
+        read_records(judgements, Judgement, encoding) if judgements else [],
+        gaps,
     )
     if score.judged < score.lines:
         complain(
@@ -147,14 +149,11 @@ def script(
 def words(
     ref: Annotated[Path, typer.Argument(help="Subtitles, a transcript's JSONL, or plain text.")],
     hyp: Annotated[Path, typer.Argument(help="The same, as transcribed.")],
+    encoding: o.Encoding = None,
     json: o.Json = False,
 ) -> None:
     """Word error rate in percent, ignoring case and punctuation."""
-    from vidid.media.text import read_text
-    from vidid.metrics.speech import plain_words, score_words
-    from vidid.script.formats import parse_script
-
-    texts = [(read_text(path), path) for path in (ref, hyp)]
+    texts = [(read_text(path, encoding), path) for path in (ref, hyp)]
     truth, guess = (
         " ".join(x.text for x in parse_script(text, path)[1]) if text.strip() else "" for text, path in texts
     )
@@ -167,12 +166,11 @@ def words(
 def speakers(
     ref: Annotated[Path, typer.Argument(help="RTTM, or a transcript's JSONL.")],
     hyp: Annotated[Path, typer.Argument(help="The same. JSONL is taken for the recording that it is named after.")],
+    encoding: o.Encoding = None,
     json: o.Json = False,
 ) -> None:
     """Diarisation error and its parts in percent, over the recordings of HYP, with no collar."""
-    from vidid.metrics.speech import read_turns, score_speakers
-
-    truth, guess, pairs = read_turns(ref), read_turns(hyp), []
+    truth, guess, pairs = read_turns(ref, encoding), read_turns(hyp, encoding), []
     for name, turns in guess.items():
         own = next(iter(truth)) if len(truth) == 1 else name or hyp.name.partition(".")[0]
         if own not in truth:

@@ -3,9 +3,9 @@
 from typing import Any
 
 from vidid.cli import options as o
-from vidid.cli.runner import run_one
+from vidid.cli.runner import Runner
 
 
-@o.with_flags(o.SUBTITLES, o.PEOPLE)
-def extract(video: o.Video, **flags: Any) -> None:
-    run_one("extract", video, flags)
+@o.with_flags(o.SUBTITLES, o.PEOPLE, o.RUNNING)
+def extract(paths: o.Videos, **flags: Any) -> None:
+    Runner("extract", flags).run(paths)

@@ -1,24 +1,31 @@
 """`vidid fillin`"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
 from vidid.cli import options as o
 from vidid.cli.console import counted
-from vidid.cli.delivery import checked, deliver
+from vidid.cli.delivery import deliver
 from vidid.cli.runner import Runner
 from vidid.clock import clock
-from vidid.documents import programme
 from vidid.errors import InputError, UsageError
+from vidid.fillin.blanks import Line
+from vidid.fillin.filling import Filler
+from vidid.fillin.onscreen import OnScreen
+from vidid.fillin.results import Filled, check_format, worded
+from vidid.fillin.scripts import read_script
+from vidid.models.registry import DISTILBERT, FILLIN, SIGLIP
+from vidid.outputs import Output
 from vidid.progress import Reporter
-from vidid.records import FilledLine, Person
+from vidid.records import FilledLine
 from vidid.script.formats import FORMATS, chosen_format
+from vidid.script.wording import callings
+from vidid.stages.external import source_of
 from vidid.store import layout
-
-if TYPE_CHECKING:
-    from vidid.fillin.blanks import Line
+from vidid.store.location import locate
+from vidid.view import Index, programme
 
 DOUBTFUL = 0.6
 """Blanks less sure than this are listed for review."""
@@ -41,47 +48,49 @@ def fillin(
         str | None, Option("--format", metavar="|".join([*FORMATS, "lsmdc"]), help="lsmdc is a label file.")
     ] = None,
     output: o.Output = None,
+    overwrite: o.Overwrite = False,
+    encoding: o.Encoding = None,
     index_dir: o.IndexDir = None,
     device: o.OnDevice = "auto",
     force: o.NothingToForce = False,
     quiet: o.Quiet = False,
 ) -> None:
-    from vidid.fillin.results import Filled, check_format, worded
-    from vidid.fillin.scripts import read_script
-    from vidid.script.wording import callings
-    from vidid.stages.fill import load_filler
-
     # The answers are never stored, so --ids is not the index's setting.
     runner = Runner("fillin", {"index_dir": index_dir, "device": device, "force": force, "quiet": quiet})
     as_it_came = output and not script_format and output.suffix == script.suffix and output.suffix != ".jsonl"
     wanted = None if as_it_came else chosen_format(script_format, output, [*FORMATS, "lsmdc"])
-    draft = read_script(script, pronouns, runner.reporter.notice)
+    draft = read_script(script, pronouns, encoding, runner.reporter.notice)
     check_format(draft, wanted)
     if not any(line.spans for line in draft.lines):
         raise InputError(f"{script}: has no blanks. Write SOMEONE or [...] for each person, or try --pronouns.")
-    films, folder, people = list(draft.films()), None, {}
+    films = list(draft.films())
+    folder = index = screen = None
     if video:
         if len(films) > 1:
             raise UsageError(f"{script}: describes {len(films)} films. Leave out the video, or split the file.")
-        video, folder = runner.locate(video)
-        _check_times(draft.lines, script, runner.duration(video, folder))
-    target = checked(output, index_dir, [folder], video, script, model)
-    if video and folder:
-        runner.run(video, folder)
-        people = callings(folder.read(layout.PEOPLE, Person))
-
-    filler = load_filler(runner.models, folder, model)
+        video, folder = locate(video, index_dir)
+        _check_times(draft.lines, script, source_of(video, folder.manifest()).duration)
+    target = Output(output, overwrite, [folder, video, script, model], index_dir) if output else None
+    if folder:
+        runner.run([video or folder.path], prints=False)
+        index = Index(folder)
+        vectors = folder.read(layout.KEYFRAME_VECTORS), folder.read(layout.TRACK_VECTORS)
+        screen = OnScreen(index.shots, index.tracks, *vectors, runner.models.open(SIGLIP, index.settings.image_model))
+    people = callings(index.people if index else [])
+    filler = Filler.of(
+        runner.models.open(FILLIN, str(model) if model else None), runner.models.open(DISTILBERT), screen
+    )
     lines: list[FilledLine] = []
     with runner.reporter.task("Filling in", len(draft.lines)) as advance:
         for film in films:
             answers = filler.fill(film, advance if len(films) == 1 else None)
             lines += worded(film, answers, ids or ("local" if wanted == "lsmdc" else "names"), people)
             advance(len(lines))
-    deliver(Filled(draft, lines).written(wanted, programme(wanted or draft.format, folder)), target)
+    deliver(Filled(draft, lines).written(wanted, programme(wanted or draft.format, index)), target)
     _review(lines, runner.reporter)
 
 
-def _check_times(lines: "list[Line]", script: Path, duration: float) -> None:
+def _check_times(lines: list[Line], script: Path, duration: float) -> None:
     for number, line in enumerate(lines, 1):
         if line.start is None:
             raise InputError(f"{script}: line {number} has no time to find in the video. Add times, or leave it out.")

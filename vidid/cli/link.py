@@ -3,9 +3,9 @@
 from typing import Any
 
 from vidid.cli import options as o
-from vidid.cli.runner import run_one
+from vidid.cli.runner import Runner
 
 
-@o.with_flags(o.SUBTITLES, o.LINKING)
-def link(video: o.Video, **flags: Any) -> None:
-    run_one("link", video, flags)
+@o.with_flags(o.SUBTITLES, o.LINKING, o.RUNNING)
+def link(paths: o.Videos, **flags: Any) -> None:
+    Runner("link", flags).run(paths)

@@ -5,11 +5,12 @@ from typing import Annotated
 import typer
 from msgspec import Struct
 
+from vidid import running
 from vidid.cli import options as o
 from vidid.cli.console import ConsoleReporter, emit
 from vidid.models.cache import PRECISION, Export
 from vidid.models.loader import Models
-from vidid.models.registry import MODELS, export_of
+from vidid.models.registry import MODELS
 from vidid.settings import Settings
 from vidid.shipped import shipped
 
@@ -30,11 +31,12 @@ class ModelState(Struct):
 
 
 def _exports(settings: Settings, device: str) -> dict[str, Export]:
-    return {model.job: export for key, model in MODELS.items() if (export := export_of(key, settings, device))}
+    choices = settings.values()
+    return {model.job: export for model in MODELS if (export := model.export(choices.get(model.setting or ""), device))}
 
 
 def model_states(settings: Settings, device: str) -> list[ModelState]:
-    files = {model.job: shipped(model.shipped) for model in MODELS.values() if model.shipped}
+    files = {model.job: shipped(model.shipped) for model in MODELS if model.shipped}
     states = [
         ModelState(job, path.stem, "fp32", path.exists(), str(path), path.exists() and round(path.stat().st_size / 1e6))
         for job, path in files.items()
@@ -72,12 +74,9 @@ def prepare(
 ) -> None:
     """Download and export the models now, so that vidid then works offline. Prints their folders."""
     settings, reporter = o.DEFAULT.changed(o.changes(locals())), ConsoleReporter(quiet)
-    from vidid.pipeline import STAGES
-
     models = Models(device, reporter)
     devices = list(PRECISION) if all_devices else [models.device]
     for export in dict.fromkeys(export for each in devices for export in _exports(settings, each).values()):
         print(export.prepare(reporter), flush=True)
     with reporter.task("Reading the names of common things"):
-        for prepare_stage in filter(None, (stage.prepare for stage in STAGES)):
-            prepare_stage(models, settings)
+        running.prepare(settings, models, reporter)

@@ -3,7 +3,6 @@
 import math
 import re
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -11,17 +10,23 @@ from typer import Option
 
 from vidid.cli import options as o
 from vidid.cli.console import ConsoleReporter, counted
-from vidid.documents import subtitles_of
 from vidid.errors import InputError, UsageError
-from vidid.intervals import Interval
+from vidid.intervals import spans
+from vidid.media.sidecars import sidecars
+from vidid.media.subtitles import read_embedded, read_subtitles
 from vidid.models.loader import Models
+from vidid.models.narrator import Narrator
+from vidid.models.registry import SILERO
+from vidid.narration.mixing import Levels, check_target
+from vidid.narration.narrate import Film, Narration
 from vidid.outputs import Output
-from vidid.records import Cue, Description
+from vidid.records import Cue
+from vidid.script.formats import read_descriptions
 from vidid.settings import VOICE
+from vidid.speech.activity import detect_speech
 from vidid.stages.external import source_of
-from vidid.store import layout
-from vidid.store.folder import IndexFolder
 from vidid.store.location import locate
+from vidid.view import Index
 
 
 def narrate(
@@ -43,16 +48,14 @@ def narrate(
         str | None, Option(metavar="r128|LUFS", help="Of the mix. r128 is -23.", show_default="the film's")
     ] = None,
     pronounce: Annotated[list[str] | None, Option(metavar="NAME=SOUNDS", help="Such as Siobhan=shiv-awn.")] = None,
+    overwrite: o.Overwrite = False,
+    encoding: o.Encoding = None,
+    subs_encoding: o.SubsEncoding = None,
     index_dir: o.IndexDir = None,
     device: o.OnDevice = "auto",
     force: o.NothingToForce = False,
     quiet: o.Quiet = False,
 ) -> None:
-    from vidid.models.narrator import Narrator
-    from vidid.narration.mixing import Levels, check_target, is_narration_of
-    from vidid.narration.narrate import Film, Narration
-    from vidid.script.formats import read_descriptions
-
     check_target(output, voice_only)
     span = (o.seconds(since) if since else 0.0, o.seconds(until) if until else math.inf)
     if loudness and not re.fullmatch(r"(?i)r128|-(?:[5-9]|[1-5]\d)(?:\.\d+)?", loudness):
@@ -67,35 +70,28 @@ def narrate(
         raise InputError(f"{video}: no such file. Only --voice-only does without it.")
     manifest = folder.manifest()
     source = source_of(video, manifest)
-    Output(
-        output, [folder], [video, script], index_dir, partial(is_narration_of, source, bool(extended or since or until))
-    ).check()
-    is_indexed = manifest is not None and manifest.source.fingerprint == source.fingerprint
-    if not script and not is_indexed:
+    target = Output(output, overwrite, [folder, video, script], index_dir)
+    index = Index(folder) if manifest and manifest.source.fingerprint == source.fingerprint else None
+    if script:
+        lines = read_descriptions(script, encoding, reporter.notice)
+    elif index:
+        lines = index.descriptions
+    else:
         raise InputError(f"{video}: has no script. Run `vidid describe` on it first, or give --script.")
-    lines = read_descriptions(script, reporter.notice) if script else folder.read(layout.DESCRIPTIONS, Description)
     narration = Narration(Narrator(voice, reporter), spelt, levels, extended, voice_only, span)
-    track = manifest.settings.get("audio_track") if manifest and is_indexed else None
-    speech = _speech(video, folder if is_indexed else None, Models(device, reporter))
-    cues = subtitles_of(folder) if is_indexed else _beside(video)
-    spoken, left_out = narration.write(lines, Film(video, source, speech, cues, track), output, reporter)
+    if index:
+        film = Film(video, source, spans(index.dialogue), index.captions, index.settings.audio_track)
+    else:
+        speech = detect_speech(video, Models(device, reporter).open(SILERO))
+        film = Film(video, source, speech, _beside(video, subs_encoding), None)
+    with target.replacing():
+        spoken, left_out = narration.write(lines, film, output, reporter)
     reporter.notice(f"{counted(spoken, 'line')} spoken, {left_out} left out")
     print(output)
 
 
-def _speech(video: Path, folder: IndexFolder | None, models: Models) -> list[Interval]:
-    if folder:
-        return [(each.start, each.end) for each in folder.dialogue()]
-    from vidid.stages.sound import detect_speech
-
-    return detect_speech(video, models)
-
-
-def _beside(video: Path) -> list[Cue]:
-    from vidid.media.sidecars import sidecars
-    from vidid.media.subtitles import read_embedded, read_subtitles
-
+def _beside(video: Path, encoding: str | None) -> list[Cue]:
     with suppress(InputError):
         files = sidecars(video, "en")
-        return read_subtitles(files[0]) if files else read_embedded(video, "en", lambda warning: None) or []
+        return read_subtitles(files[0], encoding) if files else read_embedded(video, "en", lambda warning: None) or []
     return []

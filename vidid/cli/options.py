@@ -10,10 +10,22 @@ from typer import Argument, Option
 
 from vidid.clock import TIME, parse_time
 from vidid.errors import UsageError
+from vidid.link.species import check_kinds
 from vidid.media.photographs import cast_photographs
 from vidid.media.sidecars import language_code
+from vidid.media.vocabulary import read_vocabulary
 from vidid.models.registry import FACE_MODEL
-from vidid.settings import FILTERS, Device, IdMode, Inference, PresetName, Settings, model_name, subtitle_choice
+from vidid.settings import (
+    FILTERS,
+    Device,
+    IdMode,
+    Inference,
+    PresetName,
+    Settings,
+    describer_choice,
+    model_name,
+    subtitle_choice,
+)
 
 DEFAULT = Settings()
 
@@ -24,6 +36,7 @@ def _setting(panel: str, text: str, default: object = None, *names: str, **more:
 
 
 Video = Annotated[Path, Argument(help="A video, or its index folder.", show_default=False, readable=False)]
+Videos = Annotated[list[Path], Argument(help="Videos, folders of them, or index folders.", readable=False)]
 IndexDir = Annotated[
     Path | None, Option(metavar="DIR", help="Keep indexes here, not beside the videos. Also VIDID_INDEX_DIR.")
 ]
@@ -43,6 +56,16 @@ Output = Annotated[
     Path | None,
     Option("--output", "-o", metavar="FILE", help="Write the script here. The suffix gives the format."),
 ]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace a file that vidid did not write, or that you changed.")]
+Encoding = Annotated[
+    str | None, Option(metavar="NAME", help="Of a script or table, such as cp1252.", show_default="a guess")
+]
+Upgrade = Annotated[
+    bool, Option("--upgrade", help="Redo the stages that this version has added or improved. Edits are kept.")
+]
+DryRun = Annotated[bool, Option("--dry-run", help="List the work to do and why, and do none.")]
+Jobs = Annotated[int | None, _setting("Many videos", "Videos at a time.", None, "--jobs", "-j", min=1, max=4096)]
+Cluster = Annotated[str | None, _setting("Many videos", "A Ray cluster to work on, or local.", None, metavar="ADDRESS")]
 
 Subs = Annotated[
     Path | None,
@@ -136,20 +159,25 @@ PEOPLE = {
     "preset": Preset, "face_rate": FaceRate, "person_distance": PersonDistance, "image_model": ImageModel,
     "face_model": FaceModel, "cast": Cast,
 }  # fmt: skip
-LINKING = {"kind": Kind, "vocabulary": Vocabulary, "inference": Infer, "mentions": Mentions}
+LINKING = {"kind": Kind, "vocabulary": Vocabulary, "encoding": Encoding, "inference": Infer, "mentions": Mentions}
 SCRIPT = {
     "preset": Preset, "ids": Ids, "extended": Extended, "wpm": Wpm, "describer": Describer,
     "describer_model": DescriberModel, "start_timecode": StartTimecode,
 }  # fmt: skip
-RUNNING = {"index_dir": IndexDir, "device": OnDevice, "force": Force, "quiet": Quiet}
-UNLESS_GIVEN = {"no_subs": False, "device": "auto", "force": False, "quiet": False}
+RUNNING = {
+    "upgrade": Upgrade, "dry_run": DryRun, "json": Json, "index_dir": IndexDir, "device": OnDevice, "force": Force,
+    "quiet": Quiet, "jobs": Jobs, "cluster": Cluster,
+}  # fmt: skip
+READING = {"index_dir": IndexDir, "quiet": Quiet}
+SWITCHES = ("no_subs", "upgrade", "dry_run", "json", "force", "quiet")
+UNLESS_GIVEN: dict[str, Any] = {"device": "auto", **dict.fromkeys(SWITCHES, False)}
 
 
 def with_flags(*groups: dict[str, Any]) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Give a command that runs stages these groups of flags, and those of RUNNING, in its `**flags`."""
+    """Give a command these groups of flags, in its `**flags`."""
 
     def extend(command: Any) -> Any:
-        flags = {name: kind for group in (*groups, RUNNING) for name, kind in group.items()}
+        flags = {name: kind for group in groups for name, kind in group.items()}
         *own, _ = inspect.signature(command).parameters.values()
         added = (
             inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=UNLESS_GIVEN.get(name), annotation=kind)
@@ -181,13 +209,14 @@ def changes(arguments: dict[str, Any]) -> dict[str, Any]:
             f"--subs-encoding {given['subs_encoding']}: no such encoding. Give one such as cp1252."
         ) from error
     given["subs"] = subtitle_choice(given.get("subs"))
-    given |= {
-        name: model_name(given.get(name))
-        for name in ("image_model", "face_model", "describer", "transcriber", "voice_model")
-    }
+    given |= {name: model_name(given.get(name)) for name in ("image_model", "face_model", "transcriber", "voice_model")}
+    if "describer" in given:
+        given["describer"] = describer_choice(given["describer"])
     given["language"] = given.get("language") and language_code(given["language"])
     given["cast"] = given.get("cast") and _cast_folder(given["cast"])
-    given |= _link_settings(given.get("kind"), given.get("vocabulary"), given.get("mentions"))
+    given |= _link_settings(given.get("kind"), given.get("mentions"))
+    if given.get("vocabulary"):
+        given["vocabulary"] = read_vocabulary(given["vocabulary"], arguments.get("encoding"))
     DEFAULT.changed(given)
     return given
 
@@ -197,17 +226,11 @@ def _cast_folder(given: str) -> str:
     return str(folder)
 
 
-def _link_settings(kind: str | None, vocabulary: Path | None, mentions: str | None) -> dict[str, Any]:
+def _link_settings(kind: str | None, mentions: str | None) -> dict[str, Any]:
     settings: dict[str, Any] = {}
     if kind is not None:
-        from vidid.link.species import check_kinds
-
         settings["kind"] = [word for each in kind.lower().replace("_", " ").split(",") if (word := each.strip())]
         check_kinds(settings["kind"])
-    if vocabulary:
-        from vidid.media.vocabulary import read_vocabulary
-
-        settings["vocabulary"] = read_vocabulary(vocabulary)
     if mentions and mentions not in FILTERS:
         settings["mentions"] = str(Path(mentions).absolute())
     return settings

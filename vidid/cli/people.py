@@ -12,13 +12,13 @@ from vidid.cli.console import ConsoleReporter, emit, printable
 from vidid.clock import clock
 from vidid.editing.people import PeopleEditor, find_person
 from vidid.editing.session import EditSession
-from vidid.records import Track
-from vidid.store import layout
-from vidid.store.folder import IndexFolder
-from vidid.store.location import current_under, is_index, locate_current
+from vidid.search.name_suggestions import with_suggestions
+from vidid.store.location import current_under, is_index
+from vidid.view import Index
 
 app = typer.Typer(no_args_is_help=True)
 
+FLAGS = o.READING | {"json": o.Json}
 Id = Annotated[str, typer.Argument(metavar="ID", help="Such as PERSON1.", show_default=False)]
 
 
@@ -34,10 +34,10 @@ def list_people(
     For a folder, list the videos in which each named person appears.
     """
     if not video.is_dir() or is_index(video.resolve()):
-        return _show(locate_current(video, index_dir)[1], json)
+        return _show(Index.of(video, index_dir), json)
     found: list[dict[str, Any]] = []
     for path, folder in current_under(video, index_dir, ConsoleReporter(quiet).warning):
-        found += ({"video": str(path)} | to_builtins(each) for each in folder.everyone())
+        found += ({"video": str(path)} | to_builtins(each) for each in Index(folder).everyone)
     for each in sorted(found, key=lambda each: (not each["name"], each["name"] or "")):
         if json:
             emit(each)
@@ -53,19 +53,17 @@ def tracks(
     video: o.Video, person: Id, index_dir: o.IndexDir = None, json: o.Json = False, quiet: o.Quiet = False
 ) -> None:
     """List a person's tracks, each with its portrait."""
-    from vidid.records import portrait_name
-
-    _, folder = locate_current(video, index_dir)
-    who, faces = find_person(person, folder.everyone()), len(folder.read(layout.TRACKS, Track))
-    for track in (each for each in folder.anchor_tracks() if each.person == who):
+    index = Index.of(video, index_dir)
+    who = find_person(person, index.everyone)
+    for track in (track for track in index.anchor_tracks if track.person == who):
         if json:
             emit(track)
         else:
-            portrait = folder.path / portrait_name(track.id, track.id > faces)
-            print(track.id, clock(track.start), clock(track.end), portrait, sep="\t")
+            print(track.id, clock(track.start), clock(track.end), index.path / track.portrait, sep="\t")
 
 
 @app.command()
+@o.with_flags(FLAGS)
 def name(
     video: o.Video,
     person: Id,
@@ -76,85 +74,77 @@ def name(
             "--from", metavar="TIME", help="Seconds or [HH:]MM:SS.", show_default="when the subtitles first have it"
         ),
     ] = None,
-    index_dir: o.IndexDir = None,
-    json: o.Json = False,
-    quiet: o.Quiet = False,
+    **flags: Any,
 ) -> None:
     """Name a person. The script uses the name once the film has given it."""
     seconds = None if since is None else o.seconds(since)
-    _edit(video, index_dir, json, quiet, lambda editor: editor.name(person, name, seconds))
+    _edit(video, flags, lambda editor: editor.name(person, name, seconds))
 
 
 @app.command()
+@o.with_flags(FLAGS)
 def label(
     video: o.Video,
     person: Id,
     text: Annotated[str, typer.Argument(help='Such as "the pilot".', show_default=False)],
-    index_dir: o.IndexDir = None,
-    json: o.Json = False,
-    quiet: o.Quiet = False,
+    **flags: Any,
 ) -> None:
     """Say what a person is called until they are named."""
-    _edit(video, index_dir, json, quiet, lambda editor: editor.label(person, text))
+    _edit(video, flags, lambda editor: editor.label(person, text))
 
 
 @app.command()
+@o.with_flags(FLAGS)
 def merge(
     video: o.Video,
     people: Annotated[list[str], typer.Argument(metavar="ID ID...", help="The first id is kept.")],
-    index_dir: o.IndexDir = None,
-    json: o.Json = False,
-    quiet: o.Quiet = False,
+    **flags: Any,
 ) -> None:
     """Make two or more people one."""
-    _edit(video, index_dir, json, quiet, lambda editor: editor.merge(people))
+    _edit(video, flags, lambda editor: editor.merge(people))
 
 
 @app.command()
-def differ(
-    video: o.Video, first: Id, second: Id, index_dir: o.IndexDir = None, json: o.Json = False, quiet: o.Quiet = False
-) -> None:
+@o.with_flags(FLAGS)
+def differ(video: o.Video, first: Id, second: Id, **flags: Any) -> None:
     """Say that two who may be the same are not."""
-    _edit(video, index_dir, json, quiet, lambda editor: editor.differ(first, second))
+    _edit(video, flags, lambda editor: editor.differ(first, second))
 
 
 @app.command()
+@o.with_flags(FLAGS)
 def split(
     video: o.Video,
     track_ids: Annotated[list[int], typer.Argument(metavar="TRACK...", help="From `vidid people tracks`.")],
-    index_dir: o.IndexDir = None,
-    json: o.Json = False,
-    quiet: o.Quiet = False,
+    **flags: Any,
 ) -> None:
     """Make these tracks a new person."""
-    _edit(video, index_dir, json, quiet, lambda editor: editor.split(track_ids))
+    _edit(video, flags, lambda editor: editor.split(track_ids))
 
 
 @app.command()
-def ignore(
-    video: o.Video, person: Id, index_dir: o.IndexDir = None, json: o.Json = False, quiet: o.Quiet = False
-) -> None:
+@o.with_flags(FLAGS)
+def ignore(video: o.Video, person: Id, **flags: Any) -> None:
     """Leave a person out of the script and the entities."""
-    _edit(video, index_dir, json, quiet, lambda editor: editor.ignore(person))
+    _edit(video, flags, lambda editor: editor.ignore(person))
 
 
 @app.command()
-def undo(video: o.Video, index_dir: o.IndexDir = None, json: o.Json = False, quiet: o.Quiet = False) -> None:
+@o.with_flags(FLAGS)
+def undo(video: o.Video, **flags: Any) -> None:
     """Take back the last edit to the people."""
-    _edit(video, index_dir, json, quiet, PeopleEditor.undo)
+    _edit(video, flags, PeopleEditor.undo)
 
 
-def _edit(video: Path, index_dir: Path | None, json: bool, quiet: bool, verb: Callable[[PeopleEditor], str]) -> None:
-    reporter, (_, folder) = ConsoleReporter(quiet), locate_current(video, index_dir)
-    reporter.notice(EditSession(folder, reporter).edit_people(verb))
-    if json:
-        _show(folder, json)
+def _edit(video: Path, flags: dict[str, Any], verb: Callable[[PeopleEditor], str]) -> None:
+    reporter, index = ConsoleReporter(flags["quiet"]), Index.of(video, flags["index_dir"])
+    reporter.notice(EditSession(index, reporter).edit_people(verb))
+    if flags["json"]:
+        _show(index, json=True)
 
 
-def _show(folder: IndexFolder, json: bool) -> None:
-    from vidid.search.name_suggestions import with_suggestions
-
-    people = with_suggestions(folder)
+def _show(index: Index, json: bool) -> None:
+    people = with_suggestions(index)
     for person in people if json else sorted(people, key=lambda each: each.extra):
         if json:
             emit(person)
@@ -162,4 +152,4 @@ def _show(folder: IndexFolder, json: bool) -> None:
         maybe = ", ".join(f"{each.name}? {each.confidence:.2f}" for each in person.suggestions[:3])
         columns = (person.id, person.name or maybe or "-", person.label, f"{person.screen_time:.1f} s")
         notes = ["extra"] * person.extra + [f"may be {each.person} {each.confidence:.2f}" for each in person.may_be[:3]]
-        print(*columns, folder.path / person.thumbnail, *[", ".join(notes)] * bool(notes), sep="\t")
+        print(*columns, index.path / person.thumbnail, *[", ".join(notes)] * bool(notes), sep="\t")

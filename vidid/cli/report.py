@@ -6,8 +6,11 @@ from typing import Annotated
 from typer import Option
 
 from vidid.cli import options as o
-from vidid.cli.delivery import checked, deliver
+from vidid.outputs import Output
+from vidid.review.report import page
+from vidid.search.name_suggestions import with_suggestions
 from vidid.store.location import locate_current
+from vidid.view import Index
 
 
 def report(
@@ -15,15 +18,13 @@ def report(
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FILE", show_default="report.html in the index folder")
     ] = None,
+    overwrite: o.Overwrite = False,
     index_dir: o.IndexDir = None,
     quiet: o.Quiet = False,
 ) -> None:
-    from vidid.review.report import page
-    from vidid.search.name_suggestions import with_suggestions
-
     video, folder = locate_current(video, index_dir)
     folder.require_manifest()
-    output = output or folder.path / "report.html"
-    target = checked(output, index_dir, [folder], video)
-    deliver(page(video, folder, with_suggestions(folder), output.resolve().parent), target)
-    print(output)
+    index = Index(folder)
+    target = Output(output or folder.path / "report.html", overwrite or not output, [folder, video], index_dir)
+    target.write(page(video, index, with_suggestions(index), target.path.resolve().parent))
+    print(target.path)

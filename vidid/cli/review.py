@@ -8,12 +8,16 @@ from tempfile import TemporaryDirectory
 from threading import Thread
 from typing import Annotated
 
+import uvicorn
 from typer import Option
 
 from vidid.cli import options as o
 from vidid.cli.console import ConsoleReporter
 from vidid.errors import UsageError
+from vidid.review.server import Site
+from vidid.store.layout import PEOPLE
 from vidid.store.location import locate_current
+from vidid.view import Index
 
 
 def review(
@@ -23,18 +27,14 @@ def review(
     index_dir: o.IndexDir = None,
     quiet: o.Quiet = False,
 ) -> None:
-    import uvicorn
-
-    from vidid.review.server import Site
-
     video, folder = locate_current(video, index_dir)
-    folder.everyone()  # fails now, if the index is unfinished
+    folder.read(PEOPLE)  # fails now, if the index is unfinished
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
         raise UsageError(f"--port {port}: {error.strerror}. Give another, or leave it out.") from error
     with listener, TemporaryDirectory(prefix="vidid-") as scratch, suppress(KeyboardInterrupt):
-        site = Site(video, folder, port := listener.getsockname()[1], Path(scratch))
+        site = Site(video, Index(folder), port := listener.getsockname()[1], Path(scratch))
         print(address := f"http://127.0.0.1:{port}/{site.token}/", flush=True)
         ConsoleReporter(quiet).notice("Every change is saved as it is made. Ctrl+C stops the server.")
         if not no_open:

@@ -1,69 +1,123 @@
-"""What the commands that run stages have in common."""
+"""What the commands that run stages have in common: many videos, workers, and saying what was done."""
 
-import time
+import os
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import redirect_stdout
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from vidid import pipeline
-from vidid.cli import options
-from vidid.cli.console import ConsoleReporter, counted, printable
+import typer
+
+from vidid.batch.cluster import cluster_workers
+from vidid.batch.processes import local_workers
+from vidid.batch.sharing import share_out
+from vidid.batch.work import Assignment, Done, Indexer
+from vidid.cli import console, options
+from vidid.cli.console import ConsoleReporter, complain, counted, emit, printable
+from vidid.errors import InputError, UsageError
+from vidid.media.files import videos_under
 from vidid.models.loader import Models
-from vidid.stages.external import source_of
+from vidid.running import Order
 from vidid.store import layout
-from vidid.store.folder import IndexFolder
-from vidid.store.location import locate
+from vidid.store.location import index_directory, is_index
 
 COUNTED = {
-    layout.SHOTS: ("shot", "shots"),
-    layout.PEOPLE: ("person", "people"),
-    layout.ENTITIES: ("entity", "entities"),
-    layout.DESCRIPTIONS: ("line", "lines"),
-    layout.OMITTED: ("line without room", "lines without room"),
+    layout.SHOTS.name: ("shot", "shots"),
+    layout.PEOPLE.name: ("person", "people"),
+    layout.ENTITIES.name: ("entity", "entities"),
+    layout.DESCRIPTIONS.name: ("line", "lines"),
+    layout.OMITTED.name: ("line without room", "lines without room"),
 }
 
 
 class Runner:
     """Runs one command's stages on any number of videos, with the models loaded once."""
 
-    def __init__(self, command: str, arguments: dict[str, Any]) -> None:
-        self._command, self._arguments = command, arguments
-        self.changes = options.changes(arguments)
-        self.reporter = ConsoleReporter(arguments["quiet"])
-        self.models = Models(arguments["device"], self.reporter)
-        if arguments["device"] == "cuda" and not arguments.get("cluster"):
+    def __init__(self, command: str, flags: dict[str, Any]) -> None:
+        self._flags = flags = options.UNLESS_GIVEN | flags
+        self._order = Order(command, options.changes(flags), flags["force"], flags["dry_run"], flags["upgrade"])
+        self.reporter = ConsoleReporter(flags["quiet"])
+        self.models = Models(flags["device"], self.reporter)
+        if flags["device"] == "cuda" and not flags.get("cluster"):
             _ = self.models.device  # fails now, even if there turns out to be nothing to do
 
-    def locate(self, path: Path) -> tuple[Path, IndexFolder]:
-        return locate(path, self._arguments["index_dir"])
+    def run(self, paths: list[Path], prints: bool = True) -> bool:
+        """Print each index's path as it is done. False if some stage has yet to run."""
+        videos, unlisted = self._videos(paths)
+        if self._flags.get("subs") and len(videos) > 1:
+            raise UsageError(f"--subs names one video's subtitles, and there are {len(videos)} videos. Leave it out.")
+        out, results = sys.stdout, []
+        for done in chain(unlisted, self._work(videos)):
+            results.append(result := done.result)
+            self._summarise(done)
+            if self._flags["json"]:
+                emit(result, out)
+            elif prints and result.index and (result.status == "pending" or not self._order.dry_run):
+                print(f"{result.index}\n", end="", file=out, flush=True)
+        failed = "".join(f"\n  {printable(result.video)}" for result in results if result.error)
+        if len(results) > 1:
+            counts = Counter(result.status for result in sorted(results, key=lambda result: result.status == "failed"))
+            summary = f"{counted(len(results), 'video')}: {', '.join(f'{n} {status}' for status, n in counts.items())}"
+            ConsoleReporter(self._flags["quiet"] and not failed).notice(summary + failed)
+        if failed:
+            raise typer.Exit(InputError.exit_status)
+        return all(result.status != "pending" for result in results)
 
-    def duration(self, video: Path, folder: IndexFolder) -> float:
-        return source_of(video, folder.manifest()).duration
+    def _videos(self, paths: list[Path]) -> tuple[list[Path], list[Done]]:
+        """Each video once, and a failure for each folder that cannot be listed."""
+        videos: dict[str, Path] = {}
+        unlisted = []
 
-    def run(self, video: Path, folder: IndexFolder) -> None:
-        began, force = time.perf_counter(), self._arguments["force"]
-        outcome = pipeline.run(self._command, video, folder, self.changes, self.models, self.reporter, force)
-        self.summarise(video, folder.path, outcome.ran, time.perf_counter() - began, outcome.outdated)
+        def unreadable(error: OSError) -> None:
+            unlisted.append(Done.failed(Path(error.filename), f"{error.filename}: cannot be listed ({error.strerror})"))
 
-    def summarise(self, video: Path, folder: Path, stages: list[str], seconds: float, outdated: list[str]) -> None:
-        if not stages:
+        for path in paths:
+            is_folder = os.path.isdir(path) and not is_index(path)  # noqa: PTH112, which does not mind a long name
+            found = list(videos_under(path, unreadable)) if is_folder else [path]
+            if not found:
+                self.reporter.warning(f"{path}: no videos in this folder")
+            for video in found:
+                videos.setdefault(os.path.realpath(video), video.absolute())
+        return list(videos.values()), unlisted
+
+    def _work(self, videos: list[Path]) -> Iterator[Done]:
+        flags = self._flags
+        assignment = Assignment(self._order, index_directory(flags["index_dir"]), flags["device"], console.debug)
+        cluster = flags.get("cluster")
+        jobs = flags.get("jobs") and min(flags["jobs"], len(videos))
+        if self._order.dry_run or not videos or not (cluster or (jobs and jobs > 1)):
+            yield from map(Indexer(assignment, self.reporter, self.models).index, videos)
+            return
+        pool = cluster_workers(assignment, cluster, jobs) if cluster else local_workers(assignment, jobs or 1)
+        with redirect_stdout(sys.stderr), pool as workers:  # Ray reports a worker's death on standard output
+            self.reporter.notice(f"Indexing with {counted(len(workers), 'worker')}")
+            yield from share_out(videos, workers)
+
+    def _summarise(self, done: Done) -> None:
+        result, outcome = done.result, done.outcome
+        for warning in done.unsaid:
+            self.reporter.warning(warning)
+        if result.error:
+            return complain("error", result.error)
+        name = printable(Path(result.video).name)
+        if outcome.waiting:
+            return ConsoleReporter(quiet=False).notice(f"{name}: {printable(outcome.waiting)}")
+        if not outcome.stages:
             summary = "up to date"
-        elif self._arguments.get("dry_run"):
-            summary = f"would run {', '.join(stages)}"
+        elif self._order.dry_run:
+            summary = f"would run {', '.join(outcome.stages)}"
         else:
-            summary = f"{_contents(folder)} in {seconds:.1f} s"
-        if outdated:
-            summary += f". This version does better: `vidid index --upgrade` would run {', '.join(outdated)}"
-        self.reporter.notice(f"{printable(video.name)}: {summary}")
-
-
-def run_one(command: str, video: Path, arguments: dict[str, Any]) -> None:
-    runner = Runner(command, arguments)
-    video, folder = runner.locate(video)
-    runner.run(video, folder)
-    print(folder.path)
+            summary = f"{_contents(Path(result.index or ''))} in {done.seconds:.1f} s"
+        if outcome.outdated:
+            summary += f". This version does better: `vidid index --upgrade` would run {', '.join(outcome.outdated)}"
+        if self._order.dry_run:
+            summary += "".join(f"\n  {stage}: {reason}" for stage, reason in outcome.stages.items())
+        return self.reporter.notice(f"{name}: {summary}")
 
 
 def _contents(folder: Path) -> str:
-    files = ((name, folder / name) for name in COUNTED)
-    counts = {name: path.read_bytes().count(b"\n") for name, path in files if path.exists()}
-    return ", ".join(counted(n, *COUNTED[name]) for name, n in counts.items() if n or name != layout.OMITTED)
+    counts = {name: (folder / name).read_bytes().count(b"\n") for name in COUNTED if (folder / name).exists()}
+    return ", ".join(counted(n, *COUNTED[name]) for name, n in counts.items() if n or name != layout.OMITTED.name)

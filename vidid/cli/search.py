@@ -9,12 +9,15 @@ from typer import Argument, Option
 
 from vidid.cli import options as o
 from vidid.cli.console import ConsoleReporter, emit, printable
-from vidid.cli.delivery import checked, deliver
+from vidid.cli.delivery import deliver
 from vidid.clock import clock
 from vidid.errors import InputError, UsageError
 from vidid.limits import QUERY_CHARACTERS
+from vidid.media.photographs import read_photograph
 from vidid.models.loader import Models
 from vidid.outputs import Output
+from vidid.search import exports, searching
+from vidid.search.filters import Filters
 from vidid.store.folder import IndexFolder
 from vidid.store.location import indexes_under
 
@@ -56,6 +59,7 @@ def search(
         Path | None, Option("--output", "-o", metavar="FILE", help="The suffix gives the format.")
     ] = None,
     clips: Annotated[Path | None, Option(metavar="DIR", help="Cut a clip for each hit, and put it here.")] = None,
+    overwrite: o.Overwrite = False,
     rebuild: Annotated[bool, Option("--rebuild", "--force", help="Build the catalogue anew from the indexes.")] = False,
     index_dir: o.IndexDir = None,
     device: o.OnDevice = "auto",
@@ -78,11 +82,7 @@ def search(
         raise UsageError("--from must be before --to.")
     folders = indexes_under(paths or [], index_dir)
     indexes = list(map(IndexFolder, folders))
-    target = checked(output, index_dir, indexes, image)
-    from vidid.media.photographs import read_photograph
-    from vidid.search import exports, searching
-    from vidid.search.filters import Filters
-
+    target = Output(output, overwrite, [*indexes, image], index_dir) if output else None
     reporter = ConsoleReporter(quiet)
     filters = Filters(person or (), [each.strip() for each in kind.lower().split(",")] if kind else (), span, speaker)
     wanted = searching.Query(query, read_photograph(image) if image else None, filters, limit)
@@ -103,7 +103,6 @@ def search(
         except OSError as error:
             raise InputError(f"{clips}: cannot be written ({error.strerror})") from error
         for rank, (hit, _) in enumerate(hits, 1):
-            clip = clips / exports.clip_name(hit, rank)  # which names the moment, so one of that name is this clip
-            Output(clip, indexes, (), index_dir, is_earlier_result=lambda video: video.name == clip.name).check()  # noqa: B023
-            exports.cut_clip(hit, clip)
+            with Output(clips / exports.clip_name(hit, rank), overwrite, indexes, index_dir).replacing() as clip:
+                exports.cut_clip(hit, clip)
             reporter.notice(f"Cut {clip}")

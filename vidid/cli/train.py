@@ -25,6 +25,8 @@ def fillin(
         tuple[Path, Path] | None, typer.Option(metavar="BLANKS LABELS", help="LSMDC's *_blank.csv and its labels.")
     ] = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
+    overwrite: o.Overwrite = False,
+    encoding: o.Encoding = None,
     device: o.OnDevice = "auto",
     quiet: o.Quiet = False,
 ) -> None:
@@ -35,13 +37,15 @@ def fillin(
         raise UsageError("training needs vidid's `train` extra: pip install '.[train]'")
     if not output.parent.is_dir():
         raise InputError(f"{output.parent}: no such folder")
-    Output(output, inputs=lsmdc or ()).check()
-    from vidid.training import corpora as public
-    from vidid.training import lsmdc as signed
-    from vidid.training.fillin import train
+    target = Output(output, overwrite, lsmdc or ())
+    from vidid.training import corpora as public  # noqa: PLC0415
+    from vidid.training import lsmdc as signed  # noqa: PLC0415
+    from vidid.training.fillin import train  # noqa: PLC0415
 
     reporter = ConsoleReporter(quiet)
-    documents = [*(public.load(corpora) if corpora else ()), *(signed.load(*lsmdc) if lsmdc else ())]
-    for corpus, score in train(documents, output, seed, Models(device, reporter), reporter).items():
+    documents = [*(public.load(corpora) if corpora else ()), *(signed.load(*lsmdc, encoding) if lsmdc else ())]
+    with target.replacing() as path:
+        scores = train(documents, path, seed, Models(device, reporter), reporter)
+    for corpus, score in scores.items():
         reporter.notice(f"{corpus}: Class accuracy {score.class_} from text alone, on the test part")
     print(output)

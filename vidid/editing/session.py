@@ -4,19 +4,18 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from vidid import pipeline
+from vidid import running
+from vidid.atomic import digest
 from vidid.editing.people import PeopleEditor
 from vidid.editing.script import Changes, check_lines, compare, grown
 from vidid.editing.speech import SpeechEditor
-from vidid.errors import Conflict, InputError
+from vidid.errors import InputError
 from vidid.models.loader import Models
 from vidid.progress import Reporter
-from vidid.records import Body, Description, Edits, Manifest, Person, Provenance, Speaker, Utterance
-from vidid.script.gaps import find_gaps
-from vidid.stages.job import Job
+from vidid.records import Description, Edits, Manifest
+from vidid.search.cataloguing import remember
 from vidid.store import layout
-from vidid.store.folder import IndexFolder
-from vidid.store.writer import digest
+from vidid.view import Index
 
 SCRIPTS_KEPT = 50
 """Earlier states of the script that can be gone back to. Each holds all of the user's lines."""
@@ -24,42 +23,33 @@ Result = TypeVar("Result")
 
 
 class EditSession:
-    """Each method takes the index's lock, checks the edit against what is there now, stores it in `edits.json` and
-    renews every file that shows it. Those for people and speech return what they did, in words.
+    """Each method takes the index's lock, checks the edit against what is there now, and stores it in `edits.json`
+    with every file that shows it, or else changes nothing. Those for people and speech return what they did, in words.
     """
 
-    def __init__(self, folder: IndexFolder, reporter: Reporter) -> None:
-        self._folder, self._reporter, self._models = folder, reporter, Models()
+    def __init__(self, index: Index, reporter: Reporter) -> None:
+        self._index, self._reporter, self._models = index, reporter, Models()
         self.expected: str | None = None
         """If set, an edit is refused unless the index still has this version."""
 
     def edit_people(self, verb: Callable[[PeopleEditor], str]) -> str:
-        from vidid.search.name_suggestions import remember
+        index = self._index
 
-        folder = self._folder
-
-        def change(job: Job, manifest: Manifest) -> str:
-            bodies = [each.as_track() for each in folder.read_any(layout.BODIES, Body)]
-            found = len(folder.read(layout.FOUND_PEOPLE, Person))
-            editor = PeopleEditor(
-                job.edits, folder.everyone(), folder.anchor_tracks(), folder.dialogue(), found, bodies
-            )
+        def change(edits: Edits, manifest: Manifest) -> str:
+            bodies = [body.as_track() for body in index.bodies]
+            found = len(index.folder.read(layout.FOUND_PEOPLE))
+            editor = PeopleEditor(edits, index.everyone, index.anchor_tracks, index.dialogue, found, bodies)
             done = verb(editor)
             for warning in editor.warnings:
                 self._reporter.warning(warning)
             return done
 
         done = self._edit(change)
-        remember(folder, self._models, self._reporter)
+        remember(index, self._models, self._reporter)
         return done
 
     def edit_speech(self, verb: Callable[[SpeechEditor], str]) -> str:
-        read = self._folder.read
-        return self._edit(
-            lambda job, _: verb(
-                SpeechEditor(job.edits, read(layout.SPEAKERS, Speaker), read(layout.TRANSCRIPT, Utterance))
-            )
-        )
+        return self._edit(lambda edits, _: verb(SpeechEditor(edits, self._index.speakers, self._index.transcript)))
 
     def replace_script(self, lines: Sequence[Description], source: Path) -> Changes:
         """`lines` are the whole script as the user wants it, and `source` is where they came from."""
@@ -69,19 +59,18 @@ class EditSession:
 
     def edit_script(self, rewrite: Callable[[list[Description]], Sequence[Description]], source: Path) -> Changes:
         """`rewrite` is given the script, and returns it as the user wants it."""
-        folder = self._folder
+        index = self._index
 
-        def change(job: Job, manifest: Manifest) -> Changes:
-            people, earlier, script = folder.everyone(), job.edits.script[-1:], []
-            stored = folder.read(layout.DESCRIPTIONS, Description) if "render" in manifest.stages else []
-            if stored:
-                script = list(zip(stored, folder.read(layout.PROVENANCE, Provenance), strict=True))
-            check_lines(lines := rewrite(list(stored)), source, job.source.duration, {each.id for each in people})
-            lines = grown(lines, stored, find_gaps(folder.dialogue(), job.picture_end()), job.settings.wpm)
-            removed = earlier[0].removed if earlier else []
-            found = compare(lines, script, people, folder.anchor_tracks(), job.settings.ids, removed)
+        def change(edits: Edits, manifest: Manifest) -> Changes:
+            people, stored, settings = index.everyone, index.script, index.settings
+            lines = rewrite(list(stored))
+            check_lines(lines, source, manifest.source.duration, {person.id for person in people})
+            lines = grown(lines, stored, index.gaps, settings.wpm)
+            script = [(line.description, line.provenance) for line in index.lines]
+            removed = edits.script[-1].removed if edits.script else []
+            found = compare(lines, script, people, index.anchor_tracks, settings.ids, removed)
             if found.changed or found.added or found.deleted:
-                job.edits.script = [*job.edits.script[-SCRIPTS_KEPT:], found.edit]
+                edits.script = [*edits.script[-SCRIPTS_KEPT:], found.edit]
             if source.is_file():  # if it was edited in place, it now needs no copy
                 manifest.scripts.append(digest(source.read_bytes()))
             return found
@@ -89,33 +78,30 @@ class EditSession:
         return self._edit(change, needs_script=True)
 
     def approve(self, line: Description, is_approved: bool) -> None:
-        def change(job: Job, manifest: Manifest) -> None:
+        def change(edits: Edits, manifest: Manifest) -> None:
             mark = (line.start, line.template)
-            job.edits.approved = [each for each in job.edits.approved if each != mark] + [mark] * is_approved
+            edits.approved = [other for other in edits.approved if other != mark]
+            if is_approved:
+                edits.approved.append(mark)
 
         self._edit(change)
 
     def undo_script(self) -> None:
-        def change(job: Job, manifest: Manifest) -> None:
-            if not job.edits.script:
-                raise InputError(f"{self._folder.path}: no script has been imported")
-            job.edits.script.pop()
+        def change(edits: Edits, manifest: Manifest) -> None:
+            if not edits.script:
+                raise InputError(f"{self._index.path}: no script has been imported")
+            edits.script.pop()
 
         self._edit(change)
 
-    def restore(self, edits: Edits) -> None:
+    def restore(self, earlier: Edits) -> None:
         """Go back, or forward again, to these edits. An id that was given out stays used."""
 
-        def change(job: Job, manifest: Manifest) -> None:
+        def change(edits: Edits, manifest: Manifest) -> None:
             for kind in ("people", "script", "speech", "approved"):
-                setattr(job.edits, kind, getattr(edits, kind))
+                setattr(edits, kind, getattr(earlier, kind))
 
         self._edit(change)
 
-    def _edit(self, change: Callable[[Job, Manifest], Result], needs_script: bool = False) -> Result:
-        def checked(job: Job, manifest: Manifest) -> Result:
-            if self.expected not in (None, self._folder.version()):
-                raise Conflict("The index was changed elsewhere, so this change was not saved.")
-            return change(job, manifest)
-
-        return pipeline.edit(self._folder, checked, self._models, self._reporter, needs_script)
+    def _edit(self, change: Callable[[Edits, Manifest], Result], needs_script: bool = False) -> Result:
+        return running.edit(self._index.folder, change, self._models, self._reporter, needs_script, self.expected)

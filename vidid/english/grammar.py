@@ -3,6 +3,8 @@
 import re
 from functools import cache
 
+from lemminflect import getAllLemmas, getInflection
+
 ARTICLES = frozenset({"a", "an", "the"})
 DETERMINERS = ARTICLES | set("his her its their some two three four several many another each this these".split())
 PREPOSITIONS = frozenset(
@@ -37,15 +39,11 @@ def article_for(word: str) -> str:
 @cache
 def parts_of_speech(word: str) -> frozenset[str]:
     """Those that the word can be (NOUN, VERB, ADJ, ADV); none for a word that the lexicon lacks."""
-    from lemminflect import getAllLemmas
-
     return frozenset(getAllLemmas(word))
 
 
 def simple_present(participle: str, plural: bool) -> str | None:
     """ "stands" for "standing"; None if the word is no present participle."""
-    from lemminflect import getAllLemmas, getInflection
-
     verb = getAllLemmas(participle, "VERB").get("VERB", (participle,))[0]
     if not participle.endswith("ing") or verb == participle:
         return None
@@ -56,8 +54,6 @@ def is_past_tense(word: str) -> bool:
     """False for "put" and "cut", which may be the present too."""
     if word.endswith("s") or word in FUNCTION_WORDS:  # a good script has little else, and the lexicon is slow to load
         return word == "was"
-    from lemminflect import getAllLemmas, getInflection
-
     verbs = getAllLemmas(word, "VERB").get("VERB", ())
     return word not in verbs and any(word in getInflection(verb, "VBD") for verb in verbs)
 
@@ -69,13 +65,9 @@ def is_word(word: str) -> bool:
 
 def participle(word: str) -> str | None:
     """ "standing" for "stands"; None if the word is no verb."""
-    from lemminflect import getAllLemmas, getInflection
-
     return next((getInflection(verb, "VBG")[0] for verb in getAllLemmas(word, "VERB").get("VERB", ())), None)
 
 
 def plural_of(noun: str) -> str:
-    from lemminflect import getInflection
-
     *before, head = noun.split()
     return " ".join([*before, getInflection(head, "NNS")[0]])

@@ -12,6 +12,9 @@ from vidid.fillin import text_features
 from vidid.fillin.blanks import Line
 from vidid.fillin.decoding import Linking, decide, draw
 from vidid.fillin.evidence import Faces, face_inputs, text_inputs
+from vidid.fillin.onscreen import OnScreen
+from vidid.models.fillin import FillinNetwork
+from vidid.models.text import TextEncoder
 from vidid.records import SET_LINES
 from vidid.vectors import Vectors
 
@@ -32,10 +35,17 @@ class Answer:
 class Filler:
     read: Callable[[Sequence[Line]], Vectors]
     """The text encoder's vector for each blank of a set."""
-    network: Callable[[dict[str, Vectors]], Sequence[Vectors]]
+    network: Callable[[list[dict[str, Vectors]]], Sequence[Sequence[Vectors]]]
     merge_cost: float
     faces: Callable[[Sequence[Line]], tuple[Faces, list[str]]] | None = None
     """None without a video."""
+
+    @classmethod
+    def of(cls, network: FillinNetwork, encoder: TextEncoder, screen: OnScreen | None = None) -> "Filler":
+        def read(lines: Sequence[Line]) -> Vectors:
+            return np.vstack(list(text_features.encode(lines, encoder)))
+
+        return cls(read, network, network.merge_cost, screen.faces if screen else None)
 
     def fill(self, lines: Sequence[Line], advance: Callable[[float], None] | None = None) -> list[list[Answer]]:
         """For each line, an answer per blank. Time grows in step with the lines, since sets are read alone."""
@@ -68,7 +78,7 @@ class Filler:
 
     def _link(self, lines: Sequence[Line], vectors: Vectors) -> tuple[Linking, Vectors, list[str]]:
         faces, cast = self.faces(lines) if self.faces else (Faces.none(len(vectors)), [])
-        links, new, who, _ = self.network({"text": vectors} | text_inputs(lines) | face_inputs(faces))
+        links, new, who, _ = self.network([{"text": vectors} | text_inputs(lines) | face_inputs(faces)])[0]
         apart = text_features.must_differ(lines)
         return decide(draw(links, new, apart), apart, self.merge_cost), np.exp(who), cast
 

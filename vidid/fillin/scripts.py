@@ -59,10 +59,15 @@ class Script:
         return MARKED.sub(lambda found: by_mark.get(int(found[2]), found[1]), self.marked)
 
 
-def read_script(path: Path, pronouns: bool = False, notice: Callable[[str], None] = lambda message: None) -> Script:
+def read_script(
+    path: Path,
+    pronouns: bool = False,
+    encoding: str | None = None,
+    notice: Callable[[str], None] = lambda message: None,
+) -> Script:
     numbers = count()
     marked = blank_pattern(pronouns).sub(
-        lambda b: f"{OPEN}{b[0]}{MIDDLE}{next(numbers)}{CLOSE}", read_text(path, notice)
+        lambda b: f"{OPEN}{b[0]}{MIDDLE}{next(numbers)}{CLOSE}", read_text(path, encoding, notice)
     )
     script_format, rows = parse_script(marked, path)
     lines = [_line(row) for row in rows]

@@ -25,7 +25,7 @@ def encode(lines: Sequence[Line], encoder: TextEncoder) -> Iterator[Vectors]:
     """For each set that has blanks, (blanks, 2 × width): the blank's own vector, and the whole set's."""
     for start in range(0, len(lines), SET_LINES):
         if len(pieces := joined_pieces(lines[start : start + SET_LINES])) > 1:
-            yield np.hstack(encoder.masked(pieces))
+            yield np.hstack(encoder.masked([pieces])[0])
 
 
 def _words(text: str) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from lemminflect import getInflection
 from scipy.special import logsumexp
 
 from vidid.english import wordnet
@@ -47,7 +48,8 @@ class Cloze:
         if phrase.form == "pronoun":
             owns = word in POSSESSIVES and (word != "her" or (following.isalpha() and following not in OPENERS))
             before, after = f"{before} the", f"'s {after}" if owns else after
-        return self._encoder.log_probs(self._encoder.masked([before, after])[0])[0]
+        masks, _ = self._encoder.masked([[before, after]])[0]
+        return self._encoder.log_probs(masks)[0]
 
     def _text(self, tokens: Iterable[int]) -> str:
         return " ".join(self._read_as.get(index, self._dialogue.word(index)) for index in tokens)
@@ -68,6 +70,4 @@ class Cloze:
 
 
 def _forms(word: str) -> tuple[str, str]:
-    from lemminflect import getInflection
-
     return word, getInflection(word, "NNS")[0]

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from vidid.english.grammar import ABBREVIATIONS
-from vidid.records import Mention, Speech
+from vidid.records import Cue, Mention, Speech
 from vidid.speech.cues import SOUND_CAPTION, SPEAKER_TAG
 
 TOKEN = re.compile(r"['’](?:s|re|ll|ve|d|m|t)\b|[^\W_]+(?:-[^\W_]+)*|\.\.\.|[^\w\s]", re.IGNORECASE)
@@ -66,6 +66,10 @@ class Dialogue:
                     ended = False
                 ended |= word in "?!" or (word == "." and self.word(len(self.tokens) - 1) not in ABBREVIATIONS)
                 self.tokens.append(Token(found[0], word, number, *found.span(), len(self._sentence_starts) - 1))
+
+    @classmethod
+    def of(cls, speech: Sequence[Speech], cues: Sequence[Cue]) -> "Dialogue":
+        return cls(speech, {number: cue.speaker for number, cue in enumerate(cues) if cue.speaker})
 
     def word(self, index: int) -> str:
         return self.tokens[index].word if 0 <= index < len(self.tokens) else ""

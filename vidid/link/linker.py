@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
+from PIL import Image
 from scipy.special import expit
 
 from vidid.english import wordnet
@@ -17,10 +18,11 @@ from vidid.link.dialogue import Dialogue
 from vidid.link.mentions import PLURAL, SINGULAR, Phrase, candidates
 from vidid.link.species import Name, Names, akin, related, sense
 from vidid.link.tagger import PLAINLY_SHOWN, Tagger
-from vidid.link.visual_scores import picture_features
+from vidid.link.visual_scores import picture_features, tiles
+from vidid.models.siglip import Siglip
 from vidid.models.text import TextEncoder
-from vidid.picture.keyframes import Stretch
-from vidid.records import Label, Mention
+from vidid.picture.keyframes import Stretch, stretches
+from vidid.records import Label, Mention, Shot
 from vidid.vectors import Vectors
 
 SHOWN, UNNAMED_SHOWN = 0.5, 0.9
@@ -46,6 +48,22 @@ class Linker:
     encoder: Callable[[], TextEncoder]
     """Loaded only if the subtitles name something."""
     weights: joint.Weights
+
+    @classmethod
+    def of(
+        cls,
+        dialogue: Dialogue,
+        shots: Sequence[Shot],
+        vectors: Vectors,
+        load: Callable[[str], Image.Image],
+        siglip: Siglip,
+        encoder: Callable[[], TextEncoder],
+    ) -> "Linker":
+        def closer(row: int) -> Vectors:
+            return siglip.pictures(tiles(load(keyframes[row].keyframe.thumbnail)))
+
+        keyframes = list(stretches(shots))
+        return cls(dialogue, keyframes, vectors, closer, Tagger(siglip), encoder, joint.Weights.shipped())
 
     def gather(
         self, names: Names, mentions: str | Sequence[Mention], people: Sequence[Mention] = ()

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 from scipy.special import expit
 
 Floats = NDArray[np.float64]
@@ -55,8 +56,6 @@ def viterbi(field: Field) -> Floats:
 
 def gibbs(field: Field, sweeps: int = SWEEPS) -> Floats:
     """Gibbs sampling, in several chains at once. Nodes that share no edge are drawn together."""
-    from scipy.sparse import csr_array
-
     count, random = len(field.bias), np.random.default_rng(0)
     links = csr_array((field.weight.astype(np.float32), (field.first, field.second)), shape=(count, count))
     links = links + links.T

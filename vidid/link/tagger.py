@@ -65,12 +65,6 @@ class Tagger:
         found = _plain(log_odds) if log_odds.max() > self.common(picture).max() else None
         return found if found and found[0] in COMMON["animal"] else None
 
-    def likely(self, picture: Vectors) -> str | None:
-        """A common name that fits well, and that nothing else clearly beats."""
-        log_odds = self.common(picture)
-        best = int(log_odds[: len(NAMES)].argmax())
-        return NAMES[best] if log_odds[best] >= max(PLAIN_LOG_ODDS, log_odds.max() - CLEAR_LEAD) else None
-
     def may_be(self, picture: Vectors, name: str) -> bool:
         """Whether the name is not far behind the best of the common ones."""
         return bool(self.log_odds(picture, self.read([name]))[0] > self.common(picture).max() - 2 * CLEAR_LEAD)

@@ -143,6 +143,6 @@ def _captioned(writing: Sequence[ScreenText]) -> list[Address]:
 
 
 def _ask(name: str, encoder: TextEncoder) -> tuple[float, float]:
-    masks, _ = encoder.masked([f"I asked about {name}, and heard that", "was gone."])
+    masks, _ = encoder.masked([[f"I asked about {name}, and heard that", "was gone."]])[0]
     he, she, it, they = np.exp(encoder.log_probs(masks)[0, encoder.tokens("he she it they")])
     return float((he + she) / (he + she + it + they)), float((he - she) / (he + she))

@@ -69,8 +69,10 @@ def clock_start(container: InputContainer) -> float:
     return (container.start_time or 0) / av.time_base
 
 
-def probe(path: Path) -> Source:
+def probe(path: Path, needs_picture: bool = True) -> Source:
     with open_container(path) as container:
+        if not needs_picture:
+            return Source(str(path), (container.duration or 0) / av.time_base, None, None, fingerprint(path))
         stream = picture_stream(container, path)
         tags = [container.metadata, *(each.metadata for each in container.streams)]
         rate = stream.guessed_rate or stream.average_rate

@@ -3,21 +3,17 @@
 import re
 import unicodedata
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from PIL import Image, ImageOps
 
 from vidid.errors import InputError
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
 
 SUFFIXES = frozenset(".jpg .jpeg .png .webp .avif .bmp .tif .tiff .gif".split())
 SIDE = 1280
 
 
-def read_photograph(path: Path) -> "Image":
+def read_photograph(path: Path) -> Image.Image:
     """The right way up."""
-    from PIL import Image, ImageOps
-
     try:
         with Image.open(path) as image:
             picture = ImageOps.exif_transpose(image).convert("RGB")

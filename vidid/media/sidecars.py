@@ -5,15 +5,13 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from langcodes import Language, tag_is_valid
+
 from vidid.media.files import VIDEO_SUFFIXES
 
 SUFFIXES = (".srt", ".vtt", ".ass", ".ssa", ".ttml", ".dfxp")
 FULL_TRACK_TAGS = {"sdh", "cc", "default", "full", "subtitles", "subs", "captions"}
 """Parts of a name that still mean the whole dialogue. Any other ("forced", "descriptions") rules a file out."""
-LANGUAGE_NAMES = {
-    "english": "en", "french": "fr", "german": "de", "spanish": "es",
-    "italian": "it", "dutch": "nl", "portuguese": "pt",
-}  # fmt: skip
 
 
 def in_language(tag: str, wanted: str) -> bool:
@@ -23,11 +21,19 @@ def in_language(tag: str, wanted: str) -> bool:
 
 def language_code(tag: str) -> str:
     """ "en" for "eng", "en-GB" or "English"."""
-    from langcodes import Language
-
     with suppress(ValueError):
-        return Language.get(LANGUAGE_NAMES.get(tag.lower(), tag)).language or tag
+        return Language.get(_name_as_tag(tag)).language or tag
     return tag
+
+
+def _name_as_tag(word: str) -> str:
+    """A language's English name becomes its tag, and any other word stays as it is."""
+    if not tag_is_valid(word):  # the names are slow to load
+        with suppress(LookupError):
+            language = Language.find(word, "en")
+            if language.display_name().lower() == word.lower():  # `find` takes "polished" for Polish
+                return language.to_tag()
+    return word
 
 
 def sidecars(video: Path, language: str) -> list[Path]:
@@ -66,15 +72,13 @@ def videos_subtitled_by(path: Path) -> list[Path]:
 
 def _is_language(tag: str) -> bool:
     """Nearly any three letters are some language's code ("new", "old"), so those count only for a major one."""
-    from langcodes import Language, tag_is_valid
-
-    tag = LANGUAGE_NAMES.get(tag, tag)
+    tag = _name_as_tag(tag)
     return tag_is_valid(tag) and len(Language.get(tag).language or "") == 2
 
 
 def _tags(path: Path, video: Path) -> list[str] | None:
     """What the name has between the video's and its suffix. None if it is not named as that video's subtitles are."""
-    base = next((each for each in (video.name, video.stem) if path.name.startswith(f"{each}.")), None)
+    base = next((name for name in (video.name, video.stem) if path.name.startswith(f"{name}.")), None)
     if base is None or path.suffix.lower() not in SUFFIXES:
         return None
     parts = re.split(rf"[.\s()\[\],]+|[-_](?=(?:{'|'.join(FULL_TRACK_TAGS)}|forced)\b)", path.stem[len(base) :].lower())

@@ -8,12 +8,18 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from itertools import pairwise
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pysubs2
 import webvtt
+from av.stream import Disposition
+from ttconv import model
+from ttconv.imsc import reader
+from ttconv.isd import ISD
 
 from vidid.clock import clock, parse_time
 from vidid.errors import InputError
+from vidid.media.container import clock_start, open_container
 from vidid.media.sidecars import in_language
 from vidid.media.text import read_text
 from vidid.records import Cue
@@ -34,11 +40,11 @@ ENDLESS_SECONDS = 10
 
 
 def read_subtitles(
-    path: Path, notice: Callable[[str], None] = lambda message: None, encoding: str | None = None
+    path: Path, encoding: str | None = None, notice: Callable[[str], None] = lambda message: None
 ) -> list[Cue]:
     if path.suffix.lower() in {".sup", ".idx"} or (path.suffix.lower() == ".sub" and path.with_suffix(".idx").exists()):
         raise InputError(f"{path}: its subtitles are pictures, which vidid cannot read. Convert them to text.")
-    return _unrolled(parse_subtitles(read_text(path, notice, encoding), path))
+    return _unrolled(parse_subtitles(read_text(path, encoding, notice, "--subs-encoding"), path))
 
 
 def parse_subtitles(text: str, path: Path) -> list[Cue]:
@@ -59,10 +65,6 @@ def read_embedded(
     video: Path, language: str, warn: Callable[[str], None], number: int | None = None
 ) -> list[Cue] | None:
     """The track of this number, from 1. Else an unforced text track in this language, or with no language given."""
-    from av.stream import Disposition
-
-    from vidid.media.container import clock_start, open_container
-
     with open_container(video) as container:
         unwanted = Disposition.forced | Disposition.descriptions | Disposition.comment
         tracks = [
@@ -144,12 +146,6 @@ def _webvtt(text: str) -> Iterable[Cue]:
 
 
 def _ttml(text: str) -> Iterable[Cue]:
-    from xml.etree import ElementTree
-
-    from ttconv import model
-    from ttconv.imsc import reader
-    from ttconv.isd import ISD
-
     def words(element: model.ContentElement) -> str:
         if isinstance(element, model.Text):
             return element.get_text()

@@ -2,41 +2,46 @@
 
 import io
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
+import chardet
 import msgspec
-from charset_normalizer import from_bytes
 
-from vidid.errors import InputError
+from vidid.errors import InputError, UsageError
 from vidid.media.files import read_bytes
 
 Record = TypeVar("Record")
 
 
-def read_text(path: Path, notice: Callable[[str], None] = lambda message: None, encoding: str | None = None) -> str:
-    """A text file in any encoding, with its own line endings."""
+def read_text(
+    path: Path,
+    encoding: str | None = None,
+    notice: Callable[[str], None] = lambda message: None,
+    flag: str = "--encoding",
+) -> str:
+    """A text file with its own line endings. `flag` is the option by which the user gives the encoding."""
     content = read_bytes(path)
-    if encoding:
-        try:
-            return content.decode(encoding).removeprefix("\ufeff")
-        except UnicodeError as error:
-            raise InputError(f"{path}: is not in {encoding}. Give another --subs-encoding.") from error
-    if b"\0" not in content:  # UTF-16 is valid UTF-8 too, with every other byte a zero
-        with suppress(UnicodeError):
-            return content.decode("utf-8-sig")
-    guess = from_bytes(content).best()
-    if guess is None:
-        raise InputError(f"{path}: not a text file. If it holds subtitles as pictures, convert them to text.")
-    if not guess.encoding.startswith(("utf", "ascii")):
-        advice = "If letters look wrong, save it as UTF-8 or give --subs-encoding."
-        notice(f"{path}: not Unicode, so read as {guess.encoding}. {advice}")
-    return str(guess).removeprefix("\ufeff")
+    if not encoding:
+        encoding = chardet.detect(
+            content, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(content) + 1, compat_names=False
+        )["encoding"]
+        if encoding is None:
+            raise InputError(f"{path}: not a text file. Convert it to text, or if it is text, give {flag}.")
+        if not encoding.startswith(("utf", "ascii")):
+            notice(f"{path}: not Unicode, so read as {encoding}. If letters look wrong, give {flag}.")
+    try:
+        return content.decode(encoding).removeprefix("\ufeff")
+    except LookupError as error:
+        raise UsageError(f"{flag} {encoding}: no such encoding. Give one such as cp1252.") from error
+    except UnicodeError as error:
+        raise InputError(f"{path}: is not in {encoding}. Give its encoding with {flag}.") from error
 
 
-def read_records(path: Path, record: type[Record], may_be_empty: bool = False) -> list[Record]:
-    return parse_records(read_text(path), path, record, may_be_empty)
+def read_records(
+    path: Path, record: type[Record], encoding: str | None = None, may_be_empty: bool = False
+) -> list[Record]:
+    return parse_records(read_text(path, encoding), path, record, may_be_empty)
 
 
 def parse_records(text: str, path: Path, record: type[Record], may_be_empty: bool = False) -> list[Record]:

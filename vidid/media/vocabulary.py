@@ -8,10 +8,10 @@ from vidid.media.text import read_text
 DEFAULT_KIND = "animal"
 
 
-def read_vocabulary(path: Path) -> dict[str, list[str]]:
+def read_vocabulary(path: Path, encoding: str | None = None) -> dict[str, list[str]]:
     """One entity a line, as `[kind:] name[, synonym...]`. Returns each "kind:name" with its words."""
     entities = {}
-    for number, line in enumerate(read_text(path).lower().splitlines(), 1):
+    for number, line in enumerate(read_text(path, encoding).lower().splitlines(), 1):
         if entry := line.partition("#")[0].strip(' \t,;"'):
             kind, _, rest = entry.rpartition(":")
             fields = rest.replace(";", ",").replace("\t", ",").replace("_", " ").split(",")

@@ -35,9 +35,9 @@ def tokens(lines: Sequence[str]) -> list[str]:
 def score_captions(references: Sequence[Sequence[str]], predictions: Sequence[Sequence[str]]) -> CaptionScore:
     """Each item is one set's lines."""
     try:
-        from pycocoevalcap.bleu.bleu import Bleu
-        from pycocoevalcap.cider.cider import Cider
-        from pycocoevalcap.meteor.meteor import Meteor
+        from pycocoevalcap.bleu.bleu import Bleu  # noqa: PLC0415
+        from pycocoevalcap.cider.cider import Cider  # noqa: PLC0415
+        from pycocoevalcap.meteor.meteor import Meteor  # noqa: PLC0415
     except ImportError as error:
         raise UsageError("scoring captions needs vidid's `eval` extra: pip install '.[eval]'") from error
 
@@ -50,7 +50,7 @@ def score_captions(references: Sequence[Sequence[str]], predictions: Sequence[Se
 
 def best_permutation(reference: list[str], prediction: str) -> str:
     """The reference with its ids renamed so that the prediction's BLEU-4 is highest."""
-    from pycocoevalcap.bleu.bleu_scorer import BleuScorer
+    from pycocoevalcap.bleu.bleu_scorer import BleuScorer  # noqa: PLC0415
 
     ids = tuple(dict.fromkeys(word for word in reference if ID.fullmatch(word)))
 

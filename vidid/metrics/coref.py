@@ -56,9 +56,9 @@ def _best_alignment(likeness: Mapping[tuple[Hashable, Hashable], float]) -> floa
     return float(table[linear_sum_assignment(table, maximize=True)].sum())
 
 
-def read_chains(path: Path) -> Chains:
+def read_chains(path: Path, encoding: str | None = None) -> Chains:
     """A CoNLL file or a mentions.jsonl. A mention given twice counts the first time."""
-    text = read_text(path)
+    text = read_text(path, encoding)
     if text.lstrip().startswith("{"):
         mentions = parse_records(text, path, Mention)
         return {(each.cue, each.span): each.entity for each in reversed(mentions) if each.entity}

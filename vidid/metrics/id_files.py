@@ -19,9 +19,9 @@ class _Line(Struct):
     people: list[str] = []
 
 
-def read_ids(path: Path) -> list[tuple[str | None, list[str]]]:
+def read_ids(path: Path, encoding: str | None = None) -> list[tuple[str | None, list[str]]]:
     """For each line, its clip id if the format has one, and its blanks' ids."""
-    text = read_text(path)
+    text = read_text(path, encoding)
     if text.lstrip().startswith("{"):
         lines = parse_records(text, path, _Line)
         return [(None, line.people if line.blanks is None else [b.person for b in line.blanks]) for line in lines]
@@ -35,9 +35,11 @@ def read_ids(path: Path) -> list[tuple[str | None, list[str]]]:
     return rows
 
 
-def paired_sets(gold: Path, predicted: Path, sets: Path | None) -> Iterator[tuple[list[str], list[str]]]:
+def paired_sets(
+    gold: Path, predicted: Path, sets: Path | None, encoding: str | None = None
+) -> Iterator[tuple[list[str], list[str]]]:
     """Without a sets file, each five lines are a set."""
-    truth, guess = read_ids(gold), read_ids(predicted)
+    truth, guess = read_ids(gold, encoding), read_ids(predicted, encoding)
     if len(truth) != len(guess) or not truth:
         raise InputError(f"{predicted}: has {len(guess)} lines, and {gold} has {len(truth)}")
     for number, ((clip, ids), (other_clip, other_ids)) in enumerate(zip(truth, guess, strict=True), 1):
@@ -47,7 +49,7 @@ def paired_sets(gold: Path, predicted: Path, sets: Path | None) -> Iterator[tupl
             other_ids.clear()
         if len(ids) != len(other_ids):
             raise InputError(f"{predicted}, line {number}: has {len(other_ids)} ids, and {gold} has {len(ids)}")
-    sizes = [len(row.split()) for row in read_text(sets).splitlines() if row.strip()] if sets else None
+    sizes = [len(row.split()) for row in read_text(sets, encoding).splitlines() if row.strip()] if sets else None
     if sizes is not None and sum(sizes) != len(truth):
         raise InputError(f"{sets}: lists {sum(sizes)} clips, and {gold} has {len(truth)}")
     start = 0

@@ -1,6 +1,7 @@
 """DETR, for the people in a picture. At this size its other classes are mostly wrong."""
 
 import json
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -22,7 +23,10 @@ class BodyDetector:
         self._facts = json.loads((folder / "export.json").read_bytes())
         self._session = Session(folder / "detector.onnx", device)
 
-    def __call__(self, picture: Image.Image) -> list[tuple[Box, float]]:
+    def __call__(self, pictures: Sequence[Image.Image]) -> list[list[tuple[Box, float]]]:
+        return [self._find(picture) for picture in pictures]
+
+    def _find(self, picture: Image.Image) -> list[tuple[Box, float]]:
         """Surest first."""
         scale = (AREA / (picture.width * picture.height)) ** 0.5
         columns, rows = (max(1, round(side * scale / STRIDE)) for side in picture.size)

@@ -13,6 +13,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import platformdirs
+from filelock import FileLock
+from huggingface_hub import snapshot_download
 
 from vidid.errors import DAMAGED_STATUS, ModelError
 from vidid.progress import Reporter
@@ -84,8 +86,6 @@ class Export:
     def prepare(self, reporter: Reporter) -> Path:
         """The folder, exported first if need be. A second process waits for the first."""
         if not self.ready:
-            from filelock import FileLock
-
             try:
                 self.folder.parent.mkdir(parents=True, exist_ok=True)
                 with FileLock(f"{self.folder}.lock"):
@@ -109,8 +109,6 @@ class Export:
     def _checkpoint(self, reporter: Reporter, anew: bool = False) -> Path:
         if self.source or Path(self.model).is_absolute():
             return self.source or Path(self.model)
-        from huggingface_hub import snapshot_download
-
         reporter.notice(f"Fetching {self.model}, which is needed only once")
         try:
             return Path(snapshot_download(self.model, allow_patterns=CHECKPOINT_FILES, force_download=anew))

@@ -12,7 +12,7 @@ MAX_TOKENS = 80
 class Checkpoint:
     def __init__(self, model: str, device: str) -> None:
         try:
-            from transformers import AutoModelForImageTextToText, AutoProcessor
+            from transformers import AutoModelForImageTextToText, AutoProcessor  # noqa: PLC0415
 
             self._processor = AutoProcessor.from_pretrained(model)
             dtype = "auto" if device == "cuda" else "float32"

@@ -15,6 +15,7 @@ from tokenizers import Tokenizer
 
 from vidid.models import hardware
 from vidid.models.runtime import Session
+from vidid.vectors import Vectors
 
 BEFORE, AFTER = "<fake_token_around_image><global-img>", "<fake_token_around_image>"
 """Around a picture's features."""
@@ -60,18 +61,19 @@ class Describer:
     def tokens(self, text: str) -> list[int]:
         return self._tokenizer.encode(text, add_special_tokens=False).ids
 
-    def features(self, picture: Image.Image, cells: tuple[int, int] | None = None) -> NDArray[np.float32]:
-        """Of one picture, as a single tile of so many tokens across and down. It may run beside the other methods.
+    def features(self, pictures: Sequence[Image.Image], cells: tuple[int, int] | None = None) -> list[Vectors]:
+        """Of each picture, as a single tile of so many tokens across and down. It may run beside the other methods.
 
         A smaller tile's patches take their places in the full grid as the checkpoint's own processor gives them.
         """
         patch, group = self._facts["patch_size"], self._facts["group"]
         side = self._facts["image_size"] // patch
         columns, rows = (group * each for each in cells) if cells else (side, side)
-        tile = np.asarray(picture.resize((columns * patch, rows * patch), Image.Resampling.LANCZOS))
+        tiles = (picture.resize((columns * patch, rows * patch), Image.Resampling.LANCZOS) for picture in pictures)
         positions = np.add.outer(np.arange(rows) * side // rows * side, np.arange(columns) * side // columns)
         order = np.arange(rows * columns).reshape(rows // group, group, -1, group).transpose(0, 2, 1, 3)
-        return self._vision.run({"pixels": tile[None], "positions": positions.ravel(), "order": order.ravel()})[0][0]
+        grid = {"positions": positions.ravel(), "order": order.ravel()}
+        return [self._vision.run({"pixels": np.asarray(tile)[None]} | grid)[0][0] for tile in tiles]
 
     def read(self, parts: Sequence[str | NDArray[np.float32]], after: Context | None = None) -> Context:
         """The context after these texts and pictures' features."""

@@ -1,6 +1,8 @@
 """RetinaFace: boxes and five landmarks."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +11,6 @@ from PIL import Image
 from vidid.models import hardware
 from vidid.models.runtime import Session
 from vidid.records import Box
-from vidid.shipped import shipped
 
 AREA = 640 * 320
 """Pixels searched. Faces a thirtieth of a wide picture across are still found."""
@@ -28,10 +29,13 @@ class Detection:
 
 
 class FaceDetector:
-    def __init__(self, device: str) -> None:
-        self._session = Session(shipped("retinaface.onnx"), device, hardware.threads_for_small())
+    def __init__(self, path: Path, device: str) -> None:
+        self._session = Session(path, device, hardware.threads_for_small())
 
-    def __call__(self, picture: Image.Image, region: Box = WHOLE) -> list[Detection]:
+    def __call__(self, pictures: Sequence[Image.Image], region: Box = WHOLE) -> list[list[Detection]]:
+        return [self._find(picture, region) for picture in pictures]
+
+    def _find(self, picture: Image.Image, region: Box) -> list[Detection]:
         """A region is searched at the whole picture's scale. On a GPU, where a new shape costs more, all of it is."""
         corners = np.reshape(WHOLE if self._session.device == "cuda" else region, (2, 2))
         scaled = np.multiply(picture.size, (AREA / (picture.width * picture.height)) ** 0.5)

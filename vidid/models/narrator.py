@@ -3,10 +3,12 @@
 import json
 import re
 import unicodedata
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from huggingface_hub import hf_hub_download
 from langcodes import Language
 from numpy.typing import NDArray
 
@@ -36,7 +38,10 @@ class Narrator:
         self.language = Language.get(self._language[:2]).to_alpha3()
         self._session = Session(path, "cpu")
 
-    def say(self, text: str, speed: float = 1.0) -> NDArray[np.float32]:
+    def say(self, texts: Sequence[str], speed: float = 1.0) -> list[NDArray[np.float32]]:
+        return [self._say(text, speed) for text in texts]
+
+    def _say(self, text: str, speed: float) -> NDArray[np.float32]:
         """With the network's noise off, so that a line has the same sound and length each time."""
         config = self._config
         spelt = (
@@ -66,8 +71,6 @@ def _fetched(name: str, reporter: Reporter) -> Path:
         raise UsageError(f"{name}: not a Piper voice. Give a name such as en_US-john-medium, or an .onnx file.")
     file, home = f"{parts[2]}/{parts[1]}/{parts[3]}/{parts[4]}/{name}.onnx", cache_root() / "voices"
     if missing := [each for each in (file, f"{file}.json") if not (home / each).exists()]:
-        from huggingface_hub import hf_hub_download
-
         reporter.notice(f"Fetching the voice {name}, which is needed only once")
         try:
             for each in missing:

@@ -1,5 +1,6 @@
 """PP-OCR's detector and reader, from the files in the `rapidocr` package. Level text only."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
@@ -8,6 +9,7 @@ from unicodedata import east_asian_width
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+from scipy import ndimage
 
 from vidid.models import hardware
 from vidid.models.runtime import Session
@@ -34,9 +36,14 @@ class TextReader:
         session = Session(ocr_file("rec"), self._device, hardware.threads_for_small())
         return session, ["", *session.metadata["character"].removesuffix("\n").split("\n"), " "]
 
-    def find(self, picture: Image.Image) -> list[Box]:
-        from scipy import ndimage  # slow to import, so not before decoding has begun
+    def find(self, pictures: Sequence[Image.Image]) -> list[list[Box]]:
+        return [self._find(picture) for picture in pictures]
 
+    def read(self, lines: Sequence[Image.Image]) -> list[tuple[str, float]]:
+        """For each picture of one line: its words, and the mean probability of their letters."""
+        return [self._read(line) for line in lines]
+
+    def _find(self, picture: Image.Image) -> list[Box]:
         scale = (AREA / (picture.width * picture.height)) ** 0.5
         width, height = (max(1, round(side * scale / STRIDE)) * STRIDE for side in picture.size)
         ink = self._finder.run({"x": _tensor(picture, width, height)})[0][0, 0]
@@ -51,8 +58,7 @@ class TextReader:
                 boxes.append((x0, y0, x1, y1))
         return boxes
 
-    def read(self, line: Image.Image) -> tuple[str, float]:
-        """The words in a picture of one line, and the mean probability of their letters."""
+    def _read(self, line: Image.Image) -> tuple[str, float]:
         session, alphabet = self._reader
         width = int(np.clip(LINE_HEIGHT * line.width / line.height, LINE_HEIGHT, MAX_LINE_WIDTH))
         steps = session.run({"x": _tensor(line, width, LINE_HEIGHT)})[0][0]

@@ -14,7 +14,7 @@ CLAUSE_END = re.compile(r"(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)(?<!\bSt)([.,;:!?
 @cache
 def _library() -> ctypes.CDLL:
     try:
-        import espeakng_loader
+        import espeakng_loader  # noqa: PLC0415
     except ImportError as error:
         raise ModelError("narration needs the `narrate` extra. In the clone, run: pip install '.[narrate]'") from error
     library = ctypes.CDLL(espeakng_loader.get_library_path())

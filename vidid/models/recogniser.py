@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import onnx
+from huggingface_hub import snapshot_download
 from PIL import Image
 
 from vidid.errors import ModelError
@@ -16,7 +17,9 @@ SIDE = 112
 
 
 class Recogniser:
-    def __init__(self, model: str, device: str) -> None:
+    def __init__(self, place: Path, device: str) -> None:
+        """`place` is a file, a folder or a hub id."""
+        model = place.as_posix()
         sessions = (Session(path, device) for path in _candidates(model))
         session = next((each for each in sessions if each.inputs[0].shape[1:] == [3, SIDE, SIDE]), None)
         if session is None:
@@ -41,8 +44,6 @@ def _candidates(model: str) -> list[Path]:
     if not path.is_absolute():
         path = cache_root() / "recognisers" / model.replace("/", "--")
         if not any(path.rglob("*.onnx")):
-            from huggingface_hub import snapshot_download
-
             try:
                 snapshot_download(model, allow_patterns="*.onnx", local_dir=path)
             except Exception as error:  # the hub's client raises its own errors, its HTTP library's and the OS's

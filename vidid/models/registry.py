@@ -1,11 +1,17 @@
-"""Every model that a stage may name: its job, and where it comes from."""
+"""The table of networks: each one's job, its wrapper, and where it comes from."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from vidid.models.cache import PRECISION, Export
-from vidid.settings import THROUGH_TRANSFORMERS, Settings, is_server
+from vidid.settings import is_chat
 from vidid.shipped import ocr_file
 
+if TYPE_CHECKING:
+    from vidid.models import bodies, describer, faces, fillin, ocr, recogniser, sentences, siglip  # noqa: I001
+    from vidid.models import speech_detector, text, voices, whisper
+
+Network = TypeVar("Network")
 TEXT_MODEL = "distilbert/distilbert-base-uncased"
 """Not a setting: the shipped fill-in model was trained on its vectors."""
 SENTENCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -14,38 +20,53 @@ FACE_MODEL, NO_FACE_MODEL = "opencv/face_recognition_sface", "none"
 
 
 @dataclass(frozen=True)
-class Model:
+class Model(Generic[Network]):
+    name: str
     job: str
+    wrapper: str
+    """Its module in `vidid.models` and its class, which takes a path and a device."""
     shipped: str | None = None
-    """Its file in `exported_models/`. A model without one is exported on first use."""
-    family: str = ""
-    """The module of `vidid.export` that converts it."""
+    """Its file in `exported_models/`."""
+    family: str | None = None
+    """The module of `vidid.export` that converts it on first use."""
     checkpoint: str | None = None
-    """None if the setting of the same name gives it."""
+    setting: str | None = None
+    """The setting by which the user chooses it."""
     cpu_only: bool = False
+    is_optional: bool = False
+    """Whether vidid does without it, if its default checkpoint cannot be had."""
+
+    def export(self, choice: str | None, device: str) -> Export | None:
+        """None for a model that needs no conversion, or that runs elsewhere."""
+        if self is PP_OCR:  # installed with a package, and the same on any device
+            return Export("ppocr", ocr_file("det").stem, "fp32", ocr_file("det"))
+        checkpoint = choice or self.checkpoint
+        if not (self.family and checkpoint) or is_chat(checkpoint):
+            return None
+        return Export(self.family, checkpoint, PRECISION[device])
 
 
-MODELS = {
-    "retinaface": Model("faces", "retinaface.onnx"),
-    "silero_vad": Model("speech", "silero_vad.onnx", cpu_only=True),
-    "fillin": Model("fill-in", "fillin.onnx", cpu_only=True),
-    "ge2e": Model("voices", "ge2e.onnx", cpu_only=True),
-    "transcriber": Model("words", family="whisper"),
-    "image_model": Model("pictures", family="siglip"),
-    "describer": Model("describer", family="smolvlm"),
-    "distilbert": Model("text", family="distilbert", checkpoint=TEXT_MODEL),
-    "minilm": Model("meaning", family="bert", checkpoint=SENTENCE_MODEL),
-    "detr": Model("bodies", family="detr", checkpoint=BODY_MODEL),
-    "pp-ocr": Model("writing", family="ppocr"),
-}
+# fmt: off
+RETINAFACE: "Model[faces.FaceDetector]" = Model("retinaface", "faces", "faces.FaceDetector", "retinaface.onnx")
+SILERO: "Model[speech_detector.SpeechDetector]" = Model(
+    "silero_vad", "speech", "speech_detector.SpeechDetector", "silero_vad.onnx", cpu_only=True)
+FILLIN: "Model[fillin.FillinNetwork]" = Model("fillin", "fill-in", "fillin.FillinNetwork", "fillin.onnx", cpu_only=True)
+VOICES: "Model[voices.VoiceEncoder]" = Model(
+    "ge2e", "voices", "voices.VoiceEncoder", "ge2e.onnx", setting="voice_model", cpu_only=True)
+WHISPER: "Model[whisper.Whisper]" = Model(
+    "whisper", "words", "whisper.Whisper", family="whisper", setting="transcriber")
+SIGLIP: "Model[siglip.Siglip]" = Model("siglip", "pictures", "siglip.Siglip", family="siglip", setting="image_model")
+SMOLVLM: "Model[describer.Describer]" = Model(
+    "smolvlm", "describer", "describer.Describer", family="smolvlm", setting="describer")
+DISTILBERT: "Model[text.TextEncoder]" = Model(
+    "distilbert", "text", "text.TextEncoder", family="distilbert", checkpoint=TEXT_MODEL)
+MINILM: "Model[sentences.SentenceEncoder]" = Model(
+    "minilm", "meaning", "sentences.SentenceEncoder", family="bert", checkpoint=SENTENCE_MODEL)
+DETR: "Model[bodies.BodyDetector]" = Model(
+    "detr", "bodies", "bodies.BodyDetector", family="detr", checkpoint=BODY_MODEL)
+PP_OCR: "Model[ocr.TextReader]" = Model("pp-ocr", "writing", "ocr.TextReader", family="ppocr")
+RECOGNISER: "Model[recogniser.Recogniser | None]" = Model(
+    "sface", "recogniser", "recogniser.Recogniser", checkpoint=FACE_MODEL, setting="face_model", is_optional=True)
+# fmt: on
 
-
-def export_of(key: str, settings: Settings, device: str) -> Export | None:
-    """None for a model that ships, or that runs elsewhere."""
-    model = MODELS[key]
-    if model.family == "ppocr":  # installed with a package, and the same on any device
-        return Export(model.family, ocr_file("det").stem, "fp32", ocr_file("det"))
-    checkpoint = model.checkpoint or getattr(settings, key, None)
-    if not checkpoint or is_server(checkpoint) or checkpoint.startswith(THROUGH_TRANSFORMERS):
-        return None
-    return Export(model.family, checkpoint, PRECISION[device])
+MODELS: list[Model[Any]] = [value for value in list(globals().values()) if isinstance(value, Model)]

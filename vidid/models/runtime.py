@@ -7,6 +7,7 @@ import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 from typing import IO, Any
@@ -19,11 +20,6 @@ from vidid.models import hardware
 from vidid.settings import Device
 from vidid.shipped import shipped
 
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, as the library loads
-os.environ.setdefault("ORT_ENABLE_CUDNN_FLASH_ATTENTION", "0")  # it builds a graph for each length of the cache
-
-import onnxruntime as ort
-
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 BATCH = {"cpu": 8, "cuda": 32}
 """Rows a call. More gains nothing on a CPU, and costs memory."""
@@ -34,13 +30,24 @@ OUT_OF_MEMORY = re.compile(
 """As the runtime, CUDA, cuBLAS and cuDNN each put it."""
 CUDA_VERSION, LEAST_DRIVER = 13_000, 580
 ERRORS_ONLY = 3
-ort.set_default_logger_severity(ERRORS_ONLY)
+
+
+@cache
+def onnx_runtime() -> Any:
+    """It is loaded with the first network, since it reads its environment then, and most commands need none."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    os.environ.setdefault("ORT_ENABLE_CUDNN_FLASH_ATTENTION", "0")  # it builds a graph for each length of the cache
+    import onnxruntime  # noqa: PLC0415
+
+    onnxruntime.set_default_logger_severity(ERRORS_ONLY)
+    return onnxruntime
 
 
 class Session:
     def __init__(self, path: Path, device: str, threads: int | None = None, spin: bool = False) -> None:
         """With `spin`, its threads wait busily between operators, which pays only where those are tiny."""
         self.path, self.device, self._batch = path, device, BATCH[device]
+        ort = onnx_runtime()
         options = ort.SessionOptions()
         options.log_severity_level = ERRORS_ONLY
         options.intra_op_num_threads = threads or hardware.threads()
@@ -133,6 +140,7 @@ def installed_packages() -> dict[str, str]:
 
 
 def _cuda_obstacle() -> str | None:
+    ort = onnx_runtime()
     if CUDA not in ort.get_available_providers():
         return "this build of ONNX Runtime has no CUDA support"
     try:

@@ -23,11 +23,11 @@ class Siglip:
         self._facts = json.loads((folder / "export.json").read_bytes())
 
     @cached_property
-    def _eye(self) -> Session:
+    def _vision_tower(self) -> Session:
         return Session(self._folder / "image.onnx", self._device)
 
     @cached_property
-    def _reader(self) -> Session:
+    def _text_tower(self) -> Session:
         return Session(self._folder / "text.onnx", self._device)
 
     @cached_property
@@ -42,11 +42,11 @@ class Siglip:
     def pictures(self, pictures: Sequence[Image.Image]) -> Vectors:
         size = (self._facts["image_size"],) * 2
         pixels = np.stack([np.asarray(each.resize(size, Image.Resampling.BICUBIC)) for each in pictures])
-        return self._eye.run_rows("pixels", pixels)
+        return self._vision_tower.run_rows("pixels", pixels)
 
     def texts(self, texts: Sequence[str]) -> Vectors:
         tokens = np.array([self._tokenizer.encode(text.lower()).ids for text in texts], np.int64)
-        return self._reader.run_rows("tokens", tokens)
+        return self._text_tower.run_rows("tokens", tokens)
 
     def phrases(self, phrases: Sequence[str]) -> Vectors:
         """As `texts`, for fixed lists that every video needs: they are kept in the model cache."""

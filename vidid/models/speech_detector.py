@@ -1,12 +1,12 @@
 """Silero VAD: how likely each 32 ms of sound is to be speech."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vidid.models.runtime import Session
-from vidid.shipped import shipped
 
 SAMPLE_RATE = 16_000
 WINDOW = 512
@@ -15,9 +15,9 @@ LEAD_IN = 64
 
 
 class SpeechDetector:
-    def __init__(self) -> None:
+    def __init__(self, path: Path, device: str) -> None:
         # A small recurrent network: a GPU or a second thread would only slow it.
-        self._session = Session(shipped("silero_vad.onnx"), "cpu", threads=1)
+        self._session = Session(path, device, threads=1)
 
     def __call__(self, blocks: Iterable[NDArray[np.float32]]) -> Iterator[float]:
         """One probability per window, for blocks of mono sound of any length."""

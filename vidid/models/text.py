@@ -35,11 +35,14 @@ class TextEncoder:
     def word(self, token: int) -> str:
         return self._tokenizer.id_to_token(token) or ""
 
-    def masked(self, pieces: Sequence[str]) -> tuple[Vectors, Vectors]:
-        """For text with a mask between each piece and the next: a vector per mask, and [CLS]'s beside each.
+    def masked(self, texts: Sequence[Sequence[str]]) -> list[tuple[Vectors, Vectors]]:
+        """For each text, with a mask between each piece and the next: a vector per mask, and [CLS]'s beside each.
 
         Text longer than the network can read is read in parts.
         """
+        return [self._masked(pieces) for pieces in texts]
+
+    def _masked(self, pieces: Sequence[str]) -> tuple[Vectors, Vectors]:
         tokens = self.tokens(pieces[0])
         for piece in pieces[1:]:
             tokens += [self._mask or 0, *self.tokens(piece)]

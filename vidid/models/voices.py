@@ -16,8 +16,9 @@ LEVEL = 10 ** (-30 / 20)
 
 
 class VoiceEncoder:
-    def __init__(self, path: str | None = None) -> None:
-        self._session, self._is_ours = Session(Path(path) if path else shipped("ge2e.onnx"), "cpu"), not path
+    def __init__(self, path: Path, device: str) -> None:
+        self._session = Session(path, device)
+        self._is_ours = path == shipped("ge2e.onnx")
         self._input = self._session.inputs[0]
         if len(self._input.shape) != 2 and not isinstance(self._input.shape[-1], int):
             raise ModelError(f"{path}: no voice encoder, which takes (batch, samples) or (batch, frames, bands)")

@@ -39,7 +39,10 @@ class Whisper:
         self.languages: dict[str, int] = self._facts["languages"]
         """None for a checkpoint that knows only English."""
 
-    def hear(self, sound: Vectors) -> list[Any]:
+    def hear(self, windows: Sequence[Vectors]) -> list[list[Any]]:
+        return [self._hear(sound) for sound in windows]
+
+    def _hear(self, sound: Vectors) -> list[Any]:
         bands = np.log10(
             mel_power(np.pad(sound, (0, SAMPLES - len(sound))), self._facts["bands"])[: SAMPLES // HOP].T + 1e-10
         )
@@ -57,8 +60,11 @@ class Whisper:
         logits = self._step(self._opening(language), heard, None, 0)[0][: len(self._table)]
         return float(softmax(logits)[[tokens[0] for tokens in notes if len(tokens) == 1]].sum())
 
-    def decode(self, heard: list[Any], language: str, hint: str = "") -> Decoded:
+    def decode(self, windows: Sequence[list[Any]], language: str, hint: str = "") -> list[Decoded]:
         """Greedily. `hint` is text whose spellings it should follow."""
+        return [self._decode(heard, language, hint) for heard in windows]
+
+    def _decode(self, heard: list[Any], language: str, hint: str) -> Decoded:
         hinted = self._tokenizer.encode(f" {hint}", add_special_tokens=False).ids[:MAX_HINT_TOKENS]
         fed = [*self._special("startofprev"), *hinted] * bool(hint) + self._opening(language)
         (end,), cache, length = self._special("endoftext"), None, 0

@@ -2,7 +2,6 @@
 
 import wave
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,10 +12,9 @@ import numpy as np
 from vidid.errors import InputError, UsageError
 from vidid.intervals import Interval
 from vidid.media.audio import sound_stream
-from vidid.media.container import open_container, probe
+from vidid.media.container import open_container
 from vidid.media.encoding import local_input, loudness, write_media
 from vidid.narration.takes import CLEAR_SECONDS, RATE, Sound, Take
-from vidid.records import Source
 
 SOUND_CODECS = {
     ".wav": "pcm_s16le", ".flac": "flac", ".mp3": "libmp3lame", ".m4a": "aac", ".ogg": "libvorbis", ".opus": "libopus",
@@ -47,14 +45,6 @@ def check_target(target: Path, voice_only: bool) -> None:
         raise UsageError(f"{target}: give -o a name that ends in one of {', '.join(suffixes)}.")
     if not target.absolute().parent.is_dir():
         raise InputError(f"{target}: cannot be written (no such folder)")
-
-
-def is_narration_of(source: Source, is_recut: bool, film: Path) -> bool:
-    """Whether the film is what an earlier run made of this source, and so may be replaced."""
-    with suppress(InputError), open_container(film) as container:
-        titles = [value for track in container.streams.audio[-1:] for value in track.metadata.values()]
-        return TRACK_TITLE in titles and (is_recut or abs(probe(film).duration - source.duration) < 1)
-    return False
 
 
 def write_voice(takes: Iterable[Take], duration: float, target: Path, scratch: Path) -> None:

@@ -41,9 +41,8 @@ class Narration:
     def say(self, text: str, speed: float = 1.0) -> Sound:
         spelt = {name.casefold(): sounds for name, sounds in self.pronunciations.items()}
         names = "|".join(map(re.escape, sorted(spelt, key=len, reverse=True))) or "(?!)"
-        return self.narrator.say(
-            re.sub(rf"(?i)(?<!\w)(?:{names})(?!\w)", lambda x: spelt.get(x[0].casefold(), x[0]), text), speed
-        )
+        respelt = re.sub(rf"(?i)(?<!\w)(?:{names})(?!\w)", lambda name: spelt.get(name[0].casefold(), name[0]), text)
+        return self.narrator.say([respelt], speed)[0]
 
     def write(self, script: Sequence[Description], film: Film, target: Path, reporter: Reporter) -> tuple[int, int]:
         """Returns how many lines were spoken, and how many left out."""

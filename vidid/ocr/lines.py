@@ -72,11 +72,11 @@ class TextTracker(Detector[ScreenText]):
         return self._lines
 
     def _search(self, picture: Image.Image) -> None:
-        for box in sorted(self._reader.find(picture), key=lambda box: box[1] - box[3])[:MAX_LINES]:
+        for box in sorted(self._reader.find([picture])[0], key=lambda box: box[1] - box[3])[:MAX_LINES]:
             known = next((line for line in self._open if shared_area(line.text.box, box) > 0.5), None)
             if known and known.readings >= READINGS:
                 continue
-            text, confidence = self._reader.read(picture.crop(_pixels(box, picture)))
+            text, confidence = self._reader.read([picture.crop(_pixels(box, picture))])[0]
             if known:
                 known.readings += 1
                 if _merit(text, confidence) > _merit(known.text.text, known.text.confidence):

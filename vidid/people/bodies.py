@@ -13,8 +13,8 @@ from msgspec.structs import replace
 
 from vidid.intervals import Interval, overlap
 from vidid.people.embeddings import face_distance
-from vidid.people.presence import screen_time
-from vidid.records import Body, Track
+from vidid.people.presence import is_extra, screen_time
+from vidid.records import Body, Person, Track
 from vidid.vectors import Vectors
 
 SCENE_SECONDS, FAR_SHARE = 25.0, 0.03
@@ -78,6 +78,18 @@ def assign(bodies: Sequence[Body], looks: Vectors, tracks: Sequence[Track], trac
         for body in own:
             body.person = f"UNSEEN{number}"
     return [body for body, look in zip(bodies, looks, strict=True) if body.person or look.any()]
+
+
+def unseen_people(bodies: Sequence[Body], people: Sequence[Person]) -> list[Person]:
+    """Those whose face is never seen, as yet without labels."""
+    lead = max((person.screen_time for person in people), default=0)
+    unseen = []
+    for who in dict.fromkeys(body.person for body in sorted(bodies, key=lambda body: body.start)):
+        if who and who.startswith("UNSEEN"):
+            own = [body.as_track() for body in bodies if body.person == who]
+            portrait = max(own, key=lambda track: track.seconds).portrait
+            unseen.append(Person(who, None, None, [], "", screen_time(own), portrait, None, is_extra(own, lead)))
+    return unseen
 
 
 def presences(tracks: Sequence[Track], span: Interval) -> dict[str, float]:

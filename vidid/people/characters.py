@@ -13,7 +13,7 @@ from vidid.people.embeddings import mean_vector
 from vidid.people.labels import Features, is_human, labels, unused_label, visible_features
 from vidid.people.likeness import Likeness, is_drawn, look_vectors
 from vidid.people.presence import is_character, is_extra, prominence, screen_time
-from vidid.records import Double, Person, Track, portrait_name
+from vidid.records import Body, Double, Person, Track
 from vidid.vectors import Vectors
 
 MIN_COLOUR = 4.0
@@ -28,6 +28,25 @@ class Labeller:
     vectors: Vectors
     siglip: Siglip
     load: Callable[[str], Image.Image]
+
+    @classmethod
+    def of(
+        cls,
+        tracks: Sequence[Track],
+        face_vectors: Vectors,
+        bodies: Sequence[Body],
+        figure_vectors: Vectors | None,
+        siglip: Siglip,
+        load: Callable[[str], Image.Image],
+    ) -> "Labeller":
+        """It goes by a person's faces, and by their bodies only if they have no face."""
+        faced = {track.person for track in tracks}
+        faceless = [body.as_track() for body in bodies if body.person not in faced]
+        if figure_vectors is None or not faceless:
+            return cls(tracks, face_vectors, siglip, load)
+        first_figure = len(tracks) + 1
+        crops = figure_vectors[[body.id - first_figure for body in faceless]]
+        return cls([*tracks, *faceless], np.concatenate([face_vectors, np.stack([crops] * 2, axis=1)]), siglip, load)
 
     def features(self, person: Person) -> Features:
         rows = [row for row, track in enumerate(self.tracks) if track.person == person.id]
@@ -64,7 +83,7 @@ def find_people(
             groups[key] = own
     lead, people = max(map(screen_time, groups.values()), default=0), {}
     for number, (key, own) in enumerate(groups.items(), 1):
-        portrait = portrait_name(max(own, key=prominence).id)
+        portrait = max(own, key=prominence).portrait
         people[key] = Person(
             f"PERSON{number}", None, None, [], "", screen_time(own), portrait, None, is_extra(own, lead)
         )

@@ -13,7 +13,7 @@ from vidid.people.presence import SURE_SCORE
 from vidid.people.tracks import MIN_SCORE, OpenTrack, Tracker
 from vidid.picture.detector import Detector
 from vidid.picture.sampling import Boundary, Sample
-from vidid.records import Box, Shot, Track, portrait_name
+from vidid.records import Box, Shot, Track
 from vidid.vectors import Vectors, packed, unit
 
 SURROUNDINGS = 1.0
@@ -57,13 +57,12 @@ class FaceTracker(Detector[EmbeddedTrack]):
                 if searched and last.is_like(searched):  # the old sketch stays, so that a slow drift adds up
                     last = self._with(replace(last, sketch=searched.sketch), before)
                 else:
-                    last = self._with(last, _sure(self.find(last.picture)))
+                    last = self._with(last, _sure(self.find([last.picture])[0]))
                 region = _around([*before, *last.found[self.name]])
-                for each in between:
-                    faces = (
-                        before if each.is_like(searched) else _sure(self.find(each.picture, region)) if region else []
-                    )
-                    yield self._with(each, faces)
+                changed = [sample.picture for sample in between if not sample.is_like(searched)]
+                found = map(_sure, self.find(changed, region) if region else [])
+                for sample in between:
+                    yield self._with(sample, before if sample.is_like(searched) else next(found, []))
                 yield last
                 searched, waiting = last, []
             if isinstance(event, Boundary):
@@ -99,9 +98,10 @@ class FaceTracker(Detector[EmbeddedTrack]):
         portraits = [entry[2] for entry in ended.best]
         crops = self.siglip.pictures([crop for each in portraits for crop in (each.face, each.bust)])
         recognised = self.recogniser([each.aligned for each in portraits]) if self.recogniser else None
-        self.save(portrait_name(self._count), portraits[0].bust)
+        track = Track(self._count, self._shot.id, None, round(start, 3), round(end, 3), ended.faces)
+        self.save(track.portrait, portraits[0].bust)
         return EmbeddedTrack(
-            Track(self._count, self._shot.id, None, round(start, 3), round(end, 3), ended.faces),
+            track,
             packed(unit(crops.reshape(len(portraits), 2, -1).mean(axis=0))),
             None if recognised is None else packed(unit(recognised.mean(axis=0))),
         )

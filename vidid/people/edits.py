@@ -22,7 +22,7 @@ from vidid.records import (
     Splitting,
     Track,
     Who,
-    portrait_name,
+    all_tracks,
 )
 
 OUTGROWN = 3
@@ -48,7 +48,8 @@ def apply_edits(
 ) -> Edited:
     replay = _Replay(tracks, bodies, people)
     lost = [edit for edit in edits if not replay.apply(edit)]
-    faces, figures = replay.tracks[: len(tracks)], replay.tracks[len(tracks) :]
+    faces = [track for track in replay.tracks if track.kind == "face"]
+    figures = [track for track in replay.tracks if track.kind == "body"]
     own = defaultdict(list)
     for track in faces:
         own[track.person].append(track)
@@ -57,11 +58,11 @@ def apply_edits(
         own[track.person].append(track)
     left = [each for each in replay.people.values() if own[each.id]]
     lead = max((screen_time(own[each.id]) for each in left), default=0)
-    now = successor([*tracks, *(each.as_track() for each in bodies)], replay.tracks)
+    now = successor(all_tracks(tracks, bodies), replay.tracks)
     parted = {frozenset(map(replay.finder.person, (e.who, e.other))) for e in edits if isinstance(e, Parting)}
     for each in left:
         each.screen_time, each.extra = screen_time(own[each.id]), is_extra(own[each.id], lead) and not each.name
-        each.thumbnail = portrait_name(max(own[each.id], key=prominence).id, each.id not in faced)
+        each.thumbnail = max(own[each.id], key=prominence).portrait
         doubles = {now(other.person): other.confidence for other in sorted(each.may_be, key=lambda d: d.confidence)}
         each.may_be = [
             Double(who, chance)
@@ -88,12 +89,12 @@ def successor(before: Sequence[Track], after: Sequence[Track]) -> Callable[[str]
 
 class _Replay:
     def __init__(self, tracks: Sequence[Track], bodies: Sequence[Body], people: Sequence[Person]) -> None:
-        self.tracks = [*(replace(track) for track in tracks), *(each.as_track() for each in bodies)]
+        figures = [body.as_track() for body in bodies]
+        self.tracks = [*map(replace, tracks), *figures]
         self.people = {each.id: replace(each) for each in people}
         self.finder = TrackFinder(self.tracks)
-        self._faces = len(tracks)
         self._bodies_of = defaultdict(list)
-        for body, track in zip(bodies, self.tracks[len(tracks) :], strict=True):
+        for body, track in zip(bodies, figures, strict=True):
             self._bodies_of[body.track].append(track)
         self._claimed: dict[str, set[int]] = defaultdict(set)
         """The tracks by which the user has known each person."""
@@ -105,7 +106,7 @@ class _Replay:
             self._claimed[self._new(edit.who, found)] = {track.id for track in found}
         elif isinstance(edit, Ignoring):
             who, known = self._person(edit.who), {track.id for track in found}
-            now = sum(track.person == who for track in self.tracks[: self._faces])
+            now = sum(track.person == who and track.kind == "face" for track in self.tracks)
             is_joined = len(known) < ANCHOR_TRACKS / 2 and now > OUTGROWN * len(known)
             self._move(self._new(edit.who, found) if is_joined else who, None)
         elif isinstance(edit, Labelling):

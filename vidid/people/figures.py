@@ -22,13 +22,15 @@ LONG_SHOT_SECONDS = 6.0
 """A shot this long, with a figure that has no face, is searched between its keyframes too."""
 SAME_FIGURE, MAX_STEP = 0.7, 0.6
 """The share of a box inside another that makes it a part of it, and how far a figure moves, in its own heights."""
+DOUBT_POWER = 20
+"""Scores crowd near 1, so they are raised to this power before they are weighed against a figure's size."""
 STILL, CHANGED = 5.0, 15.0
 """Grey levels: the rest of the picture differs by less than the first, and a figure's place by more than the second."""
 
 
 @dataclass(frozen=True)
 class FigureFinder:
-    detect: Callable[[Image.Image], list[tuple[Box, float]]]
+    detect: Callable[[Sequence[Image.Image]], list[list[tuple[Box, float]]]]
     load: Callable[[str], Image.Image]
 
     def find(self, shot: Shot, between: Sequence[Keyframe], faces: Sequence[Track]) -> list[Body]:
@@ -75,7 +77,7 @@ class FigureFinder:
         if any((box := track.box_at(frame.time)) and box[3] - box[1] > CLOSE_UP for track in faces):
             return []
         kept: list[Sighting] = []
-        for box, score in self.detect(self.load(frame.thumbnail)):
+        for box, score in self.detect([self.load(frame.thumbnail)])[0]:
             if box[2] > box[0] and box[3] > box[1] and all(shared_area(box, each.box) < SAME_FIGURE for each in kept):
                 kept.append(Sighting(frame.time, box, score))
         return kept
@@ -105,6 +107,12 @@ def face_in(figure: Sighting, faces: Sequence[Track]) -> Track | None:
         if box and shared_area(box, figure.box) > 0.4 and box[1] < (y0 + y1) / 2
     ]
     return min(inside)[2] if inside else None
+
+
+def best_view(body: Body, frames: Sequence[Keyframe], load: Callable[[str], Image.Image]) -> Image.Image:
+    """Its portrait, from the frame in which it is largest and surest."""
+    best = max(body.boxes, key=lambda seen: (seen.box[3] - seen.box[1]) * seen.score**DOUBT_POWER)
+    return upper_body(load(next(frame.thumbnail for frame in frames if frame.time == best.time)), best.box)
 
 
 def upper_body(picture: Image.Image, box: Box) -> Image.Image:

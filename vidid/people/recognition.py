@@ -1,16 +1,16 @@
 """Recognising a video's people in photographs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 from PIL import Image
 
-from vidid.models.loader import Models
+from vidid.models.faces import FaceDetector
+from vidid.models.siglip import Siglip
 from vidid.people.embeddings import face_distance, identity_vectors
 from vidid.people.portraits import portrait
 from vidid.people.presence import SURE_SCORE
 from vidid.records import Recognised
-from vidid.settings import Settings
 from vidid.vectors import Vectors
 
 NAMED_DISTANCE, SUGGESTED_DISTANCE, CLEAR_MARGIN = 0.15, 0.25, 0.04
@@ -19,15 +19,19 @@ BORDER = 0.25
 """Added around a photograph in which no face is found, since the detector misses one that fills the picture."""
 
 
-def identity_in(photograph: Image.Image, settings: Settings, models: Models) -> Vectors | None:
+def identity_in(
+    photograph: Image.Image,
+    find: FaceDetector,
+    siglip: Siglip,
+    recogniser: Callable[[list[Image.Image]], Vectors] | None,
+) -> Vectors | None:
     """The identity vector of its largest face."""
     padded = Image.new("RGB", tuple(round(side * (1 + 2 * BORDER)) for side in photograph.size))  # type: ignore[arg-type]
     padded.paste(photograph, (round(BORDER * photograph.width), round(BORDER * photograph.height)))
     for picture in (photograph, padded):
-        if faces := [each for each in models.faces(picture) if each.score >= SURE_SCORE]:
+        if faces := [face for face in find([picture])[0] if face.score >= SURE_SCORE]:
             crops = portrait(picture, max(faces, key=lambda face: np.prod(face.box[2:] - face.box[:2])))
-            appearance = models.siglip(settings.image_model).pictures([crops.face, crops.bust])
-            recogniser = models.recogniser(settings.face_model)
+            appearance = siglip.pictures([crops.face, crops.bust])
             return identity_vectors(appearance[None], recogniser([crops.aligned]) if recogniser else None)[0]
     return None
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from PIL import Image
+from scipy.optimize import linear_sum_assignment
 
 from vidid.models.faces import Detection
 from vidid.people.mouths import grey_face, movement
@@ -59,8 +60,6 @@ class Tracker:
 
     def add(self, time: float, picture: Image.Image, detections: Sequence[Detection]) -> list[OpenTrack]:
         """Take in one sample's faces. Returns the trails that have ended."""
-        from scipy.optimize import linear_sum_assignment  # slow to import, so not before decoding has begun
-
         # A face in the last sample is not lost, however long ago that sample was.
         lost_before, self._last_sample = min(self._last_sample, time - LOST_SECONDS), time
         ended = [track for track in self._open if track.faces[-1].time < lost_before]

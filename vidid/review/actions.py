@@ -11,10 +11,9 @@ from msgspec.structs import replace
 from vidid.editing.session import EditSession
 from vidid.errors import UsageError
 from vidid.media.subtitles import plain_lines
-from vidid.progress import Reporter
+from vidid.progress import Collector
 from vidid.records import Description, Edits
-from vidid.store import layout
-from vidid.store.folder import IndexFolder
+from vidid.view import Index
 
 UNDO_STEPS = 200
 PAGE = Path("the script")
@@ -49,27 +48,19 @@ class Action(Struct):
         return sorted(kept, key=lambda each: each.start)
 
 
-class _Warnings(Reporter):
-    def __init__(self) -> None:
-        self.said: list[str] = []
-
-    def warning(self, message: str) -> None:
-        self.said.append(message)
-
-
 class Editor:
     """Its history is forgotten when anything else changes the index, so that undo never takes back another's work."""
 
-    def __init__(self, folder: IndexFolder) -> None:
-        self._folder, self._warnings = folder, _Warnings()
-        self._session = EditSession(folder, self._warnings)
+    def __init__(self, index: Index) -> None:
+        self._index, self._collector = index, Collector()
+        self._session = EditSession(index, self._collector)
         self._version, self._done, self._undone = "", list[bytes](), list[bytes]()
 
     def apply(self, action: Action) -> str:
-        if self._version != self._folder.version():
+        if self._version != self._index.folder.version():
             self._done, self._undone = [], []
-        self._session.expected, self._warnings.said = action.version, []
-        now = self._folder.edits(self._folder.require_manifest().source.fingerprint)
+        self._session.expected, self._collector.warnings = action.version, []
+        now = self._index.edits
         if action.verb in ("undo", "redo"):
             source, target = (self._done, self._undone) if action.verb == "undo" else (self._undone, self._done)
             if not source:
@@ -81,8 +72,8 @@ class Editor:
             done, target, self._undone = self._perform(action), self._done, []
         target.append(zlib.compress(msgspec.json.encode(now), 1))
         del target[:-UNDO_STEPS]
-        self._version = self._folder.version()
-        return ". ".join([done, *self._warnings.said])
+        self._version = self._index.folder.version()
+        return ". ".join([done, *self._collector.warnings])
 
     def _perform(self, action: Action) -> str:
         session, who, text = self._session, action.who, action.text
@@ -91,7 +82,7 @@ class Editor:
                 session.edit_script(action.applied, PAGE)
                 return "Line saved" if action.verb == "line" else "Line deleted"
             case "approve":
-                for line in (x for x in self._folder.read(layout.DESCRIPTIONS, Description) if x.id == action.line):
+                for line in (x for x in self._index.script if x.id == action.line):
                     session.approve(line, action.yes)
                 return "Approved" if action.yes else "No longer approved"
             case "name":

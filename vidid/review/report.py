@@ -14,26 +14,26 @@ import jinja2
 
 from vidid.clock import clock
 from vidid.link.entities import gather
-from vidid.records import Cue, Description, Entity, Mention, Omitted, Person, ScreenText
+from vidid.records import Cue, Mention, Person
 from vidid.script.formats import vtt
 from vidid.store import layout
 from vidid.store.folder import IndexFolder
 from vidid.store.layout import CUES
+from vidid.view import Index
 
 DOUBTFUL = 0.7
 """A line with less confidence is marked."""
 PORTRAIT_SIDE = 96
 
 
-def page(video: Path, folder: IndexFolder, people: Sequence[Person], home: Path) -> str:
+def page(video: Path, index: Index, people: Sequence[Person], home: Path) -> str:
     """`home` is the folder that the page will be in."""
-    manifest = folder.require_manifest()
-    script, cues = folder.read_any(layout.DESCRIPTIONS, Description), folder.read(CUES, Cue)
-    omitted = folder.read_any(layout.OMITTED, Omitted)
-    things = [each for each in folder.read_any(layout.ENTITIES, Entity) if each.kind != "person"]
-    entities = [*gather(people, folder.all_tracks(), [], [], []), *things]
+    folder, script, cues = index.folder, index.script, index.folder.read(CUES)
+    omitted = folder.optional(layout.OMITTED) or []
+    things = [each for each in folder.optional(layout.ENTITIES) or [] if each.kind != "person"]
+    entities = [*gather(people, index.all_tracks, [], [], []), *things]
     names, mentions = {each.id: each.name for each in entities}, defaultdict(list)
-    for mention in folder.read_any(layout.MENTIONS, Mention):
+    for mention in folder.optional(layout.MENTIONS) or []:
         mentions[mention.cue].append(mention)
     pages = jinja2.Environment(loader=jinja2.PackageLoader("vidid.review", ""), autoescape=True, trim_blocks=True)
     pages.filters["clock"] = lambda seconds: clock(seconds).removeprefix("00:")[:-2]
@@ -41,7 +41,7 @@ def page(video: Path, folder: IndexFolder, people: Sequence[Person], home: Path)
     return pages.get_template("page.html").render(
         title=video.name,
         video=_address(video, home),
-        duration=max(manifest.source.duration, 0.001),
+        duration=max(index.manifest.source.duration, 0.001),
         described=_inline(
             "text/vtt", vtt.cues_text([Cue(line.start, line.end, line.text) for line in script]).encode()
         ),
@@ -53,7 +53,7 @@ def page(video: Path, folder: IndexFolder, people: Sequence[Person], home: Path)
         made=datetime.now().astimezone().strftime("%Y-%m-%d at %H:%M %Z"),
         doubtful=DOUBTFUL,
         cues=[(cue, list(_pieces(cue.text, mentions[number], names))) for number, cue in enumerate(cues)],
-        writing=folder.read_any(layout.TEXT, ScreenText),
+        writing=index.text,
         code=code,
         code_hash=base64.b64encode(hashlib.sha256(code.encode()).digest()).decode(),
     )

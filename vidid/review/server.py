@@ -19,9 +19,10 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
-from vidid import documents
+from vidid.atomic import digest
 from vidid.editing.script import grown
 from vidid.errors import Conflict, UsageError, VididError
+from vidid.intervals import spans
 from vidid.limits import QUERY_CHARACTERS
 from vidid.media.subtitles import plain_lines
 from vidid.models.cache import cache_root
@@ -30,16 +31,13 @@ from vidid.models.narrator import Narrator
 from vidid.narration.mixing import Levels, pcm
 from vidid.narration.narrate import Film, Narration
 from vidid.progress import Reporter
-from vidid.records import Description
 from vidid.review import media
 from vidid.review.actions import Action, Editor
-from vidid.review.state import findings, state
+from vidid.review.state import state
 from vidid.script.formats import FORMATS, OFFICE, exported
-from vidid.script.gaps import find_gaps
-from vidid.settings import VOICE, Settings
-from vidid.store import layout
-from vidid.store.folder import IndexFolder
-from vidid.store.writer import digest
+from vidid.search.searching import Query, search
+from vidid.settings import VOICE
+from vidid.view import Index, programme
 
 PAGES = {"": "text/html", "editor.js": "text/javascript", "timeline.js": "text/javascript", "editor.css": "text/css"}
 PAGES |= {"page.css": "text/css"}
@@ -63,11 +61,11 @@ class Speaking(msgspec.Struct):
 
 
 class Site:
-    def __init__(self, video: Path, folder: IndexFolder, port: int, scratch: Path) -> None:
+    def __init__(self, video: Path, index: Index, port: int, scratch: Path) -> None:
         self.token, self._hosts = secrets.token_urlsafe(24), {f"127.0.0.1:{port}", f"localhost:{port}"}
-        self._video, self._folder, self._scratch, self._manifest = video, folder, scratch, folder.require_manifest()
+        self._video, self._index, self._scratch, self._manifest = video, index, scratch, index.manifest
         self._track = self._manifest.settings.get("audio_track")
-        self._editor, self._models, self._editing, self._speaking = Editor(folder), Models(), Lock(), Lock()
+        self._editor, self._models, self._editing, self._speaking = Editor(index), Models(), Lock(), Lock()
         self._proxy, self._narrated = media.Work(), media.Work()
         if not video.is_file():
             self._proxy.message = f"{video} is not there."
@@ -109,10 +107,10 @@ class Site:
             return Response(
                 (resources.files("vidid.review") / (name or "editor.html")).read_bytes(), media_type=PAGES[name]
             )
-        is_there = PICTURE.fullmatch(name) and (path := self._folder.path / name).is_file()
+        is_there = PICTURE.fullmatch(name) and (path := self._index.path / name).is_file()
         return (
             FileResponse(path)
-            if is_there and path.resolve().is_relative_to(self._folder.path.resolve())
+            if is_there and path.resolve().is_relative_to(self._index.path.resolve())
             else Response(None, 404)
         )
 
@@ -126,12 +124,12 @@ class Site:
 
     def _state(self, request: Request, body: bytes) -> dict[str, Any]:
         with self._editing:
-            return state(self._folder) | {"title": self._video.name}
+            return state(self._index) | {"title": self._video.name}
 
     def _status(self, request: Request, body: bytes) -> dict[str, Any]:
         works = {"film": self._proxy, "narrated": self._narrated}
         with self._editing:
-            return {"version": self._folder.version()} | {
+            return {"version": self._index.folder.version()} | {
                 name: vars(x) | {"result": bool(x.result)} for name, x in works.items()
             }
 
@@ -145,20 +143,18 @@ class Site:
     def _edit(self, request: Request, body: bytes) -> dict[str, Any]:
         with self._editing:
             done = self._editor.apply(msgspec.json.decode(body, type=Action))
-            return state(self._folder) | {"title": self._video.name, "done": done}
+            return state(self._index) | {"title": self._video.name, "done": done}
 
     def _check(self, request: Request, body: bytes) -> list[str]:
         """Of a line as it would be saved."""
-        action, stored = msgspec.json.decode(body, type=Action), self._lines()
-        gaps = find_gaps(self._folder.dialogue(), self._manifest.source.duration)
-        lines = grown(action.applied(stored), stored, gaps, Settings().changed(self._manifest.settings).wpm)
-        return [x.message for x in findings(lines, self._folder) if lines[x.cue or 0].id == (action.line or 0)]
+        action, stored = msgspec.json.decode(body, type=Action), self._index.script
+        lines = grown(action.applied(stored), stored, self._index.gaps, self._index.settings.wpm)
+        places = [place for place, line in enumerate(lines) if line.id == (action.line or 0)]
+        return [finding.message for finding in self._index.findings(lines) if finding.cue in places]
 
     def _search(self, request: Request, body: bytes) -> Any:
-        from vidid.search.searching import Query, search
-
         query = Query(plain_lines(request.query_params.get("q", "")[:QUERY_CHARACTERS]))
-        return [hit for hit, _ in search(query, [self._folder.path], self._models, Reporter())] if query.text else []
+        return [hit for hit, _ in search(query, [self._index.path], self._models, Reporter())] if query.text else []
 
     def _export(self, request: Request, body: bytes) -> Response:
         stem, _, kind = request.path_params["name"].partition(".")
@@ -168,9 +164,9 @@ class Site:
                 self._narrated.result, filename=f"{self._video.stem}.described{self._narrated.result.suffix}"
             )
         if stem == "transcript" and kind in {"html", "txt"}:
-            content = documents.descriptive_transcript(kind, self._folder)
+            content = self._index.descriptive_transcript(kind)
         elif stem == "script" and kind in FORMATS + OFFICE:
-            content = exported(kind, self._lines(), documents.programme(kind, self._folder))
+            content = exported(kind, self._index.script, programme(kind, self._index))
         else:
             raise UsageError("There is no such export.")
         name = quote(f"{self._video.stem}.{stem}.{kind.replace('dapt', 'xml')}")
@@ -192,22 +188,16 @@ class Site:
         return Response(file.getvalue(), media_type="audio/wav")
 
     def _narrate(self, request: Request, body: bytes) -> None:
-        wanted, folder = msgspec.json.decode(body, type=Speaking), self._folder
-        speech, levels = (
-            [(x.start, x.end) for x in folder.dialogue()],
-            Levels(wanted.duck, wanted.voice, -23 if wanted.r128 else None),
-        )
-        film = Film(self._video, self._manifest.source, speech, documents.subtitles_of(folder), self._track)
+        wanted = msgspec.json.decode(body, type=Speaking)
+        levels = Levels(wanted.duck, wanted.voice, -23 if wanted.r128 else None)
+        film = Film(self._video, self._manifest.source, spans(self._index.dialogue), self._index.captions, self._track)
         target = self._scratch / f"described{'.mp4' if self._video.suffix.lower() == '.mp4' else '.mkv'}"
 
         def make(work: media.Work) -> Path:
             with self._speaking:
                 Narration(self._narrator, wanted.pronounce, levels, wanted.extended).write(
-                    self._lines(), film, target, work
+                    self._index.script, film, target, work
                 )
             return target
 
         self._narrated.start(make)
-
-    def _lines(self) -> list[Description]:
-        return self._folder.read_any(layout.DESCRIPTIONS, Description)

@@ -7,72 +7,55 @@ from typing import Any
 from msgspec import to_builtins
 
 from vidid.english.grammar import capitalised
-from vidid.records import Description, Draft, Omitted, Provenance, Shot, Speaker, Track, Utterance, portrait_name
+from vidid.intervals import spans
+from vidid.records import Draft, Provenance
 from vidid.review.report import DOUBTFUL
-from vidid.script.check import RULES, Finding, Subject, check
-from vidid.script.gaps import find_gaps, room_of
-from vidid.settings import Settings
+from vidid.script.gaps import room_of
 from vidid.store import layout
-from vidid.store.folder import IndexFolder
+from vidid.view import Index
 
 
-def findings(lines: Sequence[Description], folder: IndexFolder) -> list[Finding]:
-    manifest = folder.require_manifest()
-    subject = Subject(lines, folder.dialogue(), Settings().changed(manifest.settings).wpm, manifest.source.duration)
-    return check(subject, [rule for rule in RULES if rule != "undescribed"])
-
-
-def state(folder: IndexFolder) -> dict[str, Any]:
-    version, manifest = folder.version(), folder.require_manifest()
-    speech, duration = folder.dialogue(), folder.read(layout.SHOTS, Shot)[-1].end
-    gaps, lines = find_gaps(speech, duration), folder.read_any(layout.DESCRIPTIONS, Description)
-    approved, drafts = (
-        set(folder.edits(manifest.source.fingerprint).approved),
-        folder.read_any(layout.FILLED_DRAFTS, Draft),
-    )
+def state(index: Index) -> dict[str, Any]:
+    version, gaps, lines = index.folder.version(), index.gaps, index.lines
+    script = [line.description for line in lines]
+    drafts = index.folder.optional(layout.FILLED_DRAFTS) or []
     shown = [
-        to_builtins(line)
+        to_builtins(line.description)
         | {
-            "room": room_of(k, lines, gaps),
-            "checked": line.origin == "user" or (line.start, line.template) in approved,
-            "doubtful": line.confidence < DOUBTFUL,
-            "others": [each for each in _others(line, provenance, drafts) if each != line.text],
+            "room": room_of(place, script, gaps),
+            "checked": line.is_approved,
+            "doubtful": line.description.confidence < DOUBTFUL,
+            "others": [text for text in _others(line.provenance, drafts) if text != line.description.text],
             "findings": [],
         }
-        for k, (line, provenance) in enumerate(zip(lines, folder.read_any(layout.PROVENANCE, Provenance), strict=False))
+        for place, line in enumerate(lines)
     ]
-    for each in findings(lines, folder):
-        shown[each.cue or 0]["findings"].append(each.message)
-    faces = len(folder.read(layout.TRACKS, Track))
+    for finding in index.findings(script):
+        if finding.cue is not None:
+            shown[finding.cue]["findings"].append(finding.message)
     return {
         "version": version,
-        "duration": duration,
-        "wpm": Settings().changed(manifest.settings).wpm,
-        "speech": [(each.start, each.end) for each in speech],
+        "duration": index.shots[-1].end,
+        "wpm": index.settings.wpm,
+        "speech": spans(index.dialogue),
         "gaps": gaps,
         "lines": shown,
-        "omitted": folder.read_any(layout.OMITTED, Omitted),
-        "people": folder.everyone(),
+        "omitted": index.folder.optional(layout.OMITTED) or [],
+        "people": index.everyone,
         "tracks": [
-            {
-                "id": x.id,
-                "person": x.person,
-                "start": x.start,
-                "end": x.end,
-                "portrait": portrait_name(x.id, x.id > faces),
-            }
-            for x in folder.anchor_tracks()
-            if x.person
+            {"id": track.id, "person": track.person, "start": track.start, "end": track.end, "portrait": track.portrait}
+            for track in index.anchor_tracks
+            if track.person
         ],
-        "speakers": folder.read_any(layout.SPEAKERS, Speaker),
+        "speakers": index.folder.optional(layout.SPEAKERS) or [],
         "transcript": [
-            {"start": x.start, "end": x.end, "text": x.text, "speaker": x.speaker}
-            for x in folder.read_any(layout.TRANSCRIPT, Utterance)
+            {"start": said.start, "end": said.end, "text": said.text, "speaker": said.speaker}
+            for said in index.folder.optional(layout.TRANSCRIPT) or []
         ],
     }
 
 
-def _others(line: Description, provenance: Provenance, drafts: Sequence[Draft]) -> list[str]:
+def _others(provenance: Provenance, drafts: Sequence[Draft]) -> list[str]:
     """The line's other lengths, and the describer's other candidates."""
     if not (occasion := provenance.occasion):
         return []

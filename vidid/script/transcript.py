@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import msgspec
+from jinja2 import Template
 
 from vidid.clock import clock
 from vidid.english.grammar import capitalised
 from vidid.records import Description, Omitted, Person, ScreenText, Speaker, Utterance
 from vidid.script.formats import srt, vtt
+from vidid.speech.captions import as_cues
 
 PARAGRAPH_SECONDS = 3.0
 PAGE = """<!doctype html>
@@ -34,8 +36,6 @@ class Entry:
 
 
 def captions(name: str, utterances: Sequence[Utterance], names: dict[str, str]) -> str:
-    from vidid.speech.captions import as_cues
-
     if name == "jsonl":
         return msgspec.json.Encoder().encode_lines(utterances).decode()
     if name == "txt":
@@ -76,6 +76,4 @@ def entries(
 def document(name: str, title: str, found: Sequence[Entry]) -> str:
     if name == "txt":
         return "".join(f"{clock(each.time)[:8]}  {each.who}: {each.text}\n" for each in found)
-    from jinja2 import Template
-
     return Template(PAGE, autoescape=True).render(title=title, entries=found, clock=clock) + "\n"

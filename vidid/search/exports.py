@@ -5,17 +5,20 @@ import io
 from collections.abc import Sequence
 from pathlib import Path
 
+import ffmpeg
+import jinja2
+
 from vidid.clock import clock
 from vidid.errors import InputError
+from vidid.media.encoding import H264, local_input, write_media
 from vidid.records import Hit, Source
+from vidid.script.formats.csv import table
 from vidid.search.timelines import edl, otio, video_name, why
 from vidid.store.folder import IndexFolder
 
 
 def exported(name: str, hits: Sequence[tuple[Hit, Source]], title: str) -> str:
     if name == "csv":
-        from vidid.script.formats.csv import table
-
         return table(
             [("video", "start", "end", "score", "why"), *((x.video, x.start, x.end, x.score, why(x)) for x, _ in hits)]
         )
@@ -32,10 +35,6 @@ def clip_name(hit: Hit, rank: int) -> str:
 
 def cut_clip(hit: Hit, target: Path) -> None:
     """Encoded anew, since a copy could start only at a keyframe of the stream."""
-    import ffmpeg
-
-    from vidid.media.encoding import H264, local_input, write_media
-
     video = Path(hit.video)
     if not video.is_file():
         raise InputError(f"{video}: no such file, so no clip can be cut from it. Is it mounted?")
@@ -56,8 +55,6 @@ def _playlist(hits: Sequence[Hit]) -> str:
 
 
 def _contact_sheet(hits: Sequence[Hit], title: str) -> str:
-    import jinja2
-
     def poster(hit: Hit) -> str:
         (picture := IndexFolder(Path(hit.index)).picture(hit.thumbnail or "")).thumbnail((384, 384))
         picture.save(jpeg := io.BytesIO(), "JPEG", quality=75)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import partial
 from pathlib import Path
 
 from PIL import Image
@@ -14,18 +14,18 @@ from vidid.errors import InputError, ModelError
 from vidid.intervals import touching, union
 from vidid.link.tagger import captions
 from vidid.models.loader import Models
-from vidid.models.registry import NO_FACE_MODEL
+from vidid.models.registry import MINILM, NO_FACE_MODEL, RECOGNISER, RETINAFACE, SIGLIP
+from vidid.people.recognition import identity_in
 from vidid.progress import Reporter
-from vidid.records import Hit, Keyframe, Shot, Source, Utterance
+from vidid.records import Hit, Keyframe, Source
 from vidid.search import matching
 from vidid.search.cataloguing import update
 from vidid.search.filters import Filters, people_apart
 from vidid.search.hits import Match, ranked
-from vidid.settings import Settings
-from vidid.store import layout
 from vidid.store.catalogue import Catalogue, DamagedCatalogue, open_catalogue
 from vidid.store.folder import IndexFolder
 from vidid.store.location import is_replaced, video_of
+from vidid.view import Index
 
 SURE_LINE = 0.48
 MATCHES_PER_HIT, LEAST_MATCHES = 50, 2000
@@ -83,15 +83,13 @@ def search(
 
 def _placed(hit: Hit, query: str) -> Hit:
     """With its keyframe, and starting at the very word if that was transcribed."""
-    folder, wanted = (
-        IndexFolder(Path(hit.index)),
-        [x.strip('"').casefold().split()[0][:5] for x in matching.terms(query)],
-    )
+    index = Index(IndexFolder(Path(hit.index)))
+    wanted = [term.strip('"').casefold().split()[0][:5] for term in matching.terms(query)]
     if [each.source for each in hit.why] == ["said"] and wanted:
-        said = (x for x in folder.read_any(layout.TRANSCRIPT, Utterance) if x.source == "model")
+        said = (x for x in index.utterances if x.source == "model")
         words = (x for each in said for x in each.words if hit.start <= x.start < hit.end)
         hit.start = next((x.start for x in words if x.text.casefold().startswith(tuple(wanted))), hit.start)
-    frames = (each for shot in folder.read_any(layout.SHOTS, Shot) if shot.end > hit.start for each in shot.keyframes)
+    frames = (each for shot in index.shots if shot.end > hit.start for each in shot.keyframes)
     hit.thumbnail = (
         min(frames, key=lambda each: abs(2 * each.time - hit.start - hit.end), default=Keyframe(0, "")).thumbnail
         or None
@@ -103,17 +101,21 @@ def _matches(
     query: Query, catalogue: Catalogue, windows: matching.Windows, model_of: dict[int, str], models: Models
 ) -> Iterator[Match]:
     most, sources = max(LEAST_MATCHES, MATCHES_PER_HIT * query.limit), query.filters.sources
-    siglip = cache(models.siglip)
+    siglip = partial(models.open, SIGLIP)
     if query.image:
-        from vidid.people.recognition import identity_in
-
         vectors = {name: siglip(name).pictures([query.image]) for name in set(model_of.values())}
         wanted = {video: vectors[name] for video, name in model_of.items()}
         yield from matching.in_pictures(
             catalogue, wanted, lambda _, *signs: matching.alike(*signs), windows, "a picture like it", most
         )
         for recogniser in catalogue.recognisers():
-            if (face := identity_in(query.image, _settings(recogniser), models)) is not None:
+            image_model, _, face_model = recogniser.partition("\n")
+            networks = (
+                models.open(RETINAFACE),
+                siglip(image_model),
+                models.open(RECOGNISER, face_model or NO_FACE_MODEL),
+            )
+            if (face := identity_in(query.image, *networks)) is not None:
                 yield from matching.in_faces(catalogue, recogniser, face, FACE_DISTANCE, windows)
     elif query.text:
         words = [word for word in matching.terms(query.text) if word.lower() not in matching.SMALL_WORDS]
@@ -127,7 +129,7 @@ def _matches(
             found, seen = matching.in_words(catalogue, query.text, windows, sources, most), []
             if len(query.text.split()) > 1 and {"said", "described"} & set(sources):
                 with suppress(ModelError):  # without the model, words are still found
-                    found += matching.in_meaning(catalogue, query.text, models.sentences, windows, sources)
+                    found += matching.in_meaning(catalogue, query.text, models.open(MINILM), windows, sources)
         if vectors := encoded.result():
             seen = matching.in_pictures(
                 catalogue,
@@ -158,8 +160,3 @@ def _weighed(found: Sequence[Match], seen: Sequence[Match]) -> Iterator[Match]:
             yield each
         elif each.score >= SURE_LINE:
             yield replace(each, score=each.score / 2)
-
-
-def _settings(recogniser: str) -> Settings:
-    image_model, _, face_model = recogniser.partition("\n")
-    return Settings(image_model=image_model, face_model=face_model or NO_FACE_MODEL)

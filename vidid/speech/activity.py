@@ -1,8 +1,11 @@
 """When someone is speaking, by the sound alone."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 from vidid.intervals import Interval, union
+from vidid.media.audio import read_sound
+from vidid.models.speech_detector import SAMPLE_RATE, WINDOW, SpeechDetector
 
 ONSET, RELEASE = 0.5, 0.3
 """Speech starts above the first probability and ends below the second, so that it does not flicker."""
@@ -10,6 +13,10 @@ MIN_SPEECH_SECONDS = 0.15
 """Shorter bursts are clicks and bangs."""
 BREATH_SECONDS = 0.3
 """A pause no longer than this is part of the utterance."""
+
+
+def detect_speech(path: Path, detector: SpeechDetector, track: int | None = None) -> list[Interval]:
+    return voiced(detector(read_sound(path, SAMPLE_RATE, track)), WINDOW / SAMPLE_RATE)
 
 
 def voiced(probabilities: Iterable[float], window_seconds: float) -> list[Interval]:

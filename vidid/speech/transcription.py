@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 from msgspec import Struct
+from scipy.ndimage import median_filter
 
 from vidid.intervals import Interval, overlap, total, union
 from vidid.models.speech_detector import SAMPLE_RATE
@@ -62,26 +63,27 @@ def transcribe(
 ) -> list[Window]:
     """It goes on from the windows that the journal has."""
     every = windows(voiced)
-    language = journal.records[0].language if journal.records else language
+    language = first.language if (first := journal.get(every[0])) else language
     heard = {}
     if not language and whisper.languages:
         votes: Counter[str] = Counter()
         for k in sorted(range(len(every)), key=lambda k: (-min(total(every[k]), 20), k))[:LANGUAGE_WINDOWS]:
-            heard[k] = whisper.hear(np.concatenate(list(excerpts(sound(), every[k]))))
+            (heard[k],) = whisper.hear([np.concatenate(list(excerpts(sound(), every[k])))])
             votes.update(whisper.language_chances(heard[k]))
             if (language := votes.most_common(1)[0][0]) and votes[language] >= SURE_LANGUAGE:
                 break
-    language, done = language or "en", len(journal.records)
-    clips = excerpts(sound(), (span for spans in every[done:] for span in spans))
-    for k, spans in enumerate(every[done:], done):
+    language = language or "en"
+    left = {k: spans for k, spans in enumerate(every) if journal.get(spans) is None}
+    clips = excerpts(sound(), (span for spans in left.values() for span in spans))
+    for k, spans in left.items():
         samples = [next(clips) for _ in spans]
-        whole = heard.pop(k) if k in heard else whisper.hear(np.concatenate(samples))
-        by_span = _words(whisper.decode(whole, language, hint), spans, whisper, language in UNSPACED)
+        whole = heard.pop(k) if k in heard else whisper.hear([np.concatenate(samples)])[0]
+        by_span = _words(whisper.decode([whole], language, hint)[0], spans, whisper, language in UNSPACED)
         if whisper.music_chance(whole, language) >= PERHAPS_MUSIC:
             by_span = [x for x, own in zip(by_span, samples, strict=True) if not _is_sung(x, own, whisper, language)]
-        journal.add(Window(language, [word for own in by_span for word in own]))
+        journal[spans] = Window(language, [word for own in by_span for word in own])
         advance(spans[-1][1])
-    return journal.records
+    return [window for spans in every if (window := journal.get(spans))]
 
 
 def _words(decoded: Decoded, spans: Sequence[Interval], whisper: Whisper, is_unspaced: bool) -> list[list[Word]]:
@@ -115,7 +117,7 @@ def _words(decoded: Decoded, spans: Sequence[Interval], whisper: Whisper, is_uns
 
 def _is_sung(words: Sequence[Word], sound: Vectors, whisper: Whisper, language: str) -> bool:
     is_slow = 0 < sum(len(each.text.encode()) for each in words) < SUNG_PACE * len(sound) / SAMPLE_RATE
-    return is_slow and whisper.music_chance(whisper.hear(sound), language) >= MUSIC
+    return is_slow and whisper.music_chance(whisper.hear([sound])[0], language) >= MUSIC
 
 
 def _is_speech(words: Sequence[Word]) -> bool:
@@ -126,8 +128,6 @@ def _is_speech(words: Sequence[Word]) -> bool:
 
 def token_starts(attention: Vectors) -> Vectors:
     """The step at which each token begins, by dynamic time warping of the cross-attention, as Whisper's makers do."""
-    from scipy.ndimage import median_filter
-
     attention = attention / (attention.sum(axis=2, keepdims=True) + 1e-9)
     standard = (attention - attention.mean(axis=0)) / (attention.std(axis=0) + 1e-9)
     gains = median_filter(standard.mean(axis=1), (1, SMOOTHING)).cumsum(axis=1)

@@ -1,5 +1,6 @@
-"""One file for each stage, named as its key in the manifest. `pipeline` decides which of them run.
+"""One file for each stage, named as its key in the manifest. `pipeline.STAGES` declares them.
 
-A stage says what it reads and writes, and hands the work to the subject packages, which know nothing of files.
-It imports those only when it runs, so that a command with nothing to do starts at once.
+Each has `run(job)`, which reads its inputs, hands the work to the subject packages, and writes its files. It may have
+`prepare(job)`, which fills the model cache with what it would work out on first use, and `forecast(job)`, which says
+what a run would cost. Only the pipeline imports a stage, and only to run it.
 """

@@ -1,41 +1,46 @@
-"""What a stage declares of itself."""
+"""What a stage declares of itself, and its inputs from outside the index."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from pathlib import Path
+from typing import Any, Literal
 
-from vidid.models.loader import Models
-from vidid.settings import Settings
-from vidid.stages.job import Job
-from vidid.store.writer import Staging
+from vidid.models.registry import Model
+from vidid.records import PersonEdit, ScriptEdit, SpeechEdit
+from vidid.store.layout import Input, Stored
 
-VIDEO, PEOPLE_EDITS, SCRIPT_EDITS, SPEECH_EDITS = "video", "people_edits", "script_edits", "speech_edits"
-"""Inputs that are no stage. `external.py` has the rest."""
+VIDEO = Input[Path]("video")
+SUBTITLE_FILE = Input[Path | None]("subtitle_file")
+MENTION_FILE = Input[Path | None]("mention_file")
+PHOTOGRAPHS = Input[list[tuple[str, Path]]]("photographs")
+NAMED_SERVER = Input[bool]("named_server")
+"""Whether the describer comes from this command or its environment. Pictures go to no server that an index names."""
+PEOPLE_EDITS = Input[list[PersonEdit]]("people_edits")
+SCRIPT_EDITS = Input[list[ScriptEdit]]("script_edits")
+SPEECH_EDITS = Input[list[SpeechEdit]]("speech_edits")
 
 
 @dataclass(frozen=True)
 class Stage:
-    run: Callable[[Job, Staging], None]
-    """Its name is the stage's."""
+    name: str
+    """Also that of its module."""
     command: Literal["extract", "link", "describe"]
     """The command whose --force redoes it."""
-    inputs: tuple[str, ...]
-    files: tuple[str, ...]
-    """All that it writes, every time."""
-    optional: tuple[str, ...] = ()
-    """Stages that it reads if they have run, and otherwise does without."""
+    needs: tuple[Input[Any], ...]
+    writes: tuple[Stored[Any], ...]
+    uses: tuple[Input[Any], ...] = ()
+    """What it reads if that is there and up to date, and otherwise does without."""
     settings: tuple[str, ...] = ()
-    preset: tuple[str, ...] = ()
-    """The fields of `Preset` that it uses."""
-    models: tuple[str, ...] = ()
-    """Keys of `models.registry.MODELS`."""
+    """Fields of `Settings` or of `Preset`."""
+    models: tuple[Model[Any], ...] = ()
+    consults: tuple[Input[Any] | str, ...] = ()
+    """Inputs and settings that it looks at when it runs, and whose change is no reason to run it again."""
     revision: int = 1
     """Raised when it gives better results. That makes no index stale: `index --upgrade` redoes it."""
-    shows_edits: bool = False
+    follows_edits: bool = False
     """Whether it is renewed after every edit. Such a stage needs no video."""
-    prepare: Callable[[Models, Settings], object] | None = None
-    """Fills the model cache with whatever it would otherwise work out on first use."""
+    may_be_partial: bool = False
+    """Whether a warning from it means that some of the video is left out."""
 
     @property
-    def name(self) -> str:
-        return self.run.__name__
+    def inputs(self) -> tuple[Input[Any], ...]:
+        return (*self.needs, *self.uses)

@@ -1,38 +1,28 @@
 """Writes the people and their tracks as the user has edited them."""
 
-from vidid.records import Body, Person, Recognised, Track
-from vidid.stages.bodies import labeller
-from vidid.stages.declaration import PEOPLE_EDITS, Stage
+from vidid.models.registry import SIGLIP
+from vidid.people.characters import Labeller
+from vidid.people.edits import apply_edits
+from vidid.people.names import with_cast
+from vidid.stages.declaration import PEOPLE_EDITS
 from vidid.stages.job import Job
 from vidid.store import layout
-from vidid.store.writer import Staging
 
 
-def edit(job: Job, out: Staging) -> None:
-    from vidid.people.edits import apply_edits
-    from vidid.people.names import with_cast
-
-    found = job.folder.read(layout.NAMED_PEOPLE if "link" in job.available else layout.FOUND_PEOPLE, Person)
-    found = with_cast(found, job.folder.read(layout.RECOGNISED, Recognised), job.folder.dialogue())
-    bodies = job.folder.read(layout.FOUND_BODIES, Body) if "bodies" in job.available else []
-    found += job.folder.read(layout.FOUND_UNSEEN, Person) if bodies else []
-    edited = apply_edits(job.folder.read(layout.FOUND_TRACKS, Track), found, job.edits.people, bodies)
-    for each in edited.lost:
-        job.warn(f"{job.folder.path}: no face is now found for an edit to {each.who.id}. It is kept, but not applied.")
-    if not all(each.label for each in edited.people):
-        labeller(job, edited.tracks, edited.bodies).label_the_rest(edited.people)
+def run(job: Job) -> None:
+    people = job.optional(layout.NAMED_PEOPLE) or job.read(layout.FOUND_PEOPLE)
+    people = with_cast(people, job.read(layout.RECOGNISED), job.read(layout.DIALOGUE))
+    people += job.optional(layout.FOUND_UNSEEN) or []
+    bodies = job.optional(layout.FOUND_BODIES) or []
+    edited = apply_edits(job.read(layout.FOUND_TRACKS), people, job.read(PEOPLE_EDITS), bodies)
+    for edit in edited.lost:
+        job.warn(f"{job.source.path}: no face is now found for an edit to {edit.who.id}. It is kept, but not applied.")
+    if not all(person.label for person in edited.people):
+        faces, figures = job.read(layout.TRACK_VECTORS), job.optional(layout.FIGURE_VECTORS)
+        labeller = Labeller.of(edited.tracks, faces, edited.bodies, figures, job.model(SIGLIP), job.picture)
+        labeller.label_the_rest(edited.people)
     faced = {track.person for track in edited.tracks}
-    out.records(layout.TRACKS, edited.tracks)
-    out.records(layout.BODIES, edited.bodies)
-    out.records(layout.PEOPLE, (each for each in edited.people if each.id in faced))
-    out.records(layout.UNSEEN, (each for each in edited.people if each.id not in faced))
-
-
-STAGE = Stage(
-    edit,
-    "extract",
-    inputs=("speech", "picture", "people", "cast", PEOPLE_EDITS),
-    optional=("link", "bodies"),
-    files=(layout.TRACKS, layout.BODIES, layout.PEOPLE, layout.UNSEEN),
-    shows_edits=True,
-)
+    job.write(layout.TRACKS, edited.tracks)
+    job.write(layout.BODIES, edited.bodies)
+    job.write(layout.PEOPLE, [person for person in edited.people if person.id in faced])
+    job.write(layout.UNSEEN, [person for person in edited.people if person.id not in faced])

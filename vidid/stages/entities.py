@@ -1,50 +1,36 @@
 """Writes who and what is seen and spoken of."""
 
-from msgspec.structs import replace
-
-from vidid.records import Label, Mention, Shot, Surveyed, Track
-from vidid.stages.declaration import PEOPLE_EDITS, Stage
+from vidid.link import entities as listing
+from vidid.people.edits import successor
+from vidid.picture.keyframes import stretches
+from vidid.records import all_tracks
+from vidid.script.formats import srt
 from vidid.stages.job import Job
 from vidid.store import layout
-from vidid.store.writer import Staging
 
 
-def entities(job: Job, out: Staging) -> None:
-    from vidid.link import entities as listing
-    from vidid.people.edits import successor
-    from vidid.picture.keyframes import stretches
-    from vidid.script.formats import srt
-
-    folder, keyframes = job.folder, list(stretches(job.folder.read(layout.SHOTS, Shot)))
-    tracks, labels, people = folder.all_tracks(), folder.read(layout.THING_LABELS, Label), []
-    if "survey" in job.available:
-        spoken = {each.entity for each in folder.read(layout.FOUND_MENTIONS, Mention)}
-        labels = listing.with_survey(labels, keyframes, folder.read(layout.SURVEY, Surveyed), job.settings.kind, spoken)
+def run(job: Job) -> None:
+    keyframes = list(stretches(job.read(layout.SHOTS)))
+    faces, labels, mentions = job.read(layout.TRACKS), job.read(layout.THING_LABELS), job.read(layout.FOUND_MENTIONS)
+    tracks = all_tracks(faces, job.read(layout.BODIES))
+    if (survey := job.optional(layout.SURVEY)) is not None:
+        spoken = {mention.entity for mention in mentions}
+        labels = listing.with_survey(labels, keyframes, survey, job.settings.kind, spoken)
+    people = []
     if "person" in job.settings.kind:
-        people = folder.everyone()
+        people = job.read(layout.PEOPLE) + job.read(layout.UNSEEN)
         labels += listing.person_labels(keyframes, tracks)
-    now = successor(folder.read(layout.FOUND_TRACKS, Track), folder.read(layout.TRACKS, Track))
-    named = {each.name.casefold(): each.id for each in people if each.name and each.name_source != "dialogue"}
-    mentions = [
-        replace(each, entity=named[each.text.casefold()], confidence=1.0)
-        if each.text.casefold() in named
-        else replace(each, entity=each.entity and now(each.entity))
-        for each in folder.read(layout.FOUND_MENTIONS, Mention)
-    ]
+    now = successor(job.read(layout.FOUND_TRACKS), faces)
+    named = {person.name.casefold(): person.id for person in people if person.name and person.name_source != "dialogue"}
+    for mention in mentions:
+        if mention.text.casefold() in named:
+            mention.entity = named[mention.text.casefold()]
+            mention.confidence = 1.0
+        elif mention.entity:
+            mention.entity = now(mention.entity)
     labels.sort(key=lambda label: (label.time, label.entity))
     found = listing.gather(people, tracks, keyframes, labels, mentions)
-    out.records(layout.MENTIONS, mentions)
-    out.records(layout.LABELS, labels)
-    out.records(layout.ENTITIES, found)
-    out.text(layout.ENTITIES_SRT, srt.cues_text(listing.on_screen(found)))
-
-
-STAGE = Stage(
-    entities,
-    "link",
-    inputs=("picture", "link", "edit", PEOPLE_EDITS),
-    optional=("survey",),
-    files=(layout.MENTIONS, layout.LABELS, layout.ENTITIES, layout.ENTITIES_SRT),
-    settings=("kind",),
-    shows_edits=True,
-)
+    job.write(layout.MENTIONS, mentions)
+    job.write(layout.LABELS, labels)
+    job.write(layout.ENTITIES, found)
+    job.write(layout.ENTITIES_SRT, srt.cues_text(listing.on_screen(found)))

@@ -1,81 +1,89 @@
-"""The stages' inputs from outside the index, and digests that change when they do.
+"""The stages' inputs from outside the index, each with a digest that changes when it does, and is empty for nothing.
 
 A file that was named earlier and is now gone keeps its last digest, so that nothing becomes stale for want of it.
 """
 
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import msgspec
 
+from vidid.atomic import digest
 from vidid.errors import InputError
+from vidid.media.container import probe
 from vidid.media.files import fingerprint, read_bytes
 from vidid.media.photographs import cast_photographs
 from vidid.media.sidecars import sidecars
-from vidid.records import Manifest, Source
+from vidid.records import Edits, Manifest, Source
 from vidid.settings import FILTERS, Settings
-from vidid.store.writer import digest
-
-SUBTITLE_FILE, MENTION_FILE, PHOTOGRAPHS = "subtitle_file", "mention_file", "photographs"
-
-
-def external_inputs(
-    manifest: Manifest, video: Path, settings: Settings, subs_just_named: bool
-) -> tuple[Path | None, dict[str, str]]:
-    """The subtitle file, if there is one, and each input's digest."""
-    subtitles, content = _subtitles(manifest, video, settings, subs_just_named)
-    others = {MENTION_FILE: _mentions(manifest, settings), PHOTOGRAPHS: _photographs(manifest, settings)}
-    return subtitles, {SUBTITLE_FILE: content} | others
+from vidid.stages.declaration import MENTION_FILE, PEOPLE_EDITS, PHOTOGRAPHS, SCRIPT_EDITS, SPEECH_EDITS, SUBTITLE_FILE
+from vidid.store.layout import Input
 
 
-def source_of(video: Path, stored: Manifest | None) -> Source:
+class Given(NamedTuple):
+    content: Any
+    digest: str
+
+
+def source_of(video: Path, stored: Manifest | None, needs_picture: bool = True) -> Source:
     if not video.is_file():
         if stored is None:
             raise InputError(f"{video}: no such file")
         return stored.source
     if stored and stored.source.fingerprint == fingerprint(video):
         return msgspec.structs.replace(stored.source, path=str(video))
-    from vidid.media.container import probe
-
-    return probe(video)
+    return probe(video, needs_picture)
 
 
-def _subtitles(manifest: Manifest, video: Path, settings: Settings, just_named: bool) -> tuple[Path | None, str]:
-    last = manifest.stages.get("subtitles")
+def users_files(manifest: Manifest, video: Path | None, settings: Settings, named: set[str]) -> dict[Input[Any], Given]:
+    """`named` are the settings that this command gives. Without a video, nothing outside the index is looked at."""
+    last = {name: content for run in manifest.stages.values() for name, content in run.inputs.items()}
+    if video is None:
+        return {file: Given(None, last.get(file.name, "")) for file in (SUBTITLE_FILE, MENTION_FILE, PHOTOGRAPHS)}
+    mentions = None if settings.mentions in FILTERS else settings.mentions
+    return {
+        SUBTITLE_FILE: _subtitles(manifest, video, settings, None if "subs" in named else last.get(SUBTITLE_FILE.name)),
+        MENTION_FILE: _file(mentions, None if "mentions" in named else last.get(MENTION_FILE.name)),
+        PHOTOGRAPHS: _photographs(settings.cast, last.get(PHOTOGRAPHS.name)),
+    }
+
+
+def users_edits(edits: Edits) -> dict[Input[Any], Given]:
+    kinds: dict[Input[Any], Any] = {
+        PEOPLE_EDITS: edits.people,
+        SCRIPT_EDITS: edits.script[-1:],
+        SPEECH_EDITS: edits.speech,
+    }
+    return {kind: Given(made, digest(msgspec.json.encode(made)) if made else "") for kind, made in kinds.items()}
+
+
+def _file(name: str | None, last: str | None) -> Given:
+    if name is None:
+        return Given(None, "")
+    path = Path(name)
+    return Given(path, last if last and not path.exists() else digest(read_bytes(path)))
+
+
+def _subtitles(manifest: Manifest, video: Path, settings: Settings, last: str | None) -> Given:
     if isinstance(settings.subs, str):
-        path = Path(settings.subs)
-        if last and not just_named and not path.exists():  # the index has its own copy
-            return path, last.inputs[SUBTITLE_FILE]
-        return path, _file_digest(path)
+        return _file(settings.subs, last)
     if not settings.subs:
-        return None, "none"
+        return Given(None, "none")
     if settings.subs_track:
-        return None, "embedded"
+        return Given(None, "embedded")
     if not video.exists():
-        return None, last.inputs[SUBTITLE_FILE] if last else "embedded"
-    ours = {each for run in manifest.stages.values() for each in run.files.values()}
+        return Given(None, last or "embedded")
+    ours = {content for run in manifest.stages.values() for content in run.files.values()}
     for path in sidecars(video, settings.subs_lang):
-        if not manifest.has_exported(path) and (content := _file_digest(path)) not in ours:
-            return path, content
-    return None, "embedded"
+        if not manifest.has_exported(path) and (content := digest(read_bytes(path))) not in ours:
+            return Given(path, content)
+    return Given(None, "embedded")
 
 
-def _mentions(manifest: Manifest, settings: Settings) -> str:
-    last = manifest.stages.get("link")
-    if settings.mentions in FILTERS:
-        return ""
-    if last and last.settings.get("mentions") == settings.mentions and not Path(settings.mentions).exists():
-        return last.inputs[MENTION_FILE]
-    return _file_digest(Path(settings.mentions))
-
-
-def _photographs(manifest: Manifest, settings: Settings) -> str:
-    last = manifest.stages.get("cast")
-    if not settings.cast:
-        return ""
-    if last and last.settings["cast"] == settings.cast and not Path(settings.cast).exists():
-        return last.inputs[PHOTOGRAPHS]
-    return digest(repr([(name, _file_digest(path)) for name, path in cast_photographs(Path(settings.cast))]).encode())
-
-
-def _file_digest(path: Path) -> str:
-    return digest(read_bytes(path))
+def _photographs(folder: str | None, last: str | None) -> Given:
+    if not folder:
+        return Given([], "")
+    if last and not Path(folder).exists():
+        return Given([], last)
+    photographs = cast_photographs(Path(folder))
+    return Given(photographs, digest(repr([(name, digest(read_bytes(path))) for name, path in photographs]).encode()))

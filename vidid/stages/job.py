@@ -1,33 +1,97 @@
-"""What a stage is handed."""
+"""What a stage is handed: what it declares, and nothing else."""
 
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
 from pathlib import Path
+from types import SimpleNamespace
+from typing import Any, cast
 
+from PIL import Image
+
+from vidid.errors import InputError
 from vidid.models.loader import Models
+from vidid.models.registry import Model, Network
 from vidid.progress import Reporter
-from vidid.records import Edits, Shot, Source
-from vidid.settings import Settings
-from vidid.store import layout
+from vidid.records import Source
+from vidid.settings import Preset, Settings
+from vidid.stages.declaration import VIDEO, Stage
 from vidid.store.folder import IndexFolder
+from vidid.store.journal import Journal, Result
+from vidid.store.layout import Content, Input, Pictures, Stored
+from vidid.store.writer import Staging
 
 
-@dataclass
 class Job:
-    video: Path
-    source: Source
-    subtitles: Path | None
-    folder: IndexFolder
-    settings: Settings
-    models: Models
-    reporter: Reporter
-    edits: Edits
-    available: frozenset[str] = frozenset()
-    """Those of the stage's optional inputs that may be read."""
-    warnings: list[str] = field(default_factory=list)
+    def __init__(
+        self,
+        stage: Stage,
+        source: Source,
+        folder: IndexFolder,
+        outside: Mapping[Input[Any], Any],
+        available: Collection[str],
+        settings: Mapping[str, Any],
+        models: Models,
+        reporter: Reporter,
+        staging: Staging,
+    ) -> None:
+        """`available` names the inputs that are up to date."""
+        self._stage, self._folder, self._outside, self._available = stage, folder, outside, available
+        self._choices, self._models, self._staging = settings, models, staging
+        self.source, self.reporter = source, reporter
+        names = [name for name in (*stage.settings, *stage.consults) if isinstance(name, str)]
+        declared = SimpleNamespace(**{name: settings[name] for name in names})
+        self.settings = cast(Settings, declared)
+        self.preset = cast(Preset, declared)
+        self.warnings: list[str] = []
+        self.opened: dict[Model[Any], str] = {}
+        """The models that it has used, each with its name for the manifest."""
+
+    def read(self, source: Input[Content]) -> Content:
+        self._require(source, (*self._stage.needs, *self._stage.consults))
+        return self._content(source)
+
+    def optional(self, source: Input[Content]) -> Content | None:
+        self._require(source, (*self._stage.uses, *self._stage.consults))
+        return self._content(source) if source.name in self._available else None
+
+    def picture(self, name: str) -> Image.Image:
+        self._require(Pictures(name.rpartition("/")[0]), self._stage.inputs)
+        return self._folder.picture(name)
+
+    def model(self, model: Model[Network], choice: str | None = None) -> Network:
+        self._require(model, self._stage.models)
+        choice = choice or (self._choices[model.setting] if model.setting else None)
+        network = self._models.open(model, choice)
+        if network is not None:
+            self.opened[model] = choice or model.name
+        return network
+
+    @property
+    def device(self) -> str:
+        return self._models.device
+
+    def write(self, file: Stored[Content], content: Content) -> None:
+        self._require(file, self._stage.writes)
+        self._staging.write(file, content)
+
+    def save_picture(self, name: str, picture: Image.Image) -> None:
+        self._require(Pictures(name.rpartition("/")[0]), self._stage.writes)
+        self._staging.picture(name, picture)
+
+    def journal(self, result: type[Result]) -> Journal[Result]:
+        """It lasts until the stage has finished, or its settings or inputs change."""
+        return Journal(self._staging.path / "journal", result)
 
     def warn(self, message: str) -> None:
         self.warnings.append(message)
         self.reporter.warning(message)
 
-    def picture_end(self) -> float:
-        return self.folder.read(layout.SHOTS, Shot)[-1].end
+    def _content(self, source: Input[Content]) -> Content:
+        if isinstance(source, Stored):
+            return self._folder.read(source)
+        if source == VIDEO and not Path(self._outside[source]).exists():
+            raise InputError(f"{self._outside[source]}: no such file, and the {self._stage.name} stage needs it")
+        return self._outside[source]
+
+    def _require(self, wanted: Input[Any] | Model[Any], declared: Collection[object]) -> None:
+        if wanted not in declared:
+            raise LookupError(f"the {self._stage.name} stage does not declare {wanted.name}")

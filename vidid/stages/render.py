@@ -4,44 +4,42 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from vidid.intervals import Interval
-from vidid.records import Body, Draft, ScreenText, Track
-from vidid.stages.declaration import PEOPLE_EDITS, SCRIPT_EDITS, Stage
+from vidid.describe.titles import readings
+from vidid.intervals import Interval, total
+from vidid.people.edits import successor
+from vidid.records import Draft, Track, all_tracks
+from vidid.script.edits import own_lines
+from vidid.script.formats import write
+from vidid.script.gaps import find_gaps
+from vidid.script.render import render
+from vidid.script.wording import callings
+from vidid.stages.declaration import SCRIPT_EDITS
 from vidid.stages.job import Job
 from vidid.store import layout
-from vidid.store.writer import Staging
 
 THIN_SECONDS = 45.0
 """A script with less than a line for this much film says why."""
 
 
-def render(job: Job, out: Staging) -> None:
-    from vidid.describe.titles import readings
-    from vidid.script import render as rendering
-    from vidid.script.edits import own_lines
-    from vidid.script.formats import write
-    from vidid.script.gaps import find_gaps
-    from vidid.script.wording import callings
-
-    folder, duration, settings = job.folder, job.picture_end(), job.settings
-    people, tracks = folder.everyone(), folder.all_tracks()
-    drafts = []
-    if "fill" in job.available:
-        drafts = [*_as_edited(job, tracks), *readings(folder.read(layout.TEXT, ScreenText), duration)]
-    edit = job.edits.script[-1] if job.edits.script else None
-    own, removed = (own_lines(edit, people, tracks, settings.ids), edit.removed) if edit else ([], [])
-    gaps = find_gaps(folder.dialogue(), duration)
-    script = rendering.render(drafts, callings(people), gaps, duration, settings, own, removed)
-    if "fill" in job.available and not edit and (cause := _why_thin(len(script.lines), gaps, duration)):
-        job.warn(f"{job.video}: {cause}")
-    out.records(layout.DESCRIPTIONS, script.lines)
-    out.records(layout.OMITTED, script.omitted)
-    out.records(layout.PROVENANCE, script.provenances)
-    out.text(layout.DESCRIPTIONS_SRT, write("srt", script.lines))
+def run(job: Job) -> None:
+    duration = job.read(layout.SHOTS)[-1].end
+    people = job.read(layout.PEOPLE) + job.read(layout.UNSEEN)
+    tracks = all_tracks(job.read(layout.TRACKS), job.read(layout.BODIES))
+    gaps = find_gaps(job.read(layout.DIALOGUE), duration)
+    filled, edits = job.optional(layout.FILLED_DRAFTS), job.optional(SCRIPT_EDITS)
+    drafts = [] if filled is None else [*_as_edited(job, filled, tracks), *readings(job.read(layout.TEXT), duration)]
+    own = own_lines(edits[-1], people, tracks, job.settings.ids) if edits else []
+    script = render(drafts, callings(people), gaps, duration, job.settings, own, edits[-1].removed if edits else [])
+    if filled is not None and not edits and (cause := _why_thin(len(script.lines), gaps, duration)):
+        job.warn(f"{job.source.path}: {cause}")
+    job.write(layout.DESCRIPTIONS, script.lines)
+    job.write(layout.OMITTED, script.omitted)
+    job.write(layout.PROVENANCE, script.provenances)
+    job.write(layout.DESCRIPTIONS_SRT, write("srt", script.lines))
 
 
 def _why_thin(lines: int, gaps: list[Interval], duration: float) -> str | None:
-    silence = sum(end - start for start, end in gaps)
+    silence = total(gaps)
     if lines * THIN_SECONDS >= max(duration, 1e-3):
         return None
     script = f"its script has only {lines} line{'s' * (lines > 1)}" if lines else "its script is empty"
@@ -51,27 +49,12 @@ def _why_thin(lines: int, gaps: list[Interval], duration: float) -> str | None:
     return f"{script}, because little changes or the describer is unsure of it. {advice}"
 
 
-def _as_edited(job: Job, tracks: list[Track]) -> Iterator[Draft]:
+def _as_edited(job: Job, drafts: list[Draft], tracks: list[Track]) -> Iterator[Draft]:
     """A line about someone whom the user ignores is dropped, and so is one whose two people are now one."""
-    from vidid.people.edits import successor
-
     person_of = {track.id: track.person for track in tracks}
-    found = job.folder.read(layout.FOUND_TRACKS, Track) + [
-        x.as_track() for x in job.folder.read_any(layout.FOUND_BODIES, Body)
-    ]
+    found = all_tracks(job.read(layout.FOUND_TRACKS), job.optional(layout.FOUND_BODIES) or [])
     now = successor(found[: len(tracks)], tracks)
-    for draft in job.folder.read(layout.FILLED_DRAFTS, Draft):
+    for draft in drafts:
         people = [person_of.get(blank.track) if blank.track else now(blank.person or "") for blank in draft.blanks]
         if None not in people and len(set(people)) == len(people):
             yield replace(draft, blanks=[replace(b, person=who) for b, who in zip(draft.blanks, people, strict=True)])
-
-
-STAGE = Stage(
-    render,
-    "describe",
-    inputs=("speech", "text", "edit", PEOPLE_EDITS, SCRIPT_EDITS),
-    optional=("fill",),
-    files=(layout.DESCRIPTIONS, layout.OMITTED, layout.PROVENANCE, layout.DESCRIPTIONS_SRT),
-    settings=("ids", "wpm", "extended"),
-    shows_edits=True,
-)

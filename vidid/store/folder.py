@@ -1,64 +1,35 @@
 """Reading an index folder."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import msgspec
+from PIL import Image
 
 from vidid.errors import InputError
-from vidid.records import FORMAT, Body, Edits, Manifest, Person, Speech, Track
-from vidid.store.layout import BODIES, DIALOGUE, EDITS, MANIFEST, PEOPLE, SPEECH, TRACKS, UNSEEN
+from vidid.records import FORMAT, WORK_LAYOUT, Edits, Manifest
+from vidid.store.layout import EDITS, MANIFEST, Content, Stored
+from vidid.store.migration import migrate
 
-if TYPE_CHECKING:
-    from numpy import float32
-    from numpy.typing import NDArray
-    from PIL.Image import Image
-
-Record = TypeVar("Record")
+Document = TypeVar("Document")
 
 
 class _Version(msgspec.Struct):
     format: int
+    work_layout: int = 1
 
 
 class IndexFolder:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, staged: Path | None = None) -> None:
+        """A file in the folder `staged` is read in the place of the index's own."""
         self.path = path
+        self._homes = [staged, path] if staged else [path]
 
     def manifest(self) -> Manifest | None:
         """None if nothing has been indexed here."""
-        return self._document(MANIFEST, Manifest, "Delete it and run `vidid index` again.")
-
-    def edits(self, fingerprint: str) -> Edits:
-        """Those made on this video. Any made on another are carried along in `other_videos`."""
-        stored = self._document(EDITS, Edits, "It holds your edits: mend it, or move it away to do without them.")
-        videos = [msgspec.structs.replace(stored, other_videos=[]), *stored.other_videos] if stored else []
-        own = next((each for each in videos if each.fingerprint == fingerprint), Edits(FORMAT, fingerprint))
-        own.other_videos = [each for each in videos if each is not own]
-        return own
-
-    def _document(self, name: str, record: type[Record], advice: str) -> Record | None:
-        file = self.path / name
-        try:
-            content = file.read_bytes().decode("utf-8-sig")
-            version = msgspec.json.decode(content, type=_Version).format
-            if version > FORMAT:
-                raise InputError(f"{self.path}: is in format {version}, newer than this vidid's. Upgrade vidid.")
-            return msgspec.json.decode(content, type=record)
-        except (FileNotFoundError, NotADirectoryError):
-            return None
-        except OSError as error:
-            raise InputError(f"{file}: cannot be read ({error.strerror})") from error
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            raise InputError(f"{file}: is damaged ({error}). {advice}") from error
-
-    def version(self) -> str:
-        """It changes whenever the index does."""
-        facts = (path.stat() for name in (MANIFEST, EDITS) if (path := self.path / name).exists())
-        return "-".join(f"{each.st_mtime_ns:x}.{each.st_ino:x}" for each in facts)
+        stored = self._document(MANIFEST, Manifest, "Delete it and run `vidid index` again.")
+        return migrate(stored) if stored else None
 
     def require_manifest(self) -> Manifest:
         manifest = self.manifest()
@@ -66,58 +37,75 @@ class IndexFolder:
             raise InputError(f"{self.path}: holds no index. Run `vidid index` on the video first.")
         return manifest
 
-    def read(self, name: str, record: type[Record]) -> list[Record]:
-        with self._opened(name) as file:
-            return msgspec.json.Decoder(record).decode_lines(file.read_bytes())
+    def edits(self, fingerprint: str) -> Edits:
+        """Those made on this video. Any made on another are carried along in `other_videos`."""
+        stored = self._document(EDITS, Edits, "It holds your edits: mend it, or move it away to do without them.")
+        videos = [msgspec.structs.replace(stored, other_videos=[]), *stored.other_videos] if stored else []
+        own = next((edits for edits in videos if edits.fingerprint == fingerprint), Edits(FORMAT, fingerprint))
+        own.other_videos = [edits for edits in videos if edits is not own]
+        return own
 
-    def read_any(self, name: str, record: type[Record]) -> list[Record]:
-        """Nothing if the file's stage has not run."""
-        return self.read(name, record) if (self.path / name).exists() else []
+    def version(self) -> str:
+        """It changes whenever the index does."""
+        facts = (path.stat() for name in (MANIFEST, EDITS) if (path := self.path / name).exists())
+        return "-".join(f"{fact.st_mtime_ns:x}.{fact.st_ino:x}" for fact in facts)
 
-    def dialogue(self) -> list[Speech]:
-        """As `speech.jsonl`, with any transcribed words in the place of subtitles."""
-        return self.read_any(DIALOGUE, Speech) or self.read(SPEECH, Speech)
+    def has(self, name: str) -> bool:
+        return self._place(name) is not None
 
-    def everyone(self) -> list[Person]:
-        """The people, and then those whose face is never seen."""
-        return self.read(PEOPLE, Person) + self.read_any(UNSEEN, Person)
+    def read(self, file: Stored[Content]) -> Content:
+        content = self.optional(file)
+        if content is None:
+            advice = "Run `vidid index` on the video first, with --upgrade if it is old."
+            raise InputError(f"{self.path / file.name}: has not been written. {advice}")
+        return content
 
-    def all_tracks(self) -> list[Track]:
-        """Of faces, and then of bodies."""
-        return self.read(TRACKS, Track) + [each.as_track() for each in self.read_any(BODIES, Body)]
-
-    def anchor_tracks(self) -> list[Track]:
-        """Those by which people are found again: their faces, or their bodies if they have no face."""
-        faces = self.read(TRACKS, Track)
-        faced = {track.person for track in faces}
-        return faces + [each.as_track() for each in self.read_any(BODIES, Body) if each.person not in faced]
-
-    def vectors(self, name: str) -> "NDArray[float32]":
-        import numpy as np
-
-        with self._opened(name) as file:
-            return np.load(file).astype(np.float32)
-
-    def picture(self, name: str) -> "Image":
-        from PIL import Image
-
-        with self._opened(name) as file, Image.open(file) as image:
-            return image.convert("RGB")
-
-    @contextmanager
-    def _opened(self, name: str) -> Iterator[Path]:
-        file = self.path / name
-        if not Path(os.path.normpath(file)).is_relative_to(os.path.normpath(self.path)):
-            raise InputError(f"{self.path}: names a file outside itself, {name}. Run `vidid index --force`.")
-        is_picture = file.suffix == ".jpg"
+    def optional(self, file: Stored[Content]) -> Content | None:
+        """None if the file's stage has not run."""
+        place = self._place(file.name)
         try:
-            yield file
+            return file.decode(place.read_bytes()) if place else None
         except (OSError, ValueError, EOFError, msgspec.DecodeError) as error:
-            if isinstance(error, FileNotFoundError) and not is_picture:
-                raise InputError(
-                    f"{file}: has not been written. Run `vidid index` on the video first, with --upgrade if it is old."
-                ) from error
-            advice = "Run `vidid index --force`" if is_picture else "Delete it and run `vidid index` again"
-            raise InputError(
-                f"{file}: cannot be read ({getattr(error, 'strerror', None) or error}). {advice}."
-            ) from error
+            cause = getattr(error, "strerror", None) or error
+            raise InputError(f"{place}: cannot be read ({cause}). Delete it and run `vidid index` again.") from error
+
+    def picture(self, name: str) -> Image.Image:
+        file = self.path / name
+        if not self._holds(name):
+            raise InputError(f"{self.path}: names a file outside itself, {name}. Run `vidid index --force`.")
+        try:
+            with Image.open(file) as image:
+                return image.convert("RGB")
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise InputError(f"{file}: cannot be read ({cause}). Run `vidid index --force`.") from error
+
+    def _holds(self, name: str) -> bool:
+        return Path(os.path.normpath(self.path / name)).is_relative_to(os.path.normpath(self.path))
+
+    def _place(self, name: str) -> Path | None:
+        for home in self._homes:
+            if (home / name).exists():
+                return home / name
+        manifest = self.manifest()
+        if manifest is None or name not in manifest.stand_ins:
+            return None
+        stand_in = manifest.stand_ins[name]
+        if stand_in is None:
+            return Path(os.devnull)
+        return self.path / stand_in if self._holds(stand_in) and (self.path / stand_in).exists() else None
+
+    def _document(self, name: str, record: type[Document], advice: str) -> Document | None:
+        file = self.path / name
+        try:
+            content = file.read_bytes().decode("utf-8-sig")
+            version = msgspec.json.decode(content, type=_Version)
+            if version.format > FORMAT or version.work_layout > WORK_LAYOUT:
+                raise InputError(f"{self.path}: is in a format newer than this vidid's. Upgrade vidid.")
+            return msgspec.json.decode(content, type=record)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except OSError as error:
+            raise InputError(f"{file}: cannot be read ({error.strerror})") from error
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise InputError(f"{file}: is damaged ({error}). {advice}") from error

@@ -1,35 +1,32 @@
-"""A long stage's results so far, from which it goes on after it was stopped."""
+"""The results of a stage's pieces of work, which may finish in any order and are not done again."""
 
-from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Generic, TypeVar
 
 import msgspec
 
-from vidid.atomic import write_whole
+from vidid.atomic import digest
 
-Record = TypeVar("Record")
+Result = TypeVar("Result")
 
 
-class Journal(Generic[Record]):
-    """A line of JSON for each record. A line that was cut short is dropped, with all that follow."""
+class Journal(Generic[Result]):
+    """It maps the digest of a piece of work, which is anything that JSON can hold, to its result."""
 
-    def __init__(self, path: Path, record: type[Record]) -> None:
+    def __init__(self, path: Path, result: type[Result]) -> None:
         self._path = path
-        self.records: list[Record] = []
-        for line in path.read_bytes().split(b"\n")[:-1] if path.exists() else ():
-            try:
-                self.records.append(msgspec.json.decode(line, type=record))
-            except msgspec.DecodeError:
-                break
-        self.keep(self.records)
+        self._results: dict[str, Result] = {}
+        decoder = msgspec.json.Decoder(tuple[str, result])  # type: ignore[valid-type]
+        for line in path.read_bytes().splitlines() if path.exists() else ():
+            with suppress(msgspec.DecodeError, UnicodeDecodeError):  # cut short by a run that was killed
+                self._results.update([decoder.decode(line)])
 
-    def keep(self, records: Sequence[Record]) -> None:
-        """Forget all but these."""
-        self.records = list(records)
-        write_whole(self._path, msgspec.json.Encoder().encode_lines(self.records))
+    def get(self, work: object) -> Result | None:
+        return self._results.get(digest(msgspec.json.encode(work)))
 
-    def add(self, record: Record) -> None:
-        self.records.append(record)
+    def __setitem__(self, work: object, result: Result) -> None:
+        key = digest(msgspec.json.encode(work))
+        self._results[key] = result
         with self._path.open("ab") as file:
-            file.write(msgspec.json.encode(record) + b"\n")
+            file.write(b"\n" + msgspec.json.encode((key, result)))  # which also ends a line that was cut short

@@ -1,65 +1,130 @@
-"""The name of every file in an index folder. Released names never change."""
+"""Every file of an index folder, declared once with what it holds. The names outside `work/` never change."""
 
-from vidid.records import FIGURES, KEYFRAMES, PORTRAITS
+import io
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import msgspec
+import numpy as np
+
+from vidid import records as r
+from vidid.vectors import Vectors
+
+Content = TypeVar("Content")
+Record = TypeVar("Record")
+
+
+@dataclass(frozen=True)
+class Input(Generic[Content]):
+    """Something that a stage can read."""
+
+    name: str
+
+
+class Stored(Input[Content]):
+    """An input that is a file of the index."""
+
+    def decode(self, content: bytes) -> Content:
+        raise NotImplementedError
+
+    def encode(self, content: Content) -> bytes:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class File(Stored[list[Record]]):
+    """JSONL."""
+
+    record: type[Record]
+
+    def decode(self, content: bytes) -> list[Record]:
+        return msgspec.json.Decoder(self.record).decode_lines(content)
+
+    def encode(self, content: list[Record]) -> bytes:
+        return msgspec.json.Encoder().encode_lines(content)
+
+
+class VectorFile(Stored[Vectors]):
+    def decode(self, content: bytes) -> Vectors:
+        return np.load(io.BytesIO(content)).astype(np.float32)
+
+    def encode(self, content: Vectors) -> bytes:
+        np.save(buffer := io.BytesIO(), content.astype(np.float16))
+        return buffer.getvalue()
+
+
+class TextFile(Stored[str]):
+    def encode(self, content: str) -> bytes:
+        return content.encode()
+
+
+class Pictures(Stored[None]):
+    """A folder of JPEG files, which records name."""
+
 
 MANIFEST = "manifest.json"
 EDITS = "edits.json"
+EDITED_SCRIPT = "descriptions.edited-{}.srt"
+"""A copy of a `descriptions.srt` that the user had changed."""
 
-SHOTS = "shots.jsonl"
-TRACKS = "tracks.jsonl"
-PEOPLE = "people.jsonl"
-BODIES = "bodies.jsonl"
-UNSEEN = "unseen.jsonl"
-SPEECH = "speech.jsonl"
-TRANSCRIPT = "transcript.jsonl"
-SPEAKERS = "speakers.jsonl"
-TEXT = "text.jsonl"
-DESCRIPTIONS = "descriptions.jsonl"
-DESCRIPTIONS_SRT = "descriptions.srt"
-OMITTED = "omitted.jsonl"
-MENTIONS = "mentions.jsonl"
-LABELS = "labels.jsonl"
-ENTITIES = "entities.jsonl"
-ENTITIES_SRT = "entities.srt"
+SHOTS = File("shots.jsonl", r.Shot)
+TRACKS = File("tracks.jsonl", r.Track)
+PEOPLE = File("people.jsonl", r.Person)
+BODIES = File("bodies.jsonl", r.Body)
+UNSEEN = File("unseen.jsonl", r.Person)
+SPEECH = File("speech.jsonl", r.Speech)
+TRANSCRIPT = File("transcript.jsonl", r.Utterance)
+SPEAKERS = File("speakers.jsonl", r.Speaker)
+TEXT = File("text.jsonl", r.ScreenText)
+DESCRIPTIONS = File("descriptions.jsonl", r.Description)
+DESCRIPTIONS_SRT = TextFile("descriptions.srt")
+OMITTED = File("omitted.jsonl", r.Omitted)
+MENTIONS = File("mentions.jsonl", r.Mention)
+LABELS = File("labels.jsonl", r.Label)
+ENTITIES = File("entities.jsonl", r.Entity)
+ENTITIES_SRT = TextFile("entities.srt")
+KEYFRAMES = Pictures(r.KEYFRAMES)
+PORTRAITS = Pictures(r.PORTRAITS)
+FIGURES = Pictures(r.FIGURES)
 
 # What stages pass to each other. It holds none of the user's edits, and is not for other programs.
 WORK = "work"
 LOCK = "work/lock"
-CUES_AS_READ = "work/cues_as_read.jsonl"
-CUES = "work/cues.jsonl"
-VOICED = "work/voiced.jsonl"
-WORDS = "work/words.jsonl"
-DIALOGUE = "work/dialogue.jsonl"
-TURNS = "work/turns.jsonl"
-HEARD = "work/heard.jsonl"
-FACE_TRACKS = "work/face_tracks.jsonl"
-FRAMES, FRAME_PICTURES = "work/frames.jsonl", "work/frames"
-TEXT_BLOCKS = "work/writing.jsonl"
-KEYFRAME_VECTORS = "work/keyframe_vectors.npy"
-TRACK_VECTORS = "work/track_vectors.npy"
-RECOGNISER_VECTORS = "work/recogniser_vectors.npy"
-FOUND_PEOPLE = "work/cast.jsonl"
-FOUND_TRACKS = "work/cast_tracks.jsonl"
-FIGURE_TRACKS = "work/figures.jsonl"
-FIGURE_VECTORS = "work/figure_vectors.npy"
-FOUND_BODIES = "work/bodies.jsonl"
-FOUND_UNSEEN = "work/unseen.jsonl"
-SURVEY = "work/survey.jsonl"
-RECOGNISED = "work/recognised.jsonl"
-NAMED_PEOPLE = "work/named_cast.jsonl"
-FOUND_MENTIONS = "work/mentions.jsonl"
-THING_LABELS = "work/thing_labels.jsonl"
-DRAFTS = "work/drafts.jsonl"
-FILLED_DRAFTS = "work/lines.jsonl"
-PROVENANCE = "work/tellings.jsonl"
+CUES_AS_READ = File("work/cues_as_read.jsonl", r.Cue)
+CUES = File("work/cues.jsonl", r.Cue)
+VOICED = File("work/voiced.jsonl", r.Speech)
+WORDS = File("work/words.jsonl", r.Word)
+DIALOGUE = File("work/spoken.jsonl", r.Speech)
+"""As SPEECH, with any transcribed words in the place of subtitles."""
+TURNS = File("work/turns.jsonl", r.Turn)
+HEARD = File("work/heard.jsonl", r.Utterance)
+FACE_TRACKS = File("work/face_tracks.jsonl", r.Track)
+FRAMES = File("work/frames.jsonl", r.Keyframe)
+FRAME_PICTURES = Pictures("work/frames")
+TEXT_BLOCKS = File("work/writing.jsonl", r.ScreenText)
+KEYFRAME_VECTORS = VectorFile("work/keyframe_vectors.npy")
+TRACK_VECTORS = VectorFile("work/track_vectors.npy")
+RECOGNISER_VECTORS = VectorFile("work/recogniser_vectors.npy")
+FOUND_PEOPLE = File("work/clusters.jsonl", r.Person)
+FOUND_TRACKS = File("work/clustered_tracks.jsonl", r.Track)
+FIGURE_TRACKS = File("work/figures.jsonl", r.Body)
+FIGURE_VECTORS = VectorFile("work/figure_vectors.npy")
+FOUND_BODIES = File("work/bodies.jsonl", r.Body)
+FOUND_UNSEEN = File("work/unseen.jsonl", r.Person)
+SURVEY = File("work/survey.jsonl", r.Surveyed)
+RECOGNISED = File("work/recognised.jsonl", r.Recognised)
+NAMED_PEOPLE = File("work/named_clusters.jsonl", r.Person)
+FOUND_MENTIONS = File("work/mentions.jsonl", r.Mention)
+THING_LABELS = File("work/thing_labels.jsonl", r.Label)
+DRAFTS = File("work/drafts.jsonl", r.Draft)
+FILLED_DRAFTS = File("work/filled_drafts.jsonl", r.Draft)
+PROVENANCE = File("work/provenance.jsonl", r.Provenance)
 
-EDITED_SCRIPT = "descriptions.edited-{}.srt"
-"""A copy of a `descriptions.srt` that the user had changed."""
-
-_OWN = {value for name, value in dict(globals()).items() if name.isupper()} | {KEYFRAMES, PORTRAITS, FIGURES}
+FILES = [value for value in list(globals().values()) if isinstance(value, Stored)]
 
 
 def is_index_file(name: str) -> bool:
     """Whether an index has, or may come to have, a file at this path inside it. Some file systems ignore case."""
     top = name.casefold().partition("/")[0]
-    return top in _OWN or top.startswith(EDITED_SCRIPT.partition("{")[0])
+    own = {MANIFEST, EDITS, WORK, *(file.name for file in FILES)}
+    return top in own or top.startswith(EDITED_SCRIPT.partition("{")[0])

@@ -9,7 +9,7 @@ from vidid.errors import InputError
 from vidid.media.files import fingerprint
 from vidid.records import Source
 from vidid.store.folder import IndexFolder
-from vidid.store.layout import LOCK, MANIFEST
+from vidid.store.layout import LOCK, MANIFEST, PEOPLE
 
 SUFFIX = ".vidid"
 
@@ -95,7 +95,7 @@ def current_under(
     for path in indexes_under([root], index_dir):
         try:
             video, folder = locate_current(path)
-            folder.everyone()
+            folder.read(PEOPLE)
         except InputError as error:
             warn(str(error))
         else:

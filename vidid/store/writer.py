@@ -1,70 +1,47 @@
-"""Changing an index folder, so that a run stopped at any moment leaves it consistent."""
+"""Changing an index folder, so that a run that fails or is stopped at any moment leaves it consistent."""
 
 import errno
-import hashlib
-import io
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import msgspec
+from filelock import FileLock, Timeout
+from PIL import Image
 
-from vidid.atomic import write_whole
-from vidid.errors import InputError
+from vidid.atomic import digest, write_whole
+from vidid.errors import Conflict, InputError
 from vidid.progress import Reporter
-from vidid.records import Edits, Manifest, StageRun
+from vidid.records import Edits, Manifest
 from vidid.store.folder import IndexFolder
-from vidid.store.journal import Journal, Record
-from vidid.store.layout import DESCRIPTIONS_SRT, EDITED_SCRIPT, EDITS, LOCK, MANIFEST, WORK
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
-    from PIL.Image import Image
+from vidid.store.layout import DESCRIPTIONS_SRT, EDITED_SCRIPT, EDITS, LOCK, MANIFEST, WORK, Content, Pictures, Stored
 
 JPEG_QUALITY = 88
-
-
-def digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:24]
+PURPOSE, INTERIM = "purpose", "interim.json"
 
 
 class Staging:
-    """A stage's files, kept aside until the stage has finished."""
+    """New files, kept aside until all of them are written."""
 
-    def __init__(self, path: Path, purpose: str = "") -> None:
-        self.path, self.purpose = path, purpose
+    def __init__(self, path: Path) -> None:
+        self.path = path
         self.files: dict[str, str] = {}
-        """Each file's digest. A folder of pictures counts as one file."""
+        """Each file's digest. A folder of pictures counts as one file, and has an empty digest."""
 
-    def journal(self, record: type[Record]) -> Journal[Record]:
-        return Journal(self.path / "journal", record)
+    def write(self, file: Stored[Content], content: Content) -> None:
+        encoded = file.encode(content)
+        (self.path / file.name).parent.mkdir(parents=True, exist_ok=True)
+        write_whole(self.path / file.name, encoded)
+        self.files[file.name] = digest(encoded)
 
-    def records(self, name: str, records: Iterable[msgspec.Struct]) -> None:
-        self._write(name, msgspec.json.Encoder().encode_lines(list(records)))
+    def begin_pictures(self, folder: Pictures) -> None:
+        (self.path / folder.name).mkdir(parents=True, exist_ok=True)
+        self.files[folder.name] = ""
 
-    def text(self, name: str, text: str) -> None:
-        self._write(name, text.encode())
-
-    def vectors(self, name: str, vectors: "NDArray[Any]") -> None:
-        import numpy as np
-
-        np.save(buffer := io.BytesIO(), vectors.astype(np.float16))
-        self._write(name, buffer.getvalue())
-
-    def picture_folder(self, name: str) -> None:
-        (self.path / name).mkdir(parents=True, exist_ok=True)
-        self.files[name] = ""
-
-    def picture(self, name: str, picture: "Image") -> None:
+    def picture(self, name: str, picture: Image.Image) -> None:
         picture.save(self.path / name, "JPEG", quality=JPEG_QUALITY)
-
-    def _write(self, name: str, content: bytes) -> None:
-        (self.path / name).parent.mkdir(parents=True, exist_ok=True)
-        write_whole(self.path / name, content)
-        self.files[name] = digest(content)
 
 
 class IndexWriter:
@@ -73,53 +50,63 @@ class IndexWriter:
     def __init__(self, folder: IndexFolder, reporter: Reporter) -> None:
         self._path, self._reporter = folder.path, reporter
 
-    def staging(self, stage: str, purpose: str) -> Staging:
+    def staging(self, name: str, purpose: str | None = None) -> Staging:
         """What a stopped run left is kept if it was for the same purpose."""
-        path = self._path / WORK / f"staging-{stage}"
-        if not (path / purpose).exists():
+        path = self._path / WORK / f"staging-{name}"
+        mark = path / f"{PURPOSE}-{purpose}"
+        if not (purpose and mark.exists()):
             shutil.rmtree(path, ignore_errors=True)
             path.mkdir()
-            (path / purpose).touch()
-        return Staging(path, purpose)
+            mark.touch()
+        return Staging(path)
 
-    def commit(self, manifest: Manifest, stage: str, run: StageRun, staging: Staging) -> None:
-        """While its files are being swapped, the manifest does not list the stage."""
-        manifest.stages.pop(stage, None)
-        if script := run.files.get(DESCRIPTIONS_SRT):
-            manifest.scripts = [*manifest.scripts, script]
-            self._keep_edited(manifest.scripts)
-        self.save(manifest)
-        (staging.path / staging.purpose).unlink()
-        for name in run.files:
+    def commit(self, manifest: Manifest, staging: Staging, edits: Edits | None = None) -> None:
+        """All is written aside first, and then only renamed, so a full disk changes nothing.
+
+        While the files are being swapped, the manifest does not list their stages.
+        """
+        manifest.stand_ins = {name: other for name, other in manifest.stand_ins.items() if name not in staging.files}
+        untouched = {name: run for name, run in manifest.stages.items() if not run.files.keys() & staging.files}
+        interim = msgspec.structs.replace(manifest, stages=untouched)
+        if script := staging.files.get(DESCRIPTIONS_SRT.name):
+            interim.scripts = [*manifest.scripts, script]
+            manifest.scripts = [script]
+            self._keep_edited(interim.scripts)
+        write_whole(staging.path / INTERIM, _as_json(interim))
+        write_whole(staging.path / MANIFEST, _as_json(manifest))
+        names = [*staging.files, MANIFEST]
+        if edits:
+            write_whole(staging.path / EDITS, _as_json(edits, indent=1))
+            names.insert(0, EDITS)
+        for mark in staging.path.glob(f"{PURPOSE}-*"):
+            mark.unlink()
+        (staging.path / INTERIM).replace(self._path / MANIFEST)
+        for name in names:
             if (target := self._path / name).is_dir():
                 target.rename(staging.path / f"{name}.old")
             (staging.path / name).replace(target)
-        shutil.rmtree(staging.path)
-        manifest.stages[stage] = run
-        manifest.scripts = [script] if script else manifest.scripts
-        self.save(manifest)
+        shutil.rmtree(staging.path, ignore_errors=True)
 
     def save(self, manifest: Manifest) -> None:
-        write_whole(self._path / MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
-
-    def save_edits(self, edits: Edits) -> None:
-        write_whole(self._path / EDITS, msgspec.json.format(msgspec.json.encode(edits), indent=1) + b"\n")
+        write_whole(self._path / MANIFEST, _as_json(manifest))
 
     def _keep_edited(self, ours: list[str]) -> None:
-        script = self._path / DESCRIPTIONS_SRT
+        script = self._path / DESCRIPTIONS_SRT.name
         if script.exists() and digest(content := script.read_bytes()) not in ours:
             names = (script.with_name(EDITED_SCRIPT.format(n)) for n in count(1))
-            copy = next(each for each in names if not each.exists() or each.read_bytes() == content)
+            copy = next(path for path in names if not path.exists() or path.read_bytes() == content)
             write_whole(copy, content)
             advice = "`vidid script import` takes it in."
             self._reporter.warning(f"{script}: had been edited. Your version is kept as {copy.name}; {advice}")
 
 
-@contextmanager
-def writing(folder: IndexFolder, reporter: Reporter) -> Iterator[IndexWriter]:
-    """Take the index's one lock, waiting for any other run."""
-    from filelock import FileLock, Timeout
+def _as_json(document: Manifest | Edits, indent: int = 2) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(document), indent=indent) + b"\n"
 
+
+@contextmanager
+def writing(folder: IndexFolder, reporter: Reporter, version: str | None = None) -> Iterator[IndexWriter]:
+    """Take the index's one lock, waiting for any other run. With `version`, the index must still have that one."""
     try:
         (folder.path / WORK).mkdir(parents=True, exist_ok=True)
         lock = FileLock(folder.path / LOCK)
@@ -129,6 +116,8 @@ def writing(folder: IndexFolder, reporter: Reporter) -> Iterator[IndexWriter]:
             reporter.notice(f"{folder.path}: waiting for another run to finish")
             lock.acquire()
         try:
+            if version not in (None, folder.version()):
+                raise Conflict("The index was changed elsewhere, so this change was not saved.")
             for left in folder.path.glob(".*.partial"):  # by a run that was killed
                 left.unlink(missing_ok=True)
             yield IndexWriter(folder, reporter)

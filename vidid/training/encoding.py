@@ -11,6 +11,7 @@ from vidid.atomic import write_whole
 from vidid.fillin.text_features import encode
 from vidid.models.cache import cache_root
 from vidid.models.loader import Models
+from vidid.models.registry import DISTILBERT
 from vidid.progress import Reporter
 from vidid.training.corpora import Document
 
@@ -27,7 +28,7 @@ def encoded(documents: Sequence[Document], models: Models, reporter: Reporter) -
             key = repr((models.device, [[line.pieces for line in each.lines] for each in chunk]))
             path = cache_root() / "training" / f"{hashlib.sha256(key.encode()).hexdigest()[:24]}.npy"
             if not path.exists():
-                rows = [rows for each in chunk for rows in encode(each.lines, models.text)]
+                rows = [rows for each in chunk for rows in encode(each.lines, models.open(DISTILBERT))]
                 np.save(buffer := io.BytesIO(), np.concatenate(rows).astype(np.float16))
                 path.parent.mkdir(parents=True, exist_ok=True)
                 write_whole(path, buffer.getvalue())

@@ -14,12 +14,12 @@ VALIDATION_SHARE = 10
 """Every tenth film sets the merge cost, and is not trained on."""
 
 
-def load(sentences: Path, labels: Path) -> Iterator[Document]:
+def load(sentences: Path, labels: Path, encoding: str | None = None) -> Iterator[Document]:
     """Labels must hold across a film, or else across each set of five from the film's start.
 
     With ids that hold only within a set, each set is a document, and no overlapping sets can be made.
     """
-    script, ids = read_script(sentences), dict(read_ids(labels))
+    script, ids = read_script(sentences, encoding=encoding), dict(read_ids(labels, encoding))
     for number, (clip, line) in enumerate(zip(script.clips, script.lines, strict=True), 1):
         if clip not in ids or len(ids[clip]) != len(line.spans):
             raise InputError(f"{labels}: does not give {len(line.spans)} ids for line {number} of {sentences}")

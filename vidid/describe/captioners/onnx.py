@@ -96,7 +96,7 @@ class OnnxCaptioner(Captioner):
         if (features := self._features.get(frame.time)) is None:
             picture = frame.load()
             is_halved = picture.width > WIDE * picture.height and not frame.is_keyframe
-            features = self._model.features(picture, WIDE_CELLS if is_halved else None)
+            (features,) = self._model.features([picture], WIDE_CELLS if is_halved else None)
             with self._lock:
                 self._features = dict([*self._features.items(), (frame.time, features)][-FRAMES_KEPT:])
         return features

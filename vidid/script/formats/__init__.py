@@ -6,6 +6,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 from vidid.errors import InputError, UsageError
+from vidid.media.files import read_bytes
+from vidid.media.subtitles import plain_lines
+from vidid.media.text import read_text
 from vidid.records import Description
 from vidid.script.formats.rows import Programme, Row
 
@@ -40,19 +43,16 @@ def parse_script(text: str, path: Path) -> tuple[str, list[Row]]:
     return next((name, rows) for name in READ if (rows := _module(name).read(text, path)) is not None)
 
 
-def read_descriptions(path: Path, notice: Callable[[str], None]) -> list[Description]:
-    from vidid.media.files import read_bytes
-    from vidid.media.text import read_text
-
+def read_descriptions(
+    path: Path, encoding: str | None = None, notice: Callable[[str], None] = lambda message: None
+) -> list[Description]:
     if path.suffix[1:].lower() in OFFICE:
         return parse_descriptions(_module("office").as_csv(read_bytes(path), path), path)
-    return parse_descriptions(read_text(path, notice), path)
+    return parse_descriptions(read_text(path, encoding, notice), path)
 
 
 def parse_descriptions(text: str, path: Path) -> list[Description]:
     """A script with no lines is what vidid writes for a film with no room for one."""
-    from vidid.media.subtitles import plain_lines
-
     script = []
     for number, row in enumerate(parse_script(text, path)[1] if text.strip() else [], 1):
         if row.start is None or row.end is None:

@@ -4,6 +4,11 @@ import io
 from collections.abc import Sequence
 from pathlib import Path
 
+import docx
+import openpyxl
+from docx.shared import Cm, Pt
+from openpyxl.styles import Alignment
+
 from vidid.errors import InputError
 from vidid.records import Description
 from vidid.script.formats.csv import COLUMNS, cells, table
@@ -20,9 +25,6 @@ def write(name: str, script: Sequence[Description], programme: Programme) -> byt
 
 
 def as_csv(content: bytes, path: Path) -> str:
-    import docx
-    import openpyxl
-
     try:
         if path.suffix.lower() == ".docx":
             return table(
@@ -36,9 +38,6 @@ def as_csv(content: bytes, path: Path) -> str:
 
 
 def _workbook(rows: Sequence[Sequence[object]], file: io.BytesIO) -> None:
-    import openpyxl
-    from openpyxl.styles import Alignment
-
     sheet = (book := openpyxl.Workbook()).worksheets[0]
     for row in rows:
         sheet.append(row)
@@ -52,9 +51,6 @@ def _workbook(rows: Sequence[Sequence[object]], file: io.BytesIO) -> None:
 
 
 def _document(rows: Sequence[Sequence[object]], file: io.BytesIO) -> None:
-    import docx
-    from docx.shared import Cm, Pt
-
     page = (document := docx.Document()).sections[0]
     page.page_width, page.page_height, page.left_margin, page.right_margin = Cm(29.7), Cm(21), Cm(2), Cm(2)
     grid = document.add_table(0, len(SPOKEN), "Table Grid")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vidid.clock import clock
+from vidid.media.subtitles import parse_subtitles
 from vidid.records import Cue, Description
 from vidid.script.formats.rows import Programme, Row, as_cues, filled_lines, paused
 
@@ -31,6 +32,4 @@ def read(text: str, path: Path) -> list[Row] | None:
     has_times = re.search(r"(?m)^\s*-?[\d:.,]+\s*-->\s*-?\d|^\[Events\]", "\n".join(filled_lines(text)))
     if not has_times and path.suffix.lower() not in {".srt", ".vtt", ".ass", ".ssa"}:
         return None
-    from vidid.media.subtitles import parse_subtitles
-
     return [paused(cue.text.replace("\u2060", ""), cue.start, cue.end) for cue in parse_subtitles(text, path)]

@@ -1,0 +1,27 @@
+"""Groups the face tracks into people, and labels them."""
+
+from vidid.models.registry import SIGLIP
+from vidid.people.characters import find_people
+from vidid.people.labels import is_human, visible_features
+from vidid.people.likeness import is_drawn, look_vectors
+from vidid.stages.job import Job
+from vidid.store import layout
+
+
+def run(job: Job) -> None:
+    tracks, siglip = job.read(layout.FACE_TRACKS), job.model(SIGLIP)
+    vectors = job.read(layout.TRACK_VECTORS), job.read(layout.RECOGNISER_VECTORS)
+    with job.reporter.task("Telling people apart"):
+        tracks, people = find_people(tracks, *vectors, job.settings.person_distance, siglip, job.picture)
+    job.write(layout.FOUND_TRACKS, tracks)
+    job.write(layout.FOUND_PEOPLE, people)
+
+
+def prepare(job: Job) -> None:
+    """Each of these embeds its phrases on first use, whatever it is asked about."""
+    siglip = job.model(SIGLIP)
+    crops = siglip.phrases(["a face", "a head and shoulders"])
+    is_human(crops, 0, siglip)
+    visible_features(crops[None], abs(crops[0, :1]), True, siglip)
+    is_drawn(crops[None], siglip)
+    look_vectors(crops[None], siglip)

@@ -1,0 +1,170 @@
+"""What an index now says, with the user's edits and approvals. Commands, pages and the Python API all read this."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic
+
+from vidid import records as r
+from vidid.errors import UsageError
+from vidid.intervals import Interval
+from vidid.script import transcript
+from vidid.script.check import RULES, Finding, Subject, check
+from vidid.script.formats import TIMECODED, exported
+from vidid.script.formats.rows import Programme
+from vidid.script.gaps import find_gaps
+from vidid.script.timecode import Timebase
+from vidid.settings import Settings
+from vidid.store import layout
+from vidid.store.folder import IndexFolder
+from vidid.store.layout import File, Record
+from vidid.store.location import locate_current
+
+
+@dataclass(frozen=True)
+class ScriptLine:
+    description: r.Description
+    provenance: r.Provenance
+    is_approved: bool
+    """Whether the user wrote it or has checked it."""
+
+
+class _Records(Generic[Record]):
+    """A property that gives one file's records."""
+
+    def __init__(self, file: File[Record]) -> None:
+        self._file = file
+
+    def __get__(self, index: "Index", owner: type) -> list[Record]:
+        return index.folder.read(self._file) if index else []
+
+
+class Index:
+    """Each property reads anew. One that is named after a file raises `InputError` if its stage has not run."""
+
+    shots = _Records(layout.SHOTS)
+    tracks = _Records(layout.TRACKS)
+    people = _Records(layout.PEOPLE)
+    bodies = _Records(layout.BODIES)
+    unseen = _Records(layout.UNSEEN)
+    speech = _Records(layout.SPEECH)
+    dialogue = _Records(layout.DIALOGUE)
+    transcript = _Records(layout.TRANSCRIPT)
+    speakers = _Records(layout.SPEAKERS)
+    text = _Records(layout.TEXT)
+    descriptions = _Records(layout.DESCRIPTIONS)
+    omitted = _Records(layout.OMITTED)
+    mentions = _Records(layout.MENTIONS)
+    labels = _Records(layout.LABELS)
+    entities = _Records(layout.ENTITIES)
+
+    def __init__(self, folder: IndexFolder) -> None:
+        self.folder = folder
+        self.path: Path = folder.path
+
+    @classmethod
+    def of(cls, video: Path, index_dir: Path | None = None) -> "Index":
+        """Given a video or its index folder."""
+        _, folder = locate_current(video, index_dir)
+        folder.require_manifest()
+        return cls(folder)
+
+    def __repr__(self) -> str:
+        return f"<vidid.Index {self.path}>"
+
+    @property
+    def manifest(self) -> r.Manifest:
+        return self.folder.require_manifest()
+
+    @property
+    def settings(self) -> Settings:
+        return Settings().changed(self.manifest.settings)
+
+    @property
+    def edits(self) -> r.Edits:
+        return self.folder.edits(self.manifest.source.fingerprint)
+
+    @property
+    def everyone(self) -> list[r.Person]:
+        """The people, and then those whose face is never seen."""
+        return self.people + self.unseen
+
+    @property
+    def all_tracks(self) -> list[r.Track]:
+        return r.all_tracks(self.tracks, self.bodies)
+
+    @property
+    def anchor_tracks(self) -> list[r.Track]:
+        """Those by which people are found again: their faces, or their bodies if they have no face."""
+        faces = self.tracks
+        faced = {track.person for track in faces}
+        return r.all_tracks(faces, [body for body in self.bodies if body.person not in faced])
+
+    @property
+    def gaps(self) -> list[Interval]:
+        return find_gaps(self.dialogue, self.shots[-1].end)
+
+    @property
+    def lines(self) -> list[ScriptLine]:
+        """Empty if the video has not been described."""
+        descriptions = self.folder.optional(layout.DESCRIPTIONS)
+        if descriptions is None:
+            return []
+        approved = set(self.edits.approved)
+        return [
+            ScriptLine(line, provenance, line.origin == "user" or (line.start, line.template) in approved)
+            for line, provenance in zip(descriptions, self.folder.read(layout.PROVENANCE), strict=False)
+        ]
+
+    @property
+    def script(self) -> list[r.Description]:
+        """Empty if the video has not been described."""
+        return self.folder.optional(layout.DESCRIPTIONS) or []
+
+    @property
+    def utterances(self) -> list[r.Utterance]:
+        """The transcript, or the dialogue with no speakers if the voices have not been told apart."""
+        return self.folder.optional(layout.TRANSCRIPT) or [
+            r.Utterance(said.start, said.end, " ".join(said.text.split()), "", None, "subtitles", 1.0, [])
+            for said in self.dialogue
+            if said.text
+        ]
+
+    @property
+    def captions(self) -> list[r.Cue]:
+        """The film's own subtitles, or else the transcript."""
+        return self.folder.read(layout.CUES) or [r.Cue(said.start, said.end, said.text) for said in self.utterances]
+
+    def findings(self, script: Sequence[r.Description] | None = None) -> list[Finding]:
+        """What `vidid check` finds in the index's script, or in another for the same film."""
+        lines = self.script if script is None else script
+        return check(Subject(lines, self.dialogue, self.settings.wpm, self.manifest.source.duration), list(RULES))
+
+    def descriptive_transcript(self, page_format: str) -> str:
+        speakers = self.folder.optional(layout.SPEAKERS) or []
+        omitted = self.folder.optional(layout.OMITTED) or []
+        entries = transcript.entries(self.utterances, speakers, self.everyone, self.script, omitted, self.text)
+        return transcript.document(page_format, Path(self.manifest.source.path).name, entries)
+
+    def exported(self, script_format: str, start: str | None = None, rate: float | None = None) -> str | bytes:
+        return exported(script_format, self.descriptions, programme(script_format, self, start, rate))
+
+
+def programme(
+    script_format: str | None, index: Index | None, start: str | None = None, rate: float | None = None
+) -> Programme:
+    """Timecode is used where a start is known: given now, remembered by the index, or in the file."""
+    if script_format not in TIMECODED:
+        return Programme()
+    if index:
+        source = index.manifest.source
+        start = start or index.settings.start_timecode or source.start_timecode
+        rate = rate or source.frame_rate
+    if start and not rate:
+        raise UsageError("timecode needs a frame rate. Give --frame-rate.")
+    timebase = Timebase(rate, start) if rate and start else None
+    if index is None:
+        return Programme(timebase)
+    occasions = {line.description.start: line.provenance.occasion for line in index.lines}
+    readings = [time for time, occasion in occasions.items() if occasion and occasion.kind == "text"]
+    return Programme(timebase, index.dialogue, readings, source.duration)
