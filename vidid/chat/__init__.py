@@ -1,0 +1,28 @@
+"""The one way to ask a chat model: texts, pictures and a JSON schema go in, and JSON comes out."""
+
+from collections.abc import Callable
+from importlib import import_module
+
+from vidid.chat.backend import Chat, Choice
+from vidid.errors import UsageError
+
+BACKENDS = {
+    "http://": "vidid.chat.server:Server",
+    "https://": "vidid.chat.server:Server",
+    "batch:": "vidid.chat.batch:BatchFolder",
+    "transformers:": "vidid.chat.checkpoint:Checkpoint",
+}
+"""How a describer's name begins, and the class for it. They are named in strings since `openai` is slow to import."""
+
+
+def is_chat(describer: str) -> bool:
+    return describer.startswith(tuple(BACKENDS))
+
+
+def open_chat(describer: str, model: str | None, may_send: bool, label: str, device: Callable[[], str]) -> Chat:
+    """Contacts nothing and loads nothing. `Choice` says what the arguments mean."""
+    for prefix, backend in BACKENDS.items():
+        if describer.startswith(prefix):
+            module, name = backend.split(":")
+            return getattr(import_module(module), name)(Choice(describer, model, may_send, label, device))
+    raise UsageError(f"{describer}: a chat model is named by a URL, batch:DIR or transformers:MODEL.")
