@@ -106,7 +106,7 @@ def film():
 @pytest.fixture
 def server(monkeypatch):
     monkeypatch.delenv("VIDID_REQUESTS", raising=False)
-    monkeypatch.setattr(connection, "UNREACHABLE_WAITS", (0, 0))
+    monkeypatch.setattr(connection, "CONNECTION_WAITS", (0, 0))
     monkeypatch.setattr(connection, "TIMEOUT_WAITS", (0,))
     with MockServer(echo) as running:
         yield running
@@ -375,6 +375,12 @@ def test_a_time_out_costs_one_request(film, server, released, monkeypatch):
     assert "timed out" in film.warnings[0]
 
 
+def test_a_dropped_connection_costs_one_request(film, server):
+    server.answer = failing(Raw(200, b"{", {"Content-Length": 99}))
+    assert film.ask(server.url) == ONE_LOST
+    assert "dropped the connection" in film.warnings[0]
+
+
 @pytest.mark.parametrize(
     ("response", "message"),
     [
@@ -423,6 +429,7 @@ def test_only_our_key_is_sent_and_only_to_the_server(film, server, monkeypatch, 
     monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "Authorization: theirs\nX-Key: theirs")
     for name in ("NO_PROXY", "no_proxy"):
         monkeypatch.delenv(name, raising=False)
+    connection._http.cache_clear()
     with MockServer(echo) as elsewhere:
         for name in ("http_proxy", "ALL_PROXY", "OPENAI_BASE_URL"):
             monkeypatch.setenv(name, elsewhere.url)

@@ -115,7 +115,7 @@ def _read_ids(path: Path, unless_any_in: Mapping[str, Reply]) -> set[str]:
         for line in file:
             try:
                 custom_id = msgspec.json.decode(line, type=_Posted).custom_id
-            except ValueError:
+            except (msgspec.DecodeError, ValueError):
                 return set()
             if custom_id in unless_any_in:
                 return set()
@@ -131,7 +131,7 @@ def _read_answers(path: Path) -> Iterator[tuple[str, Reply]]:
             answered = msgspec.json.decode(line, type=_Answered)
             if not (answered.response or answered.error):
                 raise ValueError("it has no response and no error")
-        except ValueError as error:
+        except (msgspec.DecodeError, ValueError) as error:
             raise DescriberError(f"{path}, line {number}: not a batch answer ({error}). Mend or delete it.") from error
         body = answered.response and answered.response.body
         yield answered.custom_id, read_reply(answered.error or body)

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from vidid.chat.backend import Choice, Kept, LiveChat, Prompt, Reply
 from vidid.chat.completions import complaint, read_reply
-from vidid.chat.connection import BUSY, Connection
+from vidid.chat.connection import BUSY, Connection, NoResponse
 from vidid.chat.dialect import MAX_TOKENS, TOO_LONG, Dialect, scaled
 from vidid.errors import DescriberError, UsageError
 
@@ -83,8 +83,8 @@ class Server(LiveChat):
         dialect = self._dialect
         try:
             response = self._connection.send("/chat/completions", dialect.body(prompt, self._model or ""), abandoned)
-        except TimeoutError:
-            return self._lose("the server timed out (if it is slow, set VIDID_REQUESTS=1)")
+        except NoResponse as error:
+            return self._lose(f"the server {error}")
         body = _json(response)
         reply = read_reply(body)
         if reply.ending != "error":
@@ -129,8 +129,10 @@ class Server(LiveChat):
         """None if the server is off, which matters only once there is something to send."""
         try:
             response = self._connection.send("/models", None, Event())
-        except (DescriberError, TimeoutError) as error:
-            self._why_not_send = str(error) or f"{self.name} timed out."
+        except NoResponse as error:
+            raise DescriberError(f"{self.name} {error}. Is it an OpenAI-compatible server?") from error
+        except DescriberError as error:
+            self._why_not_send = str(error)
             return None
         try:
             names = [model.id for model in msgspec.json.decode(response.content, type=_Models).data or ()]
