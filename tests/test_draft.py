@@ -9,7 +9,7 @@ from vidid.describe import phrasing
 from vidid.describe.arrivals import with_arrivals
 from vidid.describe.captioners import Present
 from vidid.describe.plan import moments, plan
-from vidid.metrics.script import Event, Judgement, score_script
+from vidid.metrics.script import Judgement, MainEvent, ScriptScore, score_script
 from vidid.records import Blank, Body, Description, Draft, Keyframe, Shot, Surveyed
 
 MAN, WOMAN = Present("man", "the bald man"), Present("woman", "the woman in blue")
@@ -76,11 +76,16 @@ def test_of_two_men_the_one_who_acts_is_not_guessed():
 
 
 def test_a_script_is_scored_by_events_in_gaps_true_lines_and_fillers():
-    events = [Event(0, 4, "A man opens a door."), Event(5, 9, "He runs away."), Event(30, 34, "He sits.")]
+    events = [MainEvent(0, 4, "A man opens a door."), MainEvent(5, 9, "He runs away."), MainEvent(30, 34, "He sits.")]
     texts = {1: "The man opens a door.", 3: "He holds a gun.", 6: "He flees.", 8: "He looks ahead."}
     lines = [Description(t, t, t + 1, text, text, [], 1 / t, "model", 0) for t, text in texts.items()]
-    score = score_script(events, lines, [Judgement(6, "He flees.", True, tells=[5])], [(0, 10)])
-    assert (score.events, score.told, score.true, score.fillers, score.judged, score.auc) == (2, 100, 50, 25, 1, 75)
+    verdicts = [
+        Judgement(3, "He holds a gun.", False, tells=[0], wrong_person=True),
+        Judgement(6, "He flees.", True, tells=[5]),
+        Judgement(8, "He looks ahead.", True, filler=True),
+    ]
+    score = score_script(events, lines, verdicts, [(0, 10)])
+    assert score == ScriptScore(events=2, told=50, lines=4, true=66.7, wrong_person=33.3, fillers=33.3, judged=3, auc=0)
 
 
 def test_nobody_does_anything_before_they_come_in():

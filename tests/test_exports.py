@@ -20,7 +20,6 @@ from vidid.errors import ModelError
 from vidid.export.__main__ import main as export
 from vidid.media.audio import read_sound
 from vidid.models.cache import CHECKPOINT_FILES, Export
-from vidid.models.checkpoint import Checkpoint
 from vidid.models.describer import Describer
 from vidid.models.registry import DETR, MINILM, RETINAFACE, SENTENCE_MODEL, TEXT_MODEL
 from vidid.models.runtime import Session
@@ -197,24 +196,3 @@ def test_whisper_hears_as_the_original(precision, near, tmp_path):
     theirs = logits[0, 3:-1, :50258].softmax(-1).detach().numpy()[np.arange(len(decoded.tokens)), decoded.tokens]
     assert np.median(np.abs(theirs - decoded.chances)) < near
     assert len(decoded.tokens) > 10
-
-
-def test_any_image_text_checkpoint_runs_through_transformers(tmp_path):
-    """A LLaVA with random weights, since the checkpoints to be had here need torchvision."""
-    tokenizer = transformers.AutoTokenizer.from_pretrained(SMALL_DESCRIBER)
-    template = "{% for x in messages[0].content %}{{ x.text or '<image>' }}{% endfor %}"
-    eye = transformers.CLIPImageProcessor(size={"shortest_edge": 32}, crop_size=32)
-    transformers.LlavaProcessor(eye, tokenizer, 16, "full", template, num_additional_image_tokens=1).save_pretrained(
-        tmp_path
-    )
-    tiny = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 2, "num_attention_heads": 2}
-    config = transformers.LlavaConfig(
-        vision_config=transformers.CLIPVisionConfig(image_size=32, patch_size=16, **tiny),
-        text_config=transformers.LlamaConfig(vocab_size=len(tokenizer), **tiny),
-        image_token_index=tokenizer.convert_tokens_to_ids("<image>"),
-        vision_feature_select_strategy="full",
-    )
-    torch.manual_seed(0)
-    transformers.LlavaForConditionalGeneration(config).save_pretrained(tmp_path)
-    answer = Checkpoint(str(tmp_path), "cpu").ask(PICTURES[:2], QUESTION)
-    assert answer.strip() and QUESTION not in answer

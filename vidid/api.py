@@ -4,6 +4,7 @@ from os import PathLike
 from pathlib import Path
 
 from vidid import running
+from vidid.media.sidecars import language_tag
 from vidid.models.loader import Models
 from vidid.progress import Reporter
 from vidid.settings import Device, IdMode, PresetName, describer_choice, subtitle_choice
@@ -37,14 +38,23 @@ def index(
     upgrade: bool = False,
     transcribe: bool | None = None,
     language: str | None = None,
+    describer_model: str | None = None,
+    brief: str | None = None,
+    script_language: str | None = None,
 ) -> Index:
-    """As `vidid index`, silently. A setting left as None keeps its last value; `subs=False` is --no-subs."""
+    """As `vidid index`, silently. A setting left as None keeps its last value; `subs=False` is --no-subs.
+
+    `brief` is the text itself. With a batch describer, the script is not there until every round has been answered.
+    """
     changes = {
         "subs": subtitle_choice(subs if isinstance(subs, bool) else _path(subs)),
         "subs_lang": subs_lang,
         "preset": preset,
         "describe": describe,
         "describer": describer_choice(_path(describer) if isinstance(describer, PathLike) else describer),
+        "describer_model": describer_model,
+        "brief": brief,
+        "script_language": script_language and language_tag(script_language),
         "ids": ids,
         "extended": extended,
         "wpm": wpm,

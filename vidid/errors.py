@@ -54,13 +54,3 @@ def unexpected(error: BaseException) -> str:
 
 class Conflict(InputError):
     """The index has changed since the editor last read it."""
-
-
-class Pending(VididError):
-    """Work waits for answers that come from outside. The message says which file to answer."""
-
-    exit_status = 0
-
-
-class DescriberError(InputError):
-    """A chat model gave nothing that can be used. It fails one video, and not the run."""

@@ -1,8 +1,10 @@
 """The stages, in order, with all that each reads and writes.
 
-    picture → clusters, figures → figure_owners, survey ─┬→ link, photographs → edit ─┬→ transcript, entities
-    subtitles, sound → words → speech → voices ──────────┴→ text → draft → fill ──────┴→ render
+    picture → clusters, figures → figure_owners, survey ─┬→ link, photographs ─┬→ edit ─┬→ transcript, entities
+    subtitles, sound → words → speech → voices ──────────┴→ text ─┬→ casting → observe ─┴→ write ─┬→ fill → render
+                                                                  └→ draft ───────────────────────┘
 
+A chat describer does `casting`, `observe` and `write`. The small describer does `draft`.
 `store/layout.py` has the files and `records.py` their records. `planning.py` decides which stages must run, and
 `running.py` runs them. The user's edits enter only at the stages that follow them, so an edit costs no inference.
 """
@@ -31,6 +33,7 @@ COMMANDS = {
 """The commands whose stages each command brings up to date."""
 TRANSCRIBING = "voices"
 """The last stage that `vidid transcribe` needs."""
+CHAT = ("describer", "describer_model", "brief", "script_language")
 
 # fmt: off
 STAGES = [
@@ -90,9 +93,19 @@ STAGES = [
           uses=(f.HEARD, f.SURVEY),
           writes=(f.NAMED_PEOPLE, f.FOUND_MENTIONS, f.THING_LABELS),
           settings=("kind", "vocabulary", "inference", "mentions"), models=(m.SIGLIP, m.DISTILBERT), revision=2),
+    Stage("casting", "describe",
+          needs=(f.FOUND_TRACKS, f.FOUND_PEOPLE, f.PORTRAITS, f.TRACK_VECTORS,
+                 f.FOUND_BODIES, f.FOUND_UNSEEN, f.FIGURE_TRACKS, f.FIGURES, f.FIGURE_VECTORS),
+          writes=(f.ROLES, f.CAST_CORRECTIONS),
+          settings=CHAT, consults=(NAMED_SERVER,), describer="chat", may_be_partial=True),
+    Stage("observe", "describe",
+          needs=(VIDEO, f.SHOTS, f.KEYFRAMES, f.FRAMES, f.FRAME_PICTURES, f.TEXT, f.DIALOGUE,
+                 f.FOUND_TRACKS, f.PORTRAITS, f.FOUND_BODIES, f.FIGURES, f.ROLES, f.CAST_CORRECTIONS),
+          writes=(f.OBSERVED, f.CORRECTIONS),
+          settings=CHAT, consults=(NAMED_SERVER, f.HEARD), describer="chat", may_be_partial=True),
     Stage("edit", "extract",
           needs=(PEOPLE_EDITS, f.DIALOGUE, f.FOUND_TRACKS, f.FOUND_PEOPLE, f.RECOGNISED, f.PORTRAITS, f.TRACK_VECTORS),
-          uses=(f.NAMED_PEOPLE, f.FOUND_BODIES, f.FOUND_UNSEEN, f.FIGURES, f.FIGURE_VECTORS),
+          uses=(f.NAMED_PEOPLE, f.FOUND_BODIES, f.FOUND_UNSEEN, f.FIGURES, f.FIGURE_VECTORS, f.ROLES, f.CORRECTIONS),
           writes=(f.TRACKS, f.BODIES, f.PEOPLE, f.UNSEEN),
           models=(m.SIGLIP,), follows_edits=True),
     Stage("transcript", "extract",
@@ -104,21 +117,26 @@ STAGES = [
           uses=(f.SURVEY,),
           writes=(f.MENTIONS, f.LABELS, f.ENTITIES, f.ENTITIES_SRT),
           settings=("kind",), follows_edits=True),
+    Stage("write", "describe",
+          needs=(f.SHOTS, f.DIALOGUE, f.ROLES, f.OBSERVED),
+          writes=(f.WRITTEN,),
+          settings=CHAT, consults=(NAMED_SERVER, SCRIPT_EDITS, f.PEOPLE, f.UNSEEN, f.HEARD, "wpm"),
+          describer="chat", may_be_partial=True),
     Stage("draft", "describe",
           needs=(f.DIALOGUE, f.TEXT, f.SURVEY, f.SHOTS, f.KEYFRAMES, f.KEYFRAME_VECTORS, f.FRAMES, f.FRAME_PICTURES,
                  f.FOUND_TRACKS, f.FOUND_PEOPLE, f.FOUND_BODIES, f.FOUND_UNSEEN),
           writes=(f.DRAFTS,),
-          settings=("describer", "describer_model", "extended", "seconds_per_line", "frames_per_line"),
-          consults=(NAMED_SERVER,), models=(m.SMOLVLM, m.SIGLIP), revision=2),
+          settings=(*CHAT, "extended", "seconds_per_line", "frames_per_line"),
+          models=(m.SMOLVLM, m.SIGLIP), describer="small", revision=2),
     Stage("fill", "describe",
-          needs=(f.DRAFTS, f.SHOTS, f.KEYFRAME_VECTORS, f.TRACK_VECTORS,
+          needs=(f.WRITTEN, f.DRAFTS, f.SHOTS, f.KEYFRAME_VECTORS, f.TRACK_VECTORS,
                  f.FOUND_TRACKS, f.FOUND_PEOPLE, f.FOUND_BODIES, f.FOUND_UNSEEN),
           writes=(f.FILLED_DRAFTS,),
-          models=(m.FILLIN, m.DISTILBERT, m.SIGLIP), revision=2),
+          consults=("describer",), models=(m.FILLIN, m.DISTILBERT, m.SIGLIP), revision=2),
     Stage("render", "describe",
           needs=(f.SHOTS, f.DIALOGUE, f.TEXT, f.FOUND_TRACKS, f.TRACKS, f.BODIES, f.PEOPLE, f.UNSEEN),
-          uses=(SCRIPT_EDITS, f.FILLED_DRAFTS), consults=(f.FOUND_BODIES,),
-          writes=(f.DESCRIPTIONS, f.DESCRIPTIONS_SRT, f.OMITTED, f.PROVENANCE),
-          settings=("ids", "wpm", "extended"), follows_edits=True),
+          uses=(SCRIPT_EDITS, f.FILLED_DRAFTS, f.OBSERVED), consults=(f.FOUND_BODIES, f.ROLES, f.CORRECTIONS),
+          writes=(f.EVENTS, f.DESCRIPTIONS, f.DESCRIPTIONS_SRT, f.OMITTED, f.PROVENANCE),
+          settings=("ids", "wpm", "extended"), revision=2, follows_edits=True),
 ]
 # fmt: on

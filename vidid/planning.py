@@ -37,7 +37,7 @@ def plan(
 ) -> list[Step]:
     """In order. `inputs` has the digest of all that exists. Plan again after each step: it may change nothing."""
     digests = up_to_date(stages, manifest, inputs)
-    stale = {stage.name: why_stale(stage, manifest, settings, inputs, digests) for stage in stages}
+    stale = staleness(stages, manifest, settings, inputs)
     reasons: dict[str, str] = {}
     needed = _with_needs(stages, wanted.stages)
     for stage in stages:
@@ -55,7 +55,7 @@ def plan(
             for earlier in _never_run(stages, stage, manifest):
                 reasons.setdefault(earlier.name, f"{stage.name} needs it")
             reasons[stage.name] = reason
-        elif _can_follow(stage, manifest, digests) and not _is_held_up(stage, stages, manifest, stale):
+        elif _can_follow(stage, manifest, digests) and not is_unfinished(stage.command, stages, manifest, stale):
             reasons[stage.name] = reason
     return [Step(stage, reasons[stage.name]) for stage in stages if stage.name in reasons]
 
@@ -72,7 +72,21 @@ def up_to_date(stages: Sequence[Stage], manifest: Manifest, inputs: Mapping[str,
     return digests
 
 
-def why_stale(
+def staleness(
+    stages: Sequence[Stage], manifest: Manifest, settings: Mapping[str, Any], inputs: Mapping[str, str]
+) -> dict[str, str | None]:
+    """For each stage, why it is stale if it is."""
+    digests = up_to_date(stages, manifest, inputs)
+    return {stage.name: _why_stale(stage, manifest, settings, inputs, digests) for stage in stages}
+
+
+def is_unfinished(command: str, stages: Sequence[Stage], manifest: Manifest, stale: Mapping[str, str | None]) -> bool:
+    """Whether the command has been begun, and has work left. Its files are then kept as they are."""
+    own = [stage.name for stage in stages if stage.command == command and not stage.follows_edits]
+    return any(name in manifest.stages for name in own) and any(stale[name] for name in own)
+
+
+def _why_stale(
     stage: Stage, manifest: Manifest, settings: Mapping[str, Any], inputs: Mapping[str, str], digests: Mapping[str, str]
 ) -> str | None:
     run = manifest.stages.get(stage.name)
@@ -117,14 +131,3 @@ def _can_follow(stage: Stage, manifest: Manifest, digests: Mapping[str, str]) ->
     is_ready = all(need.name in digests for need in stage.needs if isinstance(need, Stored))
     has_news = not stage.uses or any(source.name in digests for source in stage.uses)
     return stage.follows_edits and is_ready and (stage.name in manifest.stages or has_news)
-
-
-def _is_held_up(stage: Stage, stages: Sequence[Stage], manifest: Manifest, stale: Mapping[str, str | None]) -> bool:
-    """Its files are kept as they are while its command has work to redo."""
-    return any(
-        other.command == stage.command
-        and not other.follows_edits
-        and other.name in manifest.stages
-        and stale[other.name]
-        for other in stages
-    )

@@ -16,13 +16,18 @@ WORK_LAYOUT = 2
 SET_LINES = 5
 """Lines that the fill-in model reads together, and within which local ids hold."""
 
+DOUBTFUL = 0.7
+"""A line or an event with less confidence needs a second look."""
+
 KEYFRAMES, PORTRAITS, FIGURES = "keyframes", "portraits", "figures"
 
 Box = tuple[float, float, float, float]
 Span = tuple[int, int]
 Spot = tuple[float, float, float]
 """A time, and a point (x, y) inside a face."""
-LineKind = Literal["picture", "text"]
+EventKind = Literal["action", "setting", "writing"]
+LineKind = Literal["picture", "text", "event"]
+"""A line on the picture, a reading of its writing, or an event that the writer left untold."""
 
 
 class Source(Struct):
@@ -148,6 +153,11 @@ def all_tracks(faces: Iterable[Track], bodies: Iterable[Body]) -> list[Track]:
     return [*faces, *(body.as_track() for body in bodies)]
 
 
+def distinct_tracks(faces: Iterable[Track], bodies: Iterable[Body]) -> list[Track]:
+    """Each appearance once: the faces, and the bodies whose face is not seen."""
+    return all_tracks(faces, (body for body in bodies if not body.track))
+
+
 class Suggestion(Struct):
     name: str
     confidence: float
@@ -235,6 +245,27 @@ class ScreenText(Struct):
     box: Box
     confidence: float
     kind: Literal["title", "credits", "subtitle", "logo", "incidental"] = "incidental"
+
+
+class Event(Struct):
+    """What is seen, whether or not a line tells it."""
+
+    id: int
+    start: float
+    end: float
+    text: str
+    template: str
+    people: list[str]
+    kind: EventKind
+    importance: Literal[1, 2, 3]
+    """3 is the highest."""
+    said: bool
+    """Whether the sound already tells it."""
+    confidence: float
+
+    @property
+    def is_doubtful(self) -> bool:
+        return self.confidence < DOUBTFUL
 
 
 class Description(Struct):
@@ -329,6 +360,24 @@ class Recognised(Struct):
     is_sure: bool
 
 
+class Role(Struct):
+    """A person as a chat describer knows them."""
+
+    id: str
+    label: str
+    introduction: str
+    """The label as it is first said."""
+    name: str | None = None
+    """From the user's brief."""
+
+
+class Correction(Struct):
+    """Whose a track is, by a chat describer."""
+
+    track: int
+    person: str | None
+
+
 class Surveyed(Struct):
     """What one keyframe shows of the things that this film has."""
 
@@ -364,6 +413,16 @@ class Draft(Struct):
     """The creature or thing that it is about, as it is worded: "a white rabbit"."""
     others: list[str] = []
     """The describer's other candidates, in plain words."""
+    events: list[int] = []
+    """Those that it tells, if a chat describer wrote it. Such a line's words are never changed."""
+    importance: int = 1
+    pronoun: str | None = None
+    follows: float | None = None
+    """The pronoun may open the line if the one spoken before it is the draft with this time."""
+
+    @property
+    def templates(self) -> list[str]:
+        return [wording.format(*(f"[{blank.person}]" for blank in self.blanks)) for wording in self.wordings]
 
 
 class Occasion(Struct, frozen=True):

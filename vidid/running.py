@@ -12,12 +12,13 @@ import msgspec
 
 from vidid import pipeline
 from vidid.atomic import digest
+from vidid.chat.asking import Forecast, Usage
 from vidid.errors import DescriberError, InputError, Pending
 from vidid.models.loader import Models
-from vidid.planning import Step, Wanted, is_outdated, plan, up_to_date, why_stale
+from vidid.planning import Step, Wanted, is_outdated, is_unfinished, plan, staleness, up_to_date
 from vidid.progress import Reporter
 from vidid.records import FORMAT, WORK_LAYOUT, Edits, Manifest, Source, StageRun
-from vidid.settings import Settings, remembered
+from vidid.settings import Settings, check_describer, is_chat, remembered
 from vidid.stages.declaration import NAMED_SERVER, VIDEO, Stage
 from vidid.stages.external import Given, source_of, users_edits, users_files
 from vidid.stages.job import Job
@@ -50,6 +51,9 @@ class Outcome:
     is_partial: bool = False
     waiting: str | None = None
     """What a pending stage waits for."""
+    usage: Usage = field(default_factory=Usage)
+    forecast: Forecast | None = None
+    """What a chat describer was sent, and in a dry run what it would be."""
     outdated: list[str] = field(default_factory=list)
     """The stages that `--upgrade` would add or redo."""
 
@@ -131,7 +135,9 @@ class _State:
         last = remembered(stored.settings if stored else {}, is_same_video)
         settings = last.changed(order.changes)
         named = {name for name, value in order.changes.items() if value is not None}
+        check_describer(settings, named)
         self._settings = settings.values()
+        self._describer = "chat" if is_chat(settings.describer) else "small"
         self.has_changed = stored is None or stored.source != source or last != settings
         self.manifest = stored or Manifest(FORMAT, source, work_layout=WORK_LAYOUT)
         self.manifest.source = source
@@ -169,7 +175,7 @@ class _State:
                 self._wanted.forced.discard(stage.name)
                 self._outcome.stages.setdefault(stage.name, steps[0].reason)
         if isinstance(failure, DescriberError):
-            raise failure
+            raise DescriberError(f"{self.manifest.source.path}: {failure}") from failure
         self._outcome.waiting = str(failure) if failure else None
         if saves:
             writer.save(self.manifest)
@@ -180,14 +186,22 @@ class _State:
             if isinstance(file, layout.Pictures):
                 staging.begin_pictures(file)
         job = self._job(stage, staging)
-        _function(stage, "run")(job)
+        if stage.describer in (None, self._describer):
+            _function(stage, "run")(job)
+        else:
+            for file in stage.writes:
+                job.write(file, [])
+        models = list(job.opened.values())
+        if stage.describer == self._describer == "chat":
+            self._outcome.usage += job.asker.usage
+            models.append(self._settings["describer_model"] or self._settings["describer"])
         device = None
         if job.opened:
             device = "cpu" if all(model.cpu_only for model in job.opened) else self._models.device
         self.manifest.stages.pop(stage.name, None)
         self.manifest.stages[stage.name] = StageRun(
             settings=self._settings_of(stage),
-            models=list(job.opened.values()),
+            models=models,
             inputs=self._inputs_of(stage),
             device=device,
             seconds=round(time.perf_counter() - began, 2),
@@ -197,7 +211,16 @@ class _State:
         )
 
     def forecast(self) -> Outcome:
-        self._outcome.stages = {step.stage.name: step.reason for step in self.plan()}
+        coming: set[object] = set()
+        for step in self.plan():
+            stage, reason = step.stage, step.reason
+            if stage.describer == self._describer == "chat":
+                is_ready = coming.isdisjoint(stage.needs)
+                forecast = _function(stage, "forecast")(self._job(stage, Staging(Path())), is_ready)
+                self._outcome.forecast = forecast + (self._outcome.forecast or Forecast())
+                reason += f" ({forecast})"
+            self._outcome.stages[stage.name] = reason
+            coming.update(stage.writes)
         return self.finish()
 
     def finish(self) -> Outcome:
@@ -213,12 +236,8 @@ class _State:
 
     @property
     def script_is_out_of_date(self) -> bool:
-        inputs, digests = self._inputs(), self.digests()
-        return any(
-            why_stale(stage, self.manifest, self._settings, inputs, digests)
-            for stage in pipeline.STAGES
-            if stage.command == "describe" and stage.name in self.manifest.stages
-        )
+        stale = staleness(pipeline.STAGES, self.manifest, self._settings, self._inputs())
+        return is_unfinished("describe", pipeline.STAGES, self.manifest, stale)
 
     def warn_of_script(self) -> None:
         if self.script_is_out_of_date and not self._outcome.waiting:

@@ -1,6 +1,7 @@
 """What a user can set. An index remembers these, and a setting left out keeps its last value."""
 
 import os
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -17,6 +18,7 @@ CLEARED_BY_EMPTY = (
     "face_model",
     "cast",
     "describer_model",
+    "brief",
     "start_timecode",
     "subs_encoding",
     "language",
@@ -27,6 +29,8 @@ OF_ONE_VIDEO = ("subs", "subs_track", "subs_encoding", "subs_offset", "audio_tra
 """Settings that are forgotten when another video takes the name."""
 THROUGH_TRANSFORMERS = "transformers:"
 """Before a describer that is to be run by that library."""
+IN_BATCHES = "batch:"
+"""Before a folder in which requests wait for their answers."""
 FILTERS = ("animacy", "hypernym")
 PresetName = Literal["fast", "balanced", "best"]
 
@@ -91,13 +95,21 @@ class Settings(Struct, frozen=True):
     describe: bool = True
     describer: str = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
     describer_model: str | None = None
-    """Which of a server's models to ask, when `describer` is a URL."""
+    """Which model to ask, when `describer` is a server or a folder of batches."""
+    brief: str | None = None
+    """The content of the user's file."""
+    script_language: str = "en"
     extended: bool = False
     ids: IdMode = "names"
     wpm: Annotated[int, Meta(ge=60, le=400)] = 180
     """Words a minute: a describer's usual pace."""
     start_timecode: Annotated[str, Meta(pattern=r"^\d\d:[0-5]\d:[0-5]\d[:;]\d\d$")] | None = None
     """The first frame's timecode, in place of the file's own."""
+
+    @property
+    def language_written(self) -> str:
+        """The small describer writes only English."""
+        return self.script_language if is_chat(self.describer) else "en"
 
     def values(self) -> dict[str, Any]:
         """With those that the preset stands for."""
@@ -124,8 +136,17 @@ def remembered(stored: dict[str, Any], is_same_video: bool) -> Settings:
     return Settings().changed(stored)
 
 
+def check_describer(settings: Settings, named: Collection[str]) -> None:
+    """Refuse, before any work, what this command asks of a describer that cannot do it."""
+    wishes = {"brief": settings.brief, "script_language": settings.script_language != "en"}
+    for name in (name for name, is_wished in wishes.items() if is_wished and name in named):
+        if not is_chat(settings.describer):
+            advice = "Give --describer a URL, batch:DIR or transformers:MODEL."
+            raise UsageError(f"--{name.replace('_', '-')} needs a chat model. {advice}")
+
+
 def is_chat(describer: str) -> bool:
-    return is_server(describer) or describer.startswith(THROUGH_TRANSFORMERS)
+    return is_server(describer) or describer.startswith((THROUGH_TRANSFORMERS, IN_BATCHES))
 
 
 def is_server(describer: str) -> bool:
@@ -140,6 +161,8 @@ def model_name(given: str | Path | None) -> str | None:
         raise UsageError("the index would store the password in this URL. Put a key in VIDID_API_KEY instead.")
     if str(given).startswith(THROUGH_TRANSFORMERS):
         return f"{THROUGH_TRANSFORMERS}{model_name(str(given).removeprefix(THROUGH_TRANSFORMERS))}"
+    if batches := str(given).startswith(IN_BATCHES) and str(given).removeprefix(IN_BATCHES):
+        return f"{IN_BATCHES}{Path(batches).expanduser().resolve()}"
     folder = Path(given).expanduser()
     return str(folder.resolve()) if str(given) and folder.exists() else str(given)
 

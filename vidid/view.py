@@ -52,6 +52,7 @@ class Index:
     transcript = _Records(layout.TRANSCRIPT)
     speakers = _Records(layout.SPEAKERS)
     text = _Records(layout.TEXT)
+    events = _Records(layout.EVENTS)
     descriptions = _Records(layout.DESCRIPTIONS)
     omitted = _Records(layout.OMITTED)
     mentions = _Records(layout.MENTIONS)
@@ -144,7 +145,9 @@ class Index:
         speakers = self.folder.optional(layout.SPEAKERS) or []
         omitted = self.folder.optional(layout.OMITTED) or []
         entries = transcript.entries(self.utterances, speakers, self.everyone, self.script, omitted, self.text)
-        return transcript.document(page_format, Path(self.manifest.source.path).name, entries)
+        return transcript.document(
+            page_format, Path(self.manifest.source.path).name, entries, self.settings.language_written
+        )
 
     def exported(self, script_format: str, start: str | None = None, rate: float | None = None) -> str | bytes:
         return exported(script_format, self.descriptions, programme(script_format, self, start, rate))
@@ -167,4 +170,4 @@ def programme(
         return Programme(timebase)
     occasions = {line.description.start: line.provenance.occasion for line in index.lines}
     readings = [time for time, occasion in occasions.items() if occasion and occasion.kind == "text"]
-    return Programme(timebase, index.dialogue, readings, source.duration)
+    return Programme(timebase, index.dialogue, readings, source.duration, index.settings.language_written)

@@ -1,10 +1,13 @@
 """The one way to ask a chat model: texts, pictures and a JSON schema go in, and JSON comes out."""
 
+import re
 from collections.abc import Callable
 from importlib import import_module
+from pathlib import Path
 
 from vidid.chat.backend import Chat, Choice
 from vidid.errors import UsageError
+from vidid.records import Source
 
 BACKENDS = {
     "http://": "vidid.chat.server:Server",
@@ -13,16 +16,19 @@ BACKENDS = {
     "transformers:": "vidid.chat.checkpoint:Checkpoint",
 }
 """How a describer's name begins, and the class for it. They are named in strings since `openai` is slow to import."""
+NAME_LETTERS = 40
+"""Of a video's name, in the names of its batch files."""
 
 
-def is_chat(describer: str) -> bool:
-    return describer.startswith(tuple(BACKENDS))
+def batch_label(source: Source) -> str:
+    name = re.sub(r"[^\w-]+", "_", Path(source.path).stem)[:NAME_LETTERS]
+    return f"{name}-{source.fingerprint[:8]}"
 
 
 def open_chat(describer: str, model: str | None, may_send: bool, label: str, device: Callable[[], str]) -> Chat:
     """Contacts nothing and loads nothing. `Choice` says what the arguments mean."""
     for prefix, backend in BACKENDS.items():
-        if describer.startswith(prefix):
+        if describer.lower().startswith(prefix):
             module, name = backend.split(":")
             return getattr(import_module(module), name)(Choice(describer, model, may_send, label, device))
     raise UsageError(f"{describer}: a chat model is named by a URL, batch:DIR or transformers:MODEL.")

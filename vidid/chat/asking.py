@@ -25,9 +25,32 @@ class Usage:
     tokens_in: int = 0
     tokens_out: int = 0
 
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.requests + other.requests, self.tokens_in + other.tokens_in, self.tokens_out + other.tokens_out
+        )
+
     def __str__(self) -> str:
         noun = "request" if self.requests == 1 else "requests"
         return f"{self.requests:,} {noun}, {self.tokens_in:,} tokens in and {self.tokens_out:,} out"
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """What would be sent."""
+
+    requests: int = 0
+    pictures: int = 0
+    is_exact: bool = True
+
+    def __add__(self, other: "Forecast") -> "Forecast":
+        return Forecast(
+            self.requests + other.requests, self.pictures + other.pictures, self.is_exact and other.is_exact
+        )
+
+    def __str__(self) -> str:
+        noun = "request" if self.requests == 1 else "requests"
+        return f"{'' if self.is_exact else 'about '}{self.requests:,} {noun} with {self.pictures:,} pictures"
 
 
 class Asker:
@@ -41,8 +64,10 @@ class Asker:
         self._warn = warn
         self._warned: set[str] = set()
 
-    def ask(self, round_name: str, title: str, requests: Sequence[Request[Answer]]) -> list[Answer | None]:
-        """The answers in the requests' order, with None and a warning for each that could not be had."""
+    def ask(
+        self, round_name: str, title: str, requests: Sequence[Request[Answer]], is_essential: bool = True
+    ) -> list[Answer | None]:
+        """The answers in order, with None and a warning for each that is lost. An essential round needs one."""
         if not requests:
             return []
         identity = self._chat.identity(self._kept, may_contact=True)
@@ -53,7 +78,7 @@ class Asker:
                 self._ask_live(self._chat, title, eye, still_open)
             elif isinstance(self._chat, DeferredChat):
                 self._ask_deferred(self._chat, round_name, title, eye, still_open)
-        self._report_faults(questions)
+        self._report_faults(questions, is_essential)
         return [question.answer for question in questions]
 
     def unanswered(self, requests: Sequence[Request[Answer]]) -> list[Request[Answer]]:
@@ -65,6 +90,10 @@ class Asker:
             for question in questions:
                 _take_received(question, received)
         return [question.request for question in questions if question.is_open]
+
+    def forecast(self, requests: Sequence[Request[Answer]]) -> Forecast:
+        left = self.unanswered(requests)
+        return Forecast(len(left), sum(not isinstance(part, str) for request in left for part in request.parts))
 
     def _ask_live(self, chat: LiveChat, title: str, eye: Question[Any], questions: Sequence[Question[Any]]) -> None:
         if eye.is_open:
@@ -132,9 +161,9 @@ class Asker:
             raise self._failure(f"failed the eye test: {mistakes}. {eye_test.ADVICE}")
         eye.keep()
 
-    def _report_faults(self, questions: Sequence[Question[Any]]) -> None:
+    def _report_faults(self, questions: Sequence[Question[Any]], is_essential: bool) -> None:
         failed = [question for question in questions if question.answer is None]
-        if len(failed) == len(questions):
+        if is_essential and len(failed) == len(questions):
             for question in failed:
                 question.forget()  # or the round would go on failing once its cause was mended
             commonest, _ = Counter(question.fault for question in failed).most_common(1)[0]

@@ -46,7 +46,7 @@ def _messages(prompt: Prompt) -> list[dict[str, Any]]:
 @lru_cache(maxsize=1)
 def _loaded(name: str, device: str) -> tuple[Any, Any]:
     try:
-        from transformers import AutoModelForImageTextToText, AutoProcessor
+        from transformers import AutoModelForImageTextToText, AutoProcessor  # noqa: PLC0415
 
         processor = AutoProcessor.from_pretrained(name)
         dtype = "auto" if device == "cuda" else "float32"

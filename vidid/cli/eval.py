@@ -1,15 +1,17 @@
 """`vidid eval`"""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
 import typer
 
-from vidid.api import open_index
+from vidid.chat import batch_label, open_chat
+from vidid.chat.asking import Asker
 from vidid.cli import options as o
-from vidid.cli.console import complain, emit
-from vidid.errors import InputError
+from vidid.cli.console import ConsoleReporter, complain, emit
+from vidid.errors import InputError, Pending, UsageError
 from vidid.fillin.scripts import read_script
 from vidid.media.files import VIDEO_SUFFIXES
 from vidid.media.text import read_records, read_text
@@ -17,12 +19,20 @@ from vidid.metrics.captions import score_captions
 from vidid.metrics.coref import read_chains, score_coref
 from vidid.metrics.fillin import score_fillin
 from vidid.metrics.id_files import paired_sets
+from vidid.metrics.judge import Judge
 from vidid.metrics.labels import ShotLabel, score_labels
 from vidid.metrics.people import LabelledFace, score_people
-from vidid.metrics.script import Event, Judgement, score_script
+from vidid.metrics.script import Judgement, MainEvent, judgement_of, score_script
 from vidid.metrics.speech import plain_words, read_turns, score_speakers, score_words
-from vidid.records import SET_LINES
+from vidid.models.loader import Models
+from vidid.outputs import Output
+from vidid.progress import Reporter
+from vidid.records import SET_LINES, Description
 from vidid.script.formats import parse_script, read_descriptions
+from vidid.settings import model_name
+from vidid.store import layout
+from vidid.store.journal import Journal
+from vidid.view import Index
 
 app = typer.Typer(no_args_is_help=True)
 
@@ -48,7 +58,7 @@ def people(
     quiet: o.Quiet = False,
 ) -> None:
     """B³ precision, recall and F1, from 0 to 1, of an index's people. A face not found is a miss."""
-    tracks = open_index(video, index_dir=index_dir).tracks
+    tracks = Index.of(video, index_dir).tracks
     _report(score_people(read_records(gold, LabelledFace, encoding), tracks), json)
 
 
@@ -122,27 +132,59 @@ def script(
             metavar="FILE", help="JSONL: each line's start and text, true, filler, and the events that it tells."
         ),
     ] = None,
+    video: Annotated[
+        Path | None, typer.Option("--video", metavar="VIDEO", help="The indexed video of a script file.")
+    ] = None,
+    judge: Annotated[
+        str | None,
+        typer.Option(
+            metavar="MODEL", help="Judges the lines that have no judgement: a URL, batch:DIR or transformers:."
+        ),
+    ] = None,
+    judge_model: Annotated[str | None, typer.Option(metavar="NAME", help="Which of its models to ask.")] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write the judgements.")] = None,
+    overwrite: o.Overwrite = False,
     index_dir: o.IndexDir = None,
     encoding: o.Encoding = None,
     json: o.Json = False,
+    quiet: o.Quiet = False,
 ) -> None:
-    """Events told, lines true and fillers, in percent."""
-    if script.is_dir() or script.suffix.lower() in VIDEO_SUFFIXES:
-        index = open_index(script, index_dir=index_dir)
-        lines, gaps = index.descriptions, index.gaps
-    else:
-        lines, gaps = read_descriptions(script, encoding), None
-    score = score_script(
-        read_records(events, Event, encoding),
-        lines,
-        read_records(judgements, Judgement, encoding) if judgements else [],
-        gaps,
-    )
+    """Events told, lines true, wrong people and fillers, in percent."""
+    is_video = script.is_dir() or script.suffix.lower() in VIDEO_SUFFIXES
+    film = script if is_video else video
+    index = Index.of(film, index_dir) if film else None
+    inputs = [events, script, judgements, index.folder if index else None]
+    target = Output(output, overwrite, inputs, index_dir) if output else None
+    lines = index.descriptions if index and is_video else read_descriptions(script, encoding)
+    listed = read_records(events, MainEvent, encoding)
+    verdicts = read_records(judgements, Judgement, encoding) if judgements else []
+    if judge:
+        if index is None:
+            raise UsageError("a judge needs the frames. Give --video.")
+        left = [line for line in lines if not judgement_of(line, verdicts)]
+        verdicts += _judged(left, Judge(index, listed, lines), judge, judge_model, ConsoleReporter(quiet))
+    if target:
+        target.write(msgspec.json.Encoder().encode_lines(verdicts))
+    score = score_script(listed, lines, verdicts, index.gaps if index else None)
     if score.judged < score.lines:
-        complain(
-            "warning", f"{score.lines - score.judged} lines have no judgement. Matching their words is only a guide."
-        )
+        complain("warning", f"{score.lines - score.judged} lines have no judgement, and are left out. Give --judge.")
     _report(score, json)
+
+
+def _judged(
+    lines: list[Description], judge: Judge, name: str, model: str | None, reporter: Reporter
+) -> list[Judgement]:
+    """The answers are kept in the index, beside the describer's."""
+    index = judge.index
+    chat = open_chat(model_name(name) or name, model, True, batch_label(index.manifest.source), lambda: Models().device)
+    asker = Asker(chat, Journal(index.path / layout.ANSWERS, str), reporter, reporter.warning)
+    try:
+        judgements = judge.judge(lines, asker)
+    except Pending as waiting:
+        print(waiting, file=sys.stderr)
+        raise typer.Exit from waiting
+    reporter.notice(f"The judge had {asker.usage}")
+    return judgements
 
 
 @app.command()

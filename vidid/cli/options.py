@@ -11,8 +11,9 @@ from typer import Argument, Option
 from vidid.clock import TIME, parse_time
 from vidid.errors import UsageError
 from vidid.link.species import check_kinds
+from vidid.media.brief import read_brief
 from vidid.media.photographs import cast_photographs
-from vidid.media.sidecars import language_code
+from vidid.media.sidecars import language_code, language_tag
 from vidid.media.vocabulary import read_vocabulary
 from vidid.models.registry import FACE_MODEL
 from vidid.settings import (
@@ -113,13 +114,13 @@ Describer = Annotated[
     str | None,
     _setting(
         "Models",
-        "A SmolVLM2 hub id or folder, transformers: and any image-text one, or an OpenAI-compatible server's URL.",
+        "A SmolVLM2 hub id or folder, or a chat model: a URL, batch:DIR or transformers:MODEL. Also VIDID_DESCRIBER.",
         DEFAULT.describer,
         metavar="MODEL",
     ),
 ]
 DescriberModel = Annotated[
-    str | None, _setting("Models", "Which of the server's models to ask.", "its only one", metavar="NAME")
+    str | None, _setting("Models", "Which model of a server or a batch to ask.", "its only one", metavar="NAME")
 ]
 
 Kind = Annotated[
@@ -141,11 +142,17 @@ Mentions = Annotated[
 Ids = Annotated[IdMode | None, _setting("Script", "How people are called.", DEFAULT.ids)]
 Extended = Annotated[
     bool | None,
-    _setting("Script", "Describe every shot, pausing the film where needed.", None, "--extended/--no-extended"),
+    _setting("Script", "Tell all that matters, pausing the film where needed.", None, "--extended/--no-extended"),
 ]
 StartTimecode = Annotated[
     str | None,
     _setting("Script", "The first frame's timecode. For drop-frame, HH:MM:SS;FF.", "the file's", metavar="HH:MM:SS:FF"),
+]
+Brief = Annotated[
+    str | None, _setting("Script", "Text for a chat describer: cast, glossary, house style, audience.", metavar="FILE")
+]
+ScriptLanguage = Annotated[
+    str | None, _setting("Script", "For a chat describer to write in.", DEFAULT.script_language, metavar="CODE")
 ]
 Wpm = Annotated[int | None, _setting("Script", "Words a minute, at most.", DEFAULT.wpm)]
 
@@ -162,7 +169,8 @@ PEOPLE = {
 LINKING = {"kind": Kind, "vocabulary": Vocabulary, "encoding": Encoding, "inference": Infer, "mentions": Mentions}
 SCRIPT = {
     "preset": Preset, "ids": Ids, "extended": Extended, "wpm": Wpm, "describer": Describer,
-    "describer_model": DescriberModel, "start_timecode": StartTimecode,
+    "describer_model": DescriberModel, "start_timecode": StartTimecode, "brief": Brief,
+    "script_language": ScriptLanguage, "encoding": Encoding,
 }  # fmt: skip
 RUNNING = {
     "upgrade": Upgrade, "dry_run": DryRun, "json": Json, "index_dir": IndexDir, "device": OnDevice, "force": Force,
@@ -217,6 +225,9 @@ def changes(arguments: dict[str, Any]) -> dict[str, Any]:
     given |= _link_settings(given.get("kind"), given.get("mentions"))
     if given.get("vocabulary"):
         given["vocabulary"] = read_vocabulary(given["vocabulary"], arguments.get("encoding"))
+    if given.get("brief"):
+        given["brief"] = read_brief(Path(given["brief"]), arguments.get("encoding"))
+    given["script_language"] = given.get("script_language") and language_tag(given["script_language"])
     DEFAULT.changed(given)
     return given
 

@@ -111,6 +111,10 @@ class Runner:
             summary = f"would run {', '.join(outcome.stages)}"
         else:
             summary = f"{_contents(Path(result.index or ''))} in {done.seconds:.1f} s"
+        if outcome.usage.requests:
+            summary += f". The describer had {outcome.usage}"
+        if outcome.forecast:
+            summary += f". The describer would get {outcome.forecast}"
         if outcome.outdated:
             summary += f". This version does better: `vidid index --upgrade` would run {', '.join(outcome.outdated)}"
         if self._order.dry_run:

@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from PIL import Image
 
 from vidid.describe import phrasing
-from vidid.describe.captioners import Candidate, Captioner, Context, Frame, Present
+from vidid.describe.captioners import Candidate, Context, Frame, Present
+from vidid.describe.captioners.onnx import OnnxCaptioner
 from vidid.describe.grounding import Grounding, confidence
 from vidid.describe.plan import Moment
 from vidid.english.film_words import PLACES
@@ -46,7 +47,7 @@ UNTOLD = ("The view changes.", "The view changes again.")
 
 @dataclasses.dataclass
 class Drafter:
-    captioner: Captioner
+    captioner: OnnxCaptioner
     grounding: Grounding
     every: Sequence[Moment]
     flipbook: Sequence[Keyframe]
@@ -72,7 +73,7 @@ class Drafter:
         """Shown only a landscape, a small describer puts people in it."""
         is_empty = not moment.figures and all(each.startswith("place:") for each in moment.seen.names)
         is_landscape = is_empty and moment.seen.place and self._anyone(moment.stretch.row) > MAX_SUBJECT_RANK
-        return self.captioner.is_trusted or not is_landscape
+        return not is_landscape
 
     def _without_false_herd(self, moment: Moment) -> Moment:
         """A film's one dragon tips any flock of birds toward dragons. So several must be plain to see unaided."""
@@ -97,10 +98,7 @@ class Drafter:
             Present(noun_of(label), label, {x.time: box for x in frames if (box := track.box_at(x.time))})
             for label, track in zip(labels, moment.figures, strict=True)
         ]
-        if (
-            not (people or moment.creature or self.captioner.is_trusted)
-            and self._anyone(stretch.row) <= MAX_SUBJECT_RANK
-        ):
+        if not (people or moment.creature) and self._anyone(stretch.row) <= MAX_SUBJECT_RANK:
             people = [Present("person", "the person")]  # whom the detectors missed
         near = (stretch.start - NEAR_SECONDS, stretch.end + NEAR_SECONDS)
         creature = _name(moment.creature) if moment.creature else None
@@ -108,7 +106,6 @@ class Drafter:
             creature,
             [_name(each) for each in moment.seen.names if each.startswith("thing:")],
             [" ".join(x.text.split()) for x in self.speech if x.text and overlap(near, (x.start, x.end)) > 0],
-            list(map(self._plain, earlier[-3:])),
             partial(self.grounding.verb_fit, stretch.row, bool(creature and not people)),
             self.grounding.herd(creature, stretch.row) if creature else None,
             _name(facing) if (facing := self._creature_nearby(moment, 1)) else None,
@@ -119,7 +116,7 @@ class Drafter:
             if drafts and drafts[-1].confidence >= GOOD_CONFIDENCE:
                 break
         drafts.sort(key=lambda each: -each.confidence)
-        if drafts and (self.captioner.is_trusted or drafts[0].confidence >= MIN_CONFIDENCE):
+        if drafts and drafts[0].confidence >= MIN_CONFIDENCE:
             return replace(drafts[0], others=list(map(self._plain, drafts[1:])))
         return self._presence(base, moment, people, earlier)
 
@@ -132,25 +129,24 @@ class Drafter:
         context: Context,
         earlier: Sequence[Draft],
     ) -> Draft | None:
-        row, thing, is_alone = moment.stretch.row, None, len(moment.figures) < 2 and not self.captioner.is_trusted
+        row, thing, is_alone = moment.stretch.row, None, len(moment.figures) < 2
         text = candidate.text.replace("a group of people", "a person") if is_alone else candidate.text
-        words = phrasing.words_of(text if self.captioner.is_trusted else SHAPED.sub(r"\1", text))
+        words = phrasing.words_of(SHAPED.sub(r"\1", text))
         people, creature = (
             people[: len(moment.figures)],
             self._creature_nearby(moment, 1) or self._creature_nearby(moment),
         )
-        if not self.captioner.is_trusted:
-            words = [x for k, x in enumerate(words) if x not in EMPTY_NOUNS or words[k - 1] not in PLACE_NOUNS]
-            words = phrasing.without_adjectives(words, lambda word: candidate.chances.get(word, 1) < SURE_ADJECTIVE)
+        words = [x for k, x in enumerate(words) if x not in EMPTY_NOUNS or words[k - 1] not in PLACE_NOUNS]
+        words = phrasing.without_adjectives(words, lambda word: candidate.chances.get(word, 1) < SURE_ADJECTIVE)
         kept: list[list[str]] = []
         ranks: list[float] = [0.0]
         for part in phrasing.parts(words):
             before = [word for each in kept for word in each]
             heads = [k - len(before) for k in phrasing.nouns([*before, *part]) if k >= len(before)]
             own = [self._rank(part[k], moment, not before and k == heads[0]) for k in heads]
-            if max(own, default=0) > MAX_RANK and not self.captioner.is_trusted:
+            if max(own, default=0) > MAX_RANK:
                 break
-            beasts = [k for k in reversed(heads) if phrasing.is_creature(part[k]) and not self.captioner.is_trusted]
+            beasts = [k for k in reversed(heads) if phrasing.is_creature(part[k])]
             if len(beasts) + bool(thing) > 1 if creature else any(part[k] in VAGUE_BEASTS for k in beasts):
                 break
             for k in beasts:
@@ -162,22 +158,18 @@ class Drafter:
             ranks += own
         whole = [word for each in kept for word in each]
         place = phrasing.verb_at(whole)
-        if (
-            place is None
-            or (whole[place - 1] == "group" and not self.captioner.is_trusted)
-            or _was_heard(whole, context.dialogue)
-        ):
+        if place is None or (whole[place - 1] == "group") or _was_heard(whole, context.dialogue):
             return None
         verb, objects = phrasing.stem(whole[place]), [whole[k] for k in phrasing.nouns(whole) if k > place]
         is_news = moment.required or any(
             all(b.person != who for x in earlier for b in x.blanks) for who in moment.people
         )
-        if verb in IDLE_VERBS and not (objects or is_news or self.captioner.is_trusted):
+        if verb in IDLE_VERBS and not (objects or is_news):
             return None
         is_thing = not (phrasing.is_person(whole[place - 1]) or phrasing.is_creature(whole[place - 1]) or people)
         if verb in AT_REST and is_thing and (not objects or phrasing.is_furniture(whole[place - 1])):
             return None
-        if verb in {"hold", "carry"} and not (self.captioner.is_trusted or all(map(phrasing.can_be_held, objects[:1]))):
+        if verb in {"hold", "carry"} and not all(map(phrasing.can_be_held, objects[:1])):
             return None
         doing = participle(verb) or verb
         said = (candidate.chances.get(each, 0.5) for each in objects)

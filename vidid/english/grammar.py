@@ -1,5 +1,6 @@
 """Small facts of grammar."""
 
+import math
 import re
 from functools import cache
 
@@ -17,6 +18,9 @@ MALE_NOUNS, FEMALE_NOUNS = frozenset({"man", "boy"}), frozenset({"woman", "girl"
 ABBREVIATIONS = frozenset("mr mrs ms dr st prof lt sgt capt".split())
 TITLES = ABBREVIATIONS | set("miss doctor captain professor uncle aunt sir lady lord agent".split())
 ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
+UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
+WORDS_A_CHARACTER = 0.6
+"""Five of these characters take about as long to say as three English words."""
 OTHER_SMALL_WORDS = frozenset(
     """i you he she it we they me him us them my your our that those who what when where why how not no but if as
     so than then there here after until since all any every""".split()
@@ -24,8 +28,9 @@ OTHER_SMALL_WORDS = frozenset(
 
 
 def count_words(text: str) -> int:
-    """As a listener counts them: a dash alone is no word."""
-    return sum(any(map(str.isalnum, word)) for word in text.split())
+    """As a listener counts them: a dash alone is no word, and Chinese and Japanese, with no spaces, go by length."""
+    spaced, characters = UNSPACED.subn(" ", text)
+    return sum(any(map(str.isalnum, word)) for word in spaced.split()) + math.ceil(characters * WORDS_A_CHARACTER)
 
 
 def capitalised(text: str) -> str:

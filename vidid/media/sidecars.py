@@ -7,6 +7,7 @@ from pathlib import Path
 
 from langcodes import Language, tag_is_valid
 
+from vidid.errors import UsageError
 from vidid.media.files import VIDEO_SUFFIXES
 
 SUFFIXES = (".srt", ".vtt", ".ass", ".ssa", ".ttml", ".dfxp")
@@ -24,6 +25,13 @@ def language_code(tag: str) -> str:
     with suppress(ValueError):
         return Language.get(_name_as_tag(tag)).language or tag
     return tag
+
+
+def language_tag(given: str) -> str:
+    """As the user gives it, by its code or its English name. "pt-BR" keeps its region."""
+    if not tag_is_valid(tag := _name_as_tag(given)):
+        raise UsageError(f"{given}: no such language. Give a code such as fr or pt-BR.")
+    return Language.get(tag).to_tag()
 
 
 def _name_as_tag(word: str) -> str:

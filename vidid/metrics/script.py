@@ -1,24 +1,22 @@
-"""How good a script is: the share of the main events told, and the shares of its lines that are true or filler.
+"""How good a script is: the share of the main events that it tells, and the share of its lines that are true.
 
-Either of the first two is easily gamed alone. Truth needs a judge who has seen the frames. Without judgements, a line
-tells an event, and counts as true, if it is spoken at the time, has its verb, and has no noun that it lacks.
+Either is easily gamed alone. Both need a judge who has seen the frames, so a line with no judgement counts for neither.
 """
 
-import re
 from collections.abc import Sequence
 
 from msgspec import Struct
 
-from vidid.describe.phrasing import is_person, nouns, stem, verb_at
 from vidid.intervals import Interval, overlap
 from vidid.records import Description
 
 BESIDE_SECONDS = 1.5
-"""An event this near to a gap could have been told, and a line this near to an event may be of it."""
-FILLER_VERBS = frozenset({"be", "is", "are", "look", "stare", "gaze", "change", "come"})
+"""An event this near to a gap could have been told."""
+MOVED_SECONDS = 2.0
+"""A judgement still holds for a line that has moved by less."""
 
 
-class Event(Struct):
+class MainEvent(Struct):
     start: float
     end: float
     text: str
@@ -34,6 +32,8 @@ class Judgement(Struct):
     """Whether it has no event, no new place and no new person."""
     tells: list[float] = []
     """The starts of the events that it tells."""
+    wrong_person: bool = False
+    reason: str = ""
 
 
 class ScriptScore(Struct):
@@ -43,66 +43,43 @@ class ScriptScore(Struct):
     told: float | None
     lines: int
     true: float | None
+    wrong_person: float | None
     fillers: float | None
     judged: int
-    """Lines that had a judgement. The others were matched by their words."""
     auc: float | None
     """The chance that a true line has a higher confidence than a false one."""
 
 
 def score_script(
-    events: Sequence[Event],
+    events: Sequence[MainEvent],
     lines: Sequence[Description],
     judgements: Sequence[Judgement],
     gaps: Sequence[Interval] | None,
 ) -> ScriptScore:
-    verdicts, judged = verdicts_on(events, lines, judgements)
-    return summarised(tellable(events, verdicts, gaps), list(zip(lines, verdicts, strict=True)), judged)
+    """With `gaps`, only the events in or beside one count."""
+    judged = [(line, verdict) for line in lines if (verdict := judgement_of(line, judgements))]
+    verdicts = [verdict for _, verdict in judged]
+    told = {start for verdict in verdicts if verdict.true for start in verdict.tells}
+    if gaps is not None:
+        events = [x for x in events if any(overlap(gap, (x.start, x.end)) > -BESIDE_SECONDS for gap in gaps)]
+    right = [line.confidence for line, verdict in judged if verdict.true]
+    wrong = [line.confidence for line, verdict in judged if not verdict.true]
+    return ScriptScore(
+        events=len(events),
+        told=_percent([event.start in told for event in events]) if judged or not lines else None,
+        lines=len(lines),
+        true=_percent([verdict.true for verdict in verdicts]),
+        wrong_person=_percent([verdict.wrong_person for verdict in verdicts]),
+        fillers=_percent([verdict.filler for verdict in verdicts]),
+        judged=len(judged),
+        auc=_percent([(a > b) + (a == b) / 2 for a in right for b in wrong]),
+    )
 
 
-def verdicts_on(
-    events: Sequence[Event], lines: Sequence[Description], judgements: Sequence[Judgement]
-) -> tuple[list[Judgement], int]:
-    given = [
-        next((each for each in judgements if each.text == line.text and abs(each.start - line.start) < 2), None)
-        for line in lines
-    ]
-    return [own or _by_words(line, events) for own, line in zip(given, lines, strict=True)], sum(map(bool, given))
-
-
-def tellable(
-    events: Sequence[Event], verdicts: Sequence[Judgement], gaps: Sequence[Interval] | None
-) -> list[tuple[Event, bool]]:
-    """The events in or beside a gap, and whether a true line tells each."""
-    told = {start for each in verdicts if each.true for start in each.tells}
-    return [
-        (each, each.start in told)
-        for each in events
-        if gaps is None or any(overlap(gap, (each.start, each.end)) > -BESIDE_SECONDS for gap in gaps)
-    ]
-
-
-def summarised(
-    events: Sequence[tuple[Event, bool]], lines: Sequence[tuple[Description, Judgement]], judged: int
-) -> ScriptScore:
-    right, wrong = ([line.confidence for line, each in lines if each.true == truth] for truth in (True, False))
-    auc = _percent([(a > b) + (a == b) / 2 for a in right for b in wrong])
-    told, true = _percent([each for _, each in events]), _percent([each.true for _, each in lines])
-    return ScriptScore(len(events), told, len(lines), true, _percent([each.filler for _, each in lines]), judged, auc)
+def judgement_of(line: Description, judgements: Sequence[Judgement]) -> Judgement | None:
+    own = (verdict for verdict in judgements if verdict.text == line.text)
+    return next((verdict for verdict in own if abs(verdict.start - line.start) < MOVED_SECONDS), None)
 
 
 def _percent(marks: Sequence[float]) -> float | None:
     return round(100 * sum(marks) / len(marks), 1) if marks else None
-
-
-def _by_words(line: Description, events: Sequence[Event]) -> Judgement:
-    words = re.findall(r"[\w'-]+", line.text.lower().rpartition(", ")[2])
-    verb = "is" if (place := verb_at(words)) is None else stem(words[place])
-    things = {stem(words[k]) for k in nouns(words) if not is_person(words[k])}
-    near = {
-        each.start: {stem(word) for word in re.findall(r"[\w'-]+", each.text.lower())}
-        for each in events
-        if overlap((line.start, line.end), (each.start, each.end)) > -BESIDE_SECONDS
-    }
-    tells = [start for start, own in near.items() if (verb in own or (things and place is None)) and things <= own]
-    return Judgement(line.start, line.text, bool(tells), verb in FILLER_VERBS and not (things or tells), tells)

@@ -14,15 +14,13 @@ import jinja2
 
 from vidid.clock import clock
 from vidid.link.entities import gather
-from vidid.records import Cue, Mention, Person
+from vidid.records import DOUBTFUL, Cue, Mention, Person
 from vidid.script.formats import vtt
 from vidid.store import layout
 from vidid.store.folder import IndexFolder
 from vidid.store.layout import CUES
 from vidid.view import Index
 
-DOUBTFUL = 0.7
-"""A line with less confidence is marked."""
 PORTRAIT_SIDE = 96
 
 

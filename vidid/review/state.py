@@ -8,11 +8,11 @@ from msgspec import to_builtins
 
 from vidid.english.grammar import capitalised
 from vidid.intervals import spans
-from vidid.records import Draft, Provenance
-from vidid.review.report import DOUBTFUL
+from vidid.records import DOUBTFUL, Draft
 from vidid.script.gaps import room_of
+from vidid.script.wording import BLANK, people_in
 from vidid.store import layout
-from vidid.view import Index
+from vidid.view import Index, ScriptLine
 
 
 def state(index: Index) -> dict[str, Any]:
@@ -25,7 +25,7 @@ def state(index: Index) -> dict[str, Any]:
             "room": room_of(place, script, gaps),
             "checked": line.is_approved,
             "doubtful": line.description.confidence < DOUBTFUL,
-            "others": [text for text in _others(line.provenance, drafts) if text != line.description.text],
+            "others": [text for text in _others(line, drafts) if text != line.description.text],
             "findings": [],
         }
         for place, line in enumerate(lines)
@@ -55,13 +55,14 @@ def state(index: Index) -> dict[str, Any]:
     }
 
 
-def _others(provenance: Provenance, drafts: Sequence[Draft]) -> list[str]:
+def _others(line: ScriptLine, drafts: Sequence[Draft]) -> list[str]:
     """The line's other lengths, and the describer's other candidates."""
-    if not (occasion := provenance.occasion):
+    if not (occasion := line.provenance.occasion):
         return []
     first = bisect_left(drafts, occasion.start, key=lambda each: each.time)
     own = next((each for each in drafts[first : first + 3] if occasion.holds(each)), None)
     if own is None:
         return []
-    lengths = own.wordings if len(provenance.words) >= len(own.blanks) else []
-    return [*(capitalised(each.format(*provenance.words)) for each in lengths), *own.others]
+    words = dict(zip(line.description.people, line.provenance.words, strict=True))
+    lengths = [template for template in own.templates if words.keys() >= set(people_in(template))]
+    return [*(capitalised(BLANK.sub(lambda tag: words[tag[1]], template)) for template in lengths), *own.others]

@@ -23,8 +23,8 @@ class Continuity:
 
     def templates(self, draft: Draft) -> list[str]:
         """Long to short; none if the draft has nothing new. The first is taken to be said."""
-        templates = _templates(draft)
-        if draft.kind == "text":
+        templates = draft.templates
+        if draft.kind == "text" or draft.events:
             return templates
         place = draft.place if draft.place != self._place else None
         must_speak = self._extended and (not self._told or draft.shot != self._told[-1].shot)
@@ -52,12 +52,8 @@ class Continuity:
 
     def _repeats(self, draft: Draft) -> bool:
         lately = (each for each in self._told[-REPEAT_LINES:] if draft.time - each.time < REPEAT_SECONDS)
-        is_last = bool(self._told) and _templates(draft) == _templates(self._told[-1])
+        is_last = bool(self._told) and draft.templates == self._told[-1].templates
         return is_last or any(_gist(draft) == _gist(each) for each in lately)
-
-
-def _templates(draft: Draft) -> list[str]:
-    return [wording.format(*(f"[{blank.person}]" for blank in draft.blanks)) for wording in draft.wordings]
 
 
 def _noun(phrase: str) -> str:
@@ -77,7 +73,7 @@ def _says_where(template: str, place: str) -> bool:
 
 def _gist(draft: Draft) -> list[str]:
     """Who, and the verb. Standing in a room is no news after standing by a wall, but holding a new thing is."""
-    line = _templates(draft)[-1].lower()
+    line = draft.templates[-1].lower()
     words = (line.replace(draft.thing, draft.thing.split()[-1]) if draft.thing else line).rstrip(".").split()
     posture = next((k for k, word in enumerate(words) if word.removesuffix("s") in POSTURES), len(words))
     return words[: posture + 1]

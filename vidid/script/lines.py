@@ -22,6 +22,6 @@ class Line:
     def occasion(self) -> Occasion | None:
         if (draft := self.draft) is None:
             return None
-        if draft.kind == "text":
-            return Occasion(draft.time, round(draft.time + 0.001, 3), "text")
+        if draft.kind != "picture":
+            return Occasion(draft.time, round(draft.time + 0.001, 3), draft.kind)
         return Occasion(min(draft.start, draft.time), max(draft.end, draft.time + 0.001), "picture")

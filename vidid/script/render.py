@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from vidid.english.grammar import FEMALE_NOUNS, MALE_NOUNS
+from vidid.english.grammar import FEMALE_NOUNS, MALE_NOUNS, capitalised
 from vidid.intervals import Interval
 from vidid.records import Description, Draft, Occasion, Omitted, Provenance
 from vidid.script.lines import Line
@@ -35,15 +35,19 @@ def render(
     settings: Settings,
     own: Sequence[Line] = (),
     removed: Sequence[Occasion] = (),
+    spare: Sequence[Draft] = (),
 ) -> Script:
-    """`own` are the user's lines, and `removed` the occasions on which they want none of the model's."""
-    people = {b.person: Calling(f"the {b.seen}") for draft in drafts[::-1] for b in draft.blanks if b.person} | people
+    """`own` are the user's lines, and `removed` the occasions on which they want none of the model's.
+
+    `spare` drafts are spoken only if the film may be paused for them.
+    """
     timing = Schedule(people, gaps, duration, settings)
-    lines = timing.around(timing.lines(drafts), own, removed)
+    lines = timing.around(timing.lines(drafts, spare), own, removed)
     wording, script = Wording(settings.ids, people), Script([], [], [])
+    pronouns_running = 0
     for number, (before, line) in enumerate(zip([None, *lines], lines, strict=False), 1):
-        is_overdue = all(each.words[:1] in (["He"], ["She"]) for each in script.provenances[-PRONOUN_RUN:])
-        pronoun = _pronoun(line, before, people) if settings.ids == "names" and not is_overdue else None
+        pronoun = _pronoun(line, before, people) if settings.ids == "names" and pronouns_running < PRONOUN_RUN else None
+        pronouns_running = pronouns_running + 1 if pronoun else 0
         text, words = wording.say(line.template, line.known_at, line.fixed or [pronoun])
         script.provenances.append(Provenance(words, line.occasion))
         script.lines.append(
@@ -69,12 +73,17 @@ def render(
 
 
 def _pronoun(line: Line, before: Line | None, people: dict[str, Calling]) -> str | None:
-    """Only for the one person of the line before, whom the label already calls a man or woman."""
+    """Where a chat describer allows it. Otherwise only for the one person of the line before, if a man or woman."""
     who = people_in(line.template)
-    if not (line.draft and before and before.draft) or len(who) != 1 or people_in(before.template) != who:
+    if not (who and line.draft and before and before.draft and line.template.startswith(f"[{who[0]}] ")):
         return None
-    if line.draft.start - before.draft.end > PRONOUN_SECONDS or not line.template.startswith(f"[{who[0]}] "):
+    if line.draft.start - before.draft.end > PRONOUN_SECONDS:
         return None
     if people[who[0]].name and before.known_at < people[who[0]].named_from <= line.known_at:
         return None  # the listener has yet to hear whose name that was
+    if line.draft.events:
+        is_clear = line.draft.follows == before.draft.time and who[0] in people_in(before.template)
+        return capitalised(line.draft.pronoun) if is_clear and line.draft.pronoun else None
+    if len(who) != 1 or people_in(before.template) != who:
+        return None
     return next((PRONOUNS[word] for word in people[who[0]].label.split() if word in PRONOUNS), None)

@@ -23,6 +23,8 @@ from vidid.settings import Settings
 
 TITLE_REACH_SECONDS = 3.0
 """A title that is spoken over may be read this much before or after it is shown."""
+WRITTEN_REACH_SECONDS = 1.5
+"""The same for a chat describer's line, whose writer counts words only roughly."""
 TITLE_WORTH = 3.0
 """Beside about 1 for a line on the picture."""
 
@@ -36,7 +38,11 @@ class Schedule:
         self._people, self._gaps, self._duration, self._settings = people, gaps, duration, settings
         self.left_out: list[Line] = []
 
-    def lines(self, drafts: Sequence[Draft]) -> list[Line]:
+    def lines(self, drafts: Sequence[Draft], spare: Sequence[Draft] = ()) -> list[Line]:
+        if self._settings.extended:
+            drafts = [*drafts, *spare]
+        else:
+            self.left_out += (_line(draft, draft.templates[0], Placement(0, draft.time, draft.time)) for draft in spare)
         drafts = sorted(drafts, key=lambda draft: (draft.start, draft.kind != "text"))
         lines = self._extended(drafts) if self._settings.extended else self._in_gaps(drafts)
         return sorted(lines, key=lambda line: line.start)
@@ -94,6 +100,8 @@ class Schedule:
 
     def _claim(self, draft: Draft, templates: Sequence[str]) -> Claim:
         span, lengths = (draft.start, draft.end), [self._seconds(each, _known_at(draft)) for each in templates]
+        if draft.events:
+            return Claim(span, lengths, draft.importance, WRITTEN_REACH_SECONDS)
         if draft.kind == "text":
             return Claim(span, lengths, TITLE_WORTH, TITLE_REACH_SECONDS)
         return Claim(span, lengths, 0.5 + draft.confidence)

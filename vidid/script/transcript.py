@@ -22,7 +22,8 @@ PAGE = """<!doctype html>
 <main>
 <h1>Descriptive transcript of {{ title }}</h1>
 {% for each in entries %}<p><time datetime="PT{{ each.time }}S">{{ clock(each.time)[:8] }}</time> \
-<b>{{ each.who }}:</b> <span dir="auto">{{ each.text }}</span></p>
+<b>{{ each.who }}:</b> <span dir="auto"\
+{% if each.who == "Description" and language != "en" %} lang="{{ language }}"{% endif %}>{{ each.text }}</span></p>
 {% endfor %}</main>
 </html>"""
 
@@ -73,7 +74,8 @@ def entries(
     return joined
 
 
-def document(name: str, title: str, found: Sequence[Entry]) -> str:
+def document(name: str, title: str, found: Sequence[Entry], language: str = "en") -> str:
+    """`language` is that of the description."""
     if name == "txt":
         return "".join(f"{clock(each.time)[:8]}  {each.who}: {each.text}\n" for each in found)
-    return Template(PAGE, autoescape=True).render(title=title, entries=found, clock=clock) + "\n"
+    return Template(PAGE, autoescape=True).render(title=title, entries=found, clock=clock, language=language) + "\n"

@@ -1,11 +1,11 @@
 """Saying who someone is, in each `--ids` mode."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from vidid.english.grammar import article_for, capitalised
-from vidid.records import SET_LINES, Person
+from vidid.records import SET_LINES, Draft, Person, Role
 from vidid.settings import IdMode
 
 BLANK = re.compile(r"\[((?:PERSON|UNSEEN)\d+)\]")
@@ -19,10 +19,25 @@ class Calling:
     label: str
     name: str | None = None
     named_from: float = 0.0
+    introduction: str | None = None
+    """The label as it is first said, if a describer has worded that."""
 
 
-def callings(people: Iterable[Person]) -> dict[str, Calling]:
-    return {each.id: Calling(each.label, each.name, each.named_from or 0.0) for each in people}
+def callings(people: Iterable[Person], roles: Sequence[Role] = ()) -> dict[str, Calling]:
+    introductions = {role.label: role.introduction for role in roles}
+    called = {role.id: Calling(role.label, introduction=role.introduction) for role in roles}
+    for person in people:
+        called[person.id] = Calling(
+            person.label, person.name, person.named_from or 0.0, introductions.get(person.label)
+        )
+    return called
+
+
+def strangers(drafts: Sequence[Draft]) -> dict[str, Calling]:
+    """Each person as the describer first saw them, for those whom nothing else has a label for."""
+    return {
+        blank.person: Calling(f"the {blank.seen}") for draft in drafts[::-1] for blank in draft.blanks if blank.person
+    }
 
 
 def people_in(template: str) -> list[str]:
@@ -38,7 +53,7 @@ def introduction(label: str) -> str:
 class Wording:
     """Is given a script's lines in order, since what a person is called depends on what was said before."""
 
-    def __init__(self, mode: IdMode, people: dict[str, Calling]) -> None:
+    def __init__(self, mode: IdMode, people: Mapping[str, Calling]) -> None:
         self._mode, self._people = mode, people
         self._introduced: set[str] = set()
         self._local: dict[str, int] = {}
@@ -69,7 +84,7 @@ class Wording:
         self._introduced.add(person)
         if calling.name and time >= calling.named_from:
             return calling.name
-        words = introduction(words) if is_new else words
+        words = (calling.introduction or introduction(words)) if is_new else words
         return capitalised(words) if SENTENCE_START.search(before) else words
 
     def end_line(self) -> None:

@@ -34,7 +34,7 @@ SMALL_PRINT = 0.6
 BROADER = 0.8
 """A share of that for a word that names a whole kind, as "bird" does a cockatoo."""
 TOO_BROAD = {"entity", "physical entity", "object", "whole", "unit", "thing", "being", "matter", "physical object"}
-CONTENT = 2
+CONTENT = 3
 """Raised when more is catalogued of an index, so that each is read again as it is next searched."""
 
 
@@ -170,6 +170,14 @@ def _sentences(index: Index) -> Iterator[Passage]:
         yield Passage(
             "described", line.start, line.end, " ".join(line.text.split()), WEIGHTS["described"] * share, line.text
         )
+    told = {line.template for line in index.script}
+    names = {person.id: person.name or "" for person in index.everyone}
+    for event in index.folder.optional(layout.EVENTS) or []:
+        if event.template not in told:
+            words = " ".join([event.text, *(names.get(who, "") for who in event.people)])
+            yield Passage(
+                "described", event.start, event.end, event.text, WEIGHTS["described"] * event.confidence, words
+            )
 
 
 def _writing(index: Index) -> Iterator[Passage]:

@@ -38,6 +38,8 @@ class Stage:
     """Raised when it gives better results. That makes no index stale: `index --upgrade` redoes it."""
     follows_edits: bool = False
     """Whether it is renewed after every edit. Such a stage needs no video."""
+    describer: Literal["chat", "small"] | None = None
+    """The kind of describer that it is for. With the other kind it is not run, and its files are empty."""
     may_be_partial: bool = False
     """Whether a warning from it means that some of the video is left out."""
 

@@ -1,26 +1,20 @@
-"""Drafts the script's lines, with blanks for the people."""
+"""Has the small describer draft the script's lines, with blanks for the people."""
 
 from vidid.ahead import ahead
 from vidid.describe.arrivals import with_arrivals
-from vidid.describe.captioners import Captioner
-from vidid.describe.captioners.chat import ChatCaptioner
 from vidid.describe.captioners.onnx import OnnxCaptioner
 from vidid.describe.draft import Drafter
 from vidid.describe.grounding import Grounding
 from vidid.describe.plan import Moment, moments, plan
 from vidid.describe.survey import Vocabulary
 from vidid.describe.titles import readings
-from vidid.errors import DescriberError
 from vidid.intervals import Interval, complement, intersection, spans
-from vidid.models.checkpoint import Checkpoint
 from vidid.models.registry import SIGLIP, SMOLVLM
-from vidid.models.server import Server
 from vidid.ocr.kinds import credit_spans
 from vidid.records import Draft
 from vidid.script.gaps import MARGIN_SECONDS, MIN_GAP_SECONDS, find_gaps
 from vidid.script.schedule import Schedule
-from vidid.settings import THROUGH_TRANSFORMERS, Settings, is_server
-from vidid.stages.declaration import NAMED_SERVER
+from vidid.settings import Settings
 from vidid.stages.job import Job
 from vidid.store import layout
 
@@ -44,7 +38,8 @@ def run(job: Job) -> None:
     if remaining := [moment for moment in planned if journal.get(moment.stretch) is None]:
         frames, speech = job.read(layout.FRAMES), job.read(layout.DIALOGUE)
         main_cast = {track.person for track in faces} - extras - {None}
-        drafter = Drafter(_captioner(job), grounding, every, frames, labels, speech, job.picture, main_cast)
+        captioner = OnnxCaptioner(job.model(SMOLVLM), job.preset.frames_per_line)
+        drafter = Drafter(captioner, grounding, every, frames, labels, speech, job.picture, main_cast)
 
         def prefetched(moment: Moment) -> Moment:
             drafter.captioner.prefetch(drafter.frames(moment) if drafter.is_asked(moment) else [])
@@ -75,16 +70,3 @@ def _free_gaps(job: Job) -> list[Interval]:
     closing = [span for span in credit_spans(texts, end) if span[0] > end / 2]  # a film may begin under its credits
     free = intersection(gaps, complement([*closing, *spans(titles)], (0.0, end)))
     return [gap for gap in free if gap[1] - gap[0] >= MIN_GAP_SECONDS - 2 * MARGIN_SECONDS - 0.001]
-
-
-def _captioner(job: Job) -> Captioner:
-    describer = job.settings.describer
-    if is_server(describer):
-        if not job.read(NAMED_SERVER):
-            advice = f"Give --describer {describer}, or set VIDID_DESCRIBER."
-            raise DescriberError(f"{job.source.path}: its script must be redone by a server that you name. {advice}")
-        job.reporter.notice(f"Sending keyframes to {describer}")
-        return ChatCaptioner(Server(describer, job.settings.describer_model).ask)
-    if describer.startswith(THROUGH_TRANSFORMERS):
-        return ChatCaptioner(Checkpoint(describer.removeprefix(THROUGH_TRANSFORMERS), job.device).ask)
-    return OnnxCaptioner(job.model(SMOLVLM), job.preset.frames_per_line)

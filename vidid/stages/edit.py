@@ -1,9 +1,11 @@
-"""Writes the people and their tracks as the user has edited them."""
+"""Writes the people and their tracks, as a chat describer has corrected them and then as the user has."""
 
 from vidid.models.registry import SIGLIP
 from vidid.people.characters import Labeller
+from vidid.people.corrections import corrected, corrected_bodies, corrected_people
 from vidid.people.edits import apply_edits
 from vidid.people.names import with_cast
+from vidid.records import all_tracks
 from vidid.stages.declaration import PEOPLE_EDITS
 from vidid.stages.job import Job
 from vidid.store import layout
@@ -13,8 +15,13 @@ def run(job: Job) -> None:
     people = job.optional(layout.NAMED_PEOPLE) or job.read(layout.FOUND_PEOPLE)
     people = with_cast(people, job.read(layout.RECOGNISED), job.read(layout.DIALOGUE))
     people += job.optional(layout.FOUND_UNSEEN) or []
-    bodies = job.optional(layout.FOUND_BODIES) or []
-    edited = apply_edits(job.read(layout.FOUND_TRACKS), people, job.read(PEOPLE_EDITS), bodies)
+    tracks, bodies = job.read(layout.FOUND_TRACKS), job.optional(layout.FOUND_BODIES) or []
+    roles, corrections = job.optional(layout.ROLES) or [], job.optional(layout.CORRECTIONS)
+    if corrections is not None and (roles or corrections):
+        found = all_tracks(tracks, bodies)
+        tracks, bodies = corrected(tracks, corrections), corrected_bodies(bodies, corrections)
+        people = corrected_people(people, found, all_tracks(tracks, bodies), roles, job.read(layout.DIALOGUE))
+    edited = apply_edits(tracks, people, job.read(PEOPLE_EDITS), bodies)
     for edit in edited.lost:
         job.warn(f"{job.source.path}: no face is now found for an edit to {edit.who.id}. It is kept, but not applied.")
     if not all(person.label for person in edited.people):

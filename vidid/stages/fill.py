@@ -8,16 +8,20 @@ from vidid.fillin.filling import Answer, Filler
 from vidid.fillin.onscreen import OnScreen
 from vidid.models.registry import DISTILBERT, FILLIN, SIGLIP
 from vidid.people.labels import noun_of
-from vidid.records import all_tracks
+from vidid.records import distinct_tracks
+from vidid.settings import is_chat
 from vidid.stages.job import Job
 from vidid.store import layout
 
 
 def run(job: Job) -> None:
+    if is_chat(job.settings.describer):  # it has said who is who
+        job.write(layout.FILLED_DRAFTS, job.read(layout.WRITTEN))
+        return
     people = job.read(layout.FOUND_PEOPLE) + job.read(layout.FOUND_UNSEEN)
-    faceless = [body for body in job.read(layout.FOUND_BODIES) if not body.track]
+    found = distinct_tracks(job.read(layout.FOUND_TRACKS), job.read(layout.FOUND_BODIES))
     main = {person.id for person in people if not person.extra}
-    tracks = [track for track in all_tracks(job.read(layout.FOUND_TRACKS), faceless) if track.person in main]
+    tracks = [track for track in found if track.person in main]
     nouns = {person.id: noun_of(person.label) for person in people}
     with job.reporter.task("Filling in who is who"):
         job.write(layout.FILLED_DRAFTS, identify(job.read(layout.DRAFTS), tracks, nouns, partial(_fill, job)))

@@ -1,22 +1,25 @@
 """What a stage is handed: what it declares, and nothing else."""
 
 from collections.abc import Collection, Mapping
+from functools import cached_property
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, cast
 
 from PIL import Image
 
+from vidid.chat import batch_label, open_chat
+from vidid.chat.asking import Asker
 from vidid.errors import InputError
 from vidid.models.loader import Models
 from vidid.models.registry import Model, Network
 from vidid.progress import Reporter
 from vidid.records import Source
 from vidid.settings import Preset, Settings
-from vidid.stages.declaration import VIDEO, Stage
+from vidid.stages.declaration import NAMED_SERVER, VIDEO, Stage
 from vidid.store.folder import IndexFolder
 from vidid.store.journal import Journal, Result
-from vidid.store.layout import Content, Input, Pictures, Stored
+from vidid.store.layout import ANSWERS, Content, Input, Pictures, Stored
 from vidid.store.writer import Staging
 
 
@@ -80,6 +83,15 @@ class Job:
     def journal(self, result: type[Result]) -> Journal[Result]:
         """It lasts until the stage has finished, or its settings or inputs change."""
         return Journal(self._staging.path / "journal", result)
+
+    @cached_property
+    def asker(self) -> Asker:
+        """Of the chat describer."""
+        label = batch_label(self.source)
+        describer, model = self.settings.describer, self.settings.describer_model
+        chat = open_chat(describer, model, self.read(NAMED_SERVER), label, lambda: self.device)
+        answers = Journal(self._folder.path / ANSWERS, str)
+        return Asker(chat, answers, self.reporter, lambda message: self.warn(f"{self.source.path}: {message}"))
 
     def warn(self, message: str) -> None:
         self.warnings.append(message)

@@ -1,18 +1,20 @@
 """Words the drafts, times them and writes the script."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
+from vidid.describe.events import events_of, untold, with_heirs, worded
 from vidid.describe.titles import readings
 from vidid.intervals import Interval, total
+from vidid.people.corrections import corrected, corrected_bodies
 from vidid.people.edits import successor
 from vidid.records import Draft, Track, all_tracks
 from vidid.script.edits import own_lines
 from vidid.script.formats import write
 from vidid.script.gaps import find_gaps
 from vidid.script.render import render
-from vidid.script.wording import callings
+from vidid.script.wording import callings, strangers
 from vidid.stages.declaration import SCRIPT_EDITS
 from vidid.stages.job import Job
 from vidid.store import layout
@@ -27,11 +29,21 @@ def run(job: Job) -> None:
     tracks = all_tracks(job.read(layout.TRACKS), job.read(layout.BODIES))
     gaps = find_gaps(job.read(layout.DIALOGUE), duration)
     filled, edits = job.optional(layout.FILLED_DRAFTS), job.optional(SCRIPT_EDITS)
-    drafts = [] if filled is None else [*_as_edited(job, filled, tracks), *readings(job.read(layout.TEXT), duration)]
+    now = _heirs(job, tracks)
+    drafts = list(_as_edited(filled or [], tracks, now))
+    if observed := job.optional(layout.OBSERVED):
+        events = list(with_heirs(observed, now))
+        spare = untold(events, filled or [])
+    else:
+        drafts += [] if filled is None else readings(job.read(layout.TEXT), duration)
+        events = events_of(drafts)
+        spare = []
+    called = strangers(drafts) | callings(people, job.optional(layout.ROLES) or [])
     own = own_lines(edits[-1], people, tracks, job.settings.ids) if edits else []
-    script = render(drafts, callings(people), gaps, duration, job.settings, own, edits[-1].removed if edits else [])
+    script = render(drafts, called, gaps, duration, job.settings, own, edits[-1].removed if edits else [], spare)
     if filled is not None and not edits and (cause := _why_thin(len(script.lines), gaps, duration)):
         job.warn(f"{job.source.path}: {cause}")
+    job.write(layout.EVENTS, worded(events, called, job.settings.ids))
     job.write(layout.DESCRIPTIONS, script.lines)
     job.write(layout.OMITTED, script.omitted)
     job.write(layout.PROVENANCE, script.provenances)
@@ -49,11 +61,17 @@ def _why_thin(lines: int, gaps: list[Interval], duration: float) -> str | None:
     return f"{script}, because little changes or the describer is unsure of it. {advice}"
 
 
-def _as_edited(job: Job, drafts: list[Draft], tracks: list[Track]) -> Iterator[Draft]:
+def _heirs(job: Job, tracks: list[Track]) -> Callable[[str], str | None]:
+    """What each of the describer's people has become by the user's edits."""
+    corrections = job.optional(layout.CORRECTIONS) or []
+    bodies = corrected_bodies(job.optional(layout.FOUND_BODIES) or [], corrections)
+    described = all_tracks(corrected(job.read(layout.FOUND_TRACKS), corrections), bodies)
+    return successor(described[: len(tracks)], tracks)
+
+
+def _as_edited(drafts: list[Draft], tracks: list[Track], now: Callable[[str], str | None]) -> Iterator[Draft]:
     """A line about someone whom the user ignores is dropped, and so is one whose two people are now one."""
     person_of = {track.id: track.person for track in tracks}
-    found = all_tracks(job.read(layout.FOUND_TRACKS), job.optional(layout.FOUND_BODIES) or [])
-    now = successor(found[: len(tracks)], tracks)
     for draft in drafts:
         people = [person_of.get(blank.track) if blank.track else now(blank.person or "") for blank in draft.blanks]
         if None not in people and len(set(people)) == len(people):

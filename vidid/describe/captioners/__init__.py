@@ -1,7 +1,6 @@
-"""What puts a stretch of film into words: our ONNX graph, a server, or a checkpoint through transformers."""
+"""What the small describer is shown of a stretch of film, and what it gives back."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from PIL import Image
@@ -32,7 +31,6 @@ class Context:
     creature: str | None = None
     things: Sequence[str] = ()
     dialogue: Sequence[str] = ()
-    lines_before: Sequence[str] = ()
     verb_fit: Callable[[str], float] = lambda participle: 0.0
     """SigLIP's log-probability that this is what is being done."""
     herd: str | None = None
@@ -46,19 +44,3 @@ class Candidate:
     text: str
     chances: Mapping[str, float] = field(default_factory=dict)
     """The captioner's probability for each word, if it gives any."""
-
-
-class Captioner(ABC):
-    frames = 3
-    """How many it is shown."""
-    is_trusted = True
-    """Whether it sees more than SigLIP, which then may doubt its words but not strike them out."""
-
-    def prefetch(self, frames: Sequence[Frame]) -> None:  # noqa: B027
-        """Work on a later stretch's frames. It is called from another thread."""
-
-    @abstractmethod
-    def describe(
-        self, frames: Sequence[Frame], people: Sequence[Present], words: int, context: Context
-    ) -> Iterable[Candidate]:
-        """Sentences of about this many words, the likeliest first. `people` come largest first."""

@@ -11,7 +11,7 @@ from threading import Lock
 
 import numpy as np
 
-from vidid.describe.captioners import Candidate, Captioner, Context, Frame, Present
+from vidid.describe.captioners import Candidate, Context, Frame, Present
 from vidid.describe.phrasing import HEDGES, NOT_ACTIONS, SEXES, can_be_held
 from vidid.english import wordnet
 from vidid.english.film_words import ACTIONS, USUAL, USUAL_OF_ANIMALS
@@ -41,9 +41,7 @@ COUNTS = ("one", "two", "three")
 PAIRS = {"man": "men", "woman": "women", "boy": "boys", "girl": "girls", "child": "children", "person": "people"}
 
 
-class OnnxCaptioner(Captioner):
-    is_trusted = False
-
+class OnnxCaptioner:
     def __init__(self, describer: Describer, frames: int) -> None:
         self._model, self.frames = describer, frames
         self._features: dict[float, Vectors] = {}
@@ -51,6 +49,7 @@ class OnnxCaptioner(Captioner):
         self._lock = Lock()
 
     def prefetch(self, frames: Sequence[Frame]) -> None:
+        """Work on a later stretch's frames. It is called from another thread."""
         for frame in frames:
             self._seen(frame)
 

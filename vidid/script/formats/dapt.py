@@ -16,7 +16,7 @@ def write(script: Sequence[Description], programme: Programme) -> str:
     """DAPT's times are media times. It carries the timecode of time zero once, and always with colons."""
     root = ElementTree.Element("tt", {
         "xmlns": TTML, "xmlns:ttp": f"{TTML}#parameter", "xmlns:ttm": f"{TTML}#metadata",
-        "xmlns:daptm": f"{DAPT}#metadata", "xml:lang": "en", "ttp:contentProfiles": f"{DAPT}1.0/content",
+        "xmlns:daptm": f"{DAPT}#metadata", "xml:lang": programme.language, "ttp:contentProfiles": f"{DAPT}1.0/content",
         "daptm:scriptRepresents": "visual.nonText visual.text", "daptm:scriptType": "preRecording",
         "daptm:langSrc": "zxx",
     })  # fmt: skip
@@ -32,7 +32,7 @@ def write(script: Sequence[Description], programme: Programme) -> str:
         times = {"xml:id": f"line{number}", "begin": f"{line.start:.3f}s", "end": f"{end:.3f}s"}
         event = ElementTree.SubElement(body, "div", times)
         if line.start in programme.readings:
-            event.attrib |= {"daptm:represents": "visual.text", "daptm:langSrc": "en"}
+            event.attrib |= {"daptm:represents": "visual.text", "daptm:langSrc": programme.language}
         if line.pause:
             ElementTree.SubElement(event, "ttm:desc", {"daptm:descType": "x-pause"}).text = f"{line.pause:.1f}"
         ElementTree.SubElement(event, "p").text = line.text

@@ -34,6 +34,7 @@ class Programme:
     readings: Collection[float] = ()
     """The starts of the lines that read out writing."""
     duration: float | None = None
+    language: str = "en"
 
     def time(self, seconds: float) -> str:
         return self.timebase.at(seconds) if self.timebase else clock(seconds)
