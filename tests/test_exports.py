@@ -147,7 +147,7 @@ def test_without_a_network_the_error_says_what_to_do(tmp_path):
 
 def test_batches_halve_when_the_gpu_is_full(siglip):
     """The runtime's own session is replaced by one that fails as CUDA's allocator does."""
-    session, sizes = copy.copy(siglip._reader), []
+    session, sizes = copy.copy(siglip._text_tower), []
 
     def run(outputs, feed):
         sizes.append(len(feed["tokens"]))

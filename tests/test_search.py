@@ -171,7 +171,7 @@ def test_a_name_survives_force_and_a_recogniser_that_takes_everyone_for_one(demo
         run("people", "name", demo, person, name)
     run("extract", demo, "--force", "--face-rate", "1", "--face-model", tmp_path / "one.onnx")
     index = api.open_index(demo)
-    assert len(jsonl(index.path / "work" / "cast.jsonl")) == 1
+    assert len(jsonl(index.path / "work" / "clusters.jsonl")) == 1
     name_of = {each.id: each.name for each in index.people}
     assert [name_of[track.person] for track in index.tracks if track.person] == ["Eileen", "Grace", "Eileen"]
 

@@ -416,9 +416,10 @@ class Draft(Struct):
     events: list[int] = []
     """Those that it tells, if a chat describer wrote it. Such a line's words are never changed."""
     importance: int = 1
-    pronoun: str | None = None
+    pronouns: list[list[str | None]] = []
+    """For each wording, the pronoun that may be said for each mention of a person."""
     follows: float | None = None
-    """The pronoun may open the line if the one spoken before it is the draft with this time."""
+    """The time of the draft that it was written to follow. Without that line, its pronouns may mislead."""
 
     @property
     def templates(self) -> list[str]:

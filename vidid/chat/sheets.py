@@ -66,5 +66,7 @@ def _draw(cells: Sequence[Cell], size: tuple[int, int], pitch: tuple[int, int], 
             colour = MARK_COLOURS[number % len(MARK_COLOURS)]
             start, end = left + mark.left * size[0], left + mark.right * size[0]
             pen.line((start, strip + 2, end, strip + 2), colour, 3)
-            pen.text(((start + end) / 2, strip + 4), mark.text, colour, font, anchor="mt")
+            half = pen.textlength(mark.text, font) / 2
+            middle = min(max((start + end) / 2, left + half), left + size[0] - half)
+            pen.text((middle, strip + 4 + ROW * (number % 2)), mark.text, colour, font, anchor="mt")
     return sheet

@@ -30,6 +30,9 @@ ROLES = 12
 """Shown with each passage: those whom we guess to be in it, and then the leads."""
 MARKS = 6
 """Under one frame, for the largest figures."""
+LEAD_IN_FRAMES = 2
+"""Of the passage before, by which a person can be followed across the join."""
+HEIGHTS = ("top", "middle", "bottom")
 CONTEXT_SECONDS = 10.0
 """Of dialogue on either side."""
 WRITINGS = 12
@@ -72,7 +75,7 @@ class Observer:
     writing: Sequence[ScreenText]
     briefing: Briefing
 
-    def request(self, passage: Passage) -> Request[Observation]:
+    def request(self, passage: Passage, before: Passage | None) -> Request[Observation]:
         span = (passage.start, passage.end)
         near = [track for track in self.tracks if overlap(span, (track.start, track.end)) > 0]
         marks = {time: _marks(near, time) for time, _ in passage.frames}
@@ -80,17 +83,19 @@ class Observer:
         present = {track.person for track in marked}
         roles = sorted(self.roles, key=lambda role: role.id not in present)[:ROLES]
         cast = {role.id for role in roles}
-        cells = [
+        lead_in = before.frames[-LEAD_IN_FRAMES:] if before else []
+        cells = [Cell(f"{time:.1f} s   shot {shot}   (before)", partial(self.still, time)) for time, shot in lead_in]
+        cells += (
             Cell(f"{time:.1f} s   shot {shot}", partial(self.still, time), list(marks[time].values()))
             for time, shot in passage.frames
-        ]
+        )
         guesses = (f"#{track.id}: {f'[{track.person}]' if track.person in cast else 'unknown'}" for track in marked)
         writing = [block for block in self.writing if overlap(span, (block.start, block.end)) > 0][:WRITINGS]
         parts: list[str | Picture] = [
-            section("The cast", (f"[{role.id}] {role.label}" for role in roles)),
+            section("The cast", (f"[{role.id}] {role.label} ({self._seen(role)})" for role in roles)),
             *sheets(self.film, [cell for role in roles for cell in self._portraits[role.id]], PORTRAIT_SIZE),
             f"The stretch runs from {passage.start:.1f} to {passage.end:.1f} s. Its frames:",
-            *sheets(self.film, cells, fitted(self.picture_size, FRAME_SIDE), strip_rows=2),
+            *sheets(self.film, cells, fitted(self.picture_size, FRAME_SIDE), strip_rows=3),
             section("The program's guesses", guesses),
             section("Dialogue", dialogue_in((span[0] - CONTEXT_SECONDS, span[1] + CONTEXT_SECONDS), self.dialogue)),
             section("Writing", (timed(block.start, block.end, block.text) for block in writing)),
@@ -99,6 +104,10 @@ class Observer:
         about = f"{clock(passage.start)} to {clock(passage.end)}"
         fault = partial(_fault, passage, cast, {track.id for track in marked})
         return Request(name, about, self.briefing.instructions("observe"), parts, Observation, fault)
+
+    def _seen(self, role: Role) -> str:
+        shots = {track.shot for track in self.tracks if track.person == role.id}
+        return "found in one shot only" if len(shots) == 1 else "found in several shots"
 
     @cached_property
     def _portraits(self) -> dict[str | None, list[Cell]]:
@@ -113,9 +122,13 @@ class Observer:
 
 
 def _marks(tracks: Sequence[Track], time: float) -> dict[int, Mark]:
-    boxes = {track.id: box for track in tracks if (box := track.box_at(time))}
-    largest = sorted(boxes, key=lambda track: boxes[track][0] - boxes[track][2])[:MARKS]
-    return {track: Mark(f"#{track}", round(boxes[track][0], 2), round(boxes[track][2], 2)) for track in largest}
+    seen = [(box, track) for track in tracks if (box := track.box_at(time))]
+    marks = {}
+    for (left, top, right, bottom), track in sorted(seen, key=lambda entry: entry[0][0] - entry[0][2])[:MARKS]:
+        height = HEIGHTS[min(2, int(3 * (top + bottom) / 2))]
+        kind = "face" if track.kind == "face" else "figure"
+        marks[track.id] = Mark(f"#{track.id} {kind}, {height}", round(left, 2), round(right, 2))
+    return marks
 
 
 def _fault(passage: Passage, cast: set[str], marked: set[int], answer: Observation) -> str | None:

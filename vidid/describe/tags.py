@@ -7,11 +7,18 @@ from vidid.records import Blank
 from vidid.script.wording import BLANK, people_in
 
 POSSESSIVE = re.compile(r"\[((?:PERSON|UNSEEN)\d+)(['’]s)\]")
+TAG = re.compile(r"\[((?:PERSON|UNSEEN)\d+)(?:\|([^\W\d]+))?\]")
 STRAY = re.compile(r"\[[^\]]*\]|\b(?:PERSON|UNSEEN|SPEAKER) ?\d+")
 
 
 def template_of(text: str) -> str:
-    return POSSESSIVE.sub(r"[\1]\2", " ".join(text.split()))
+    return TAG.sub(r"[\1]", POSSESSIVE.sub(r"[\1]\2", " ".join(text.split())))
+
+
+def pronouns_of(text: str) -> list[str | None]:
+    """For each tag, the pronoun that may be said for it, as in [PERSON1|She]. A possessive has none."""
+    text = POSSESSIVE.sub(r"[\1]\2", text)
+    return [None if text.startswith(("'s", "’s"), tag.end()) else tag[2] for tag in TAG.finditer(text)]
 
 
 def tag_fault(texts: Iterable[str], cast: Collection[str]) -> str | None:

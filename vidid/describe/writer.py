@@ -13,7 +13,7 @@ from vidid.chat.texts import dialogue_in, section, timed
 from vidid.clock import clock
 from vidid.describe.briefing import Briefing
 from vidid.describe.events import draft_of
-from vidid.describe.tags import tag_fault, template_of
+from vidid.describe.tags import pronouns_of, tag_fault, template_of
 from vidid.english.grammar import count_words
 from vidid.intervals import Interval, intersection, overlap
 from vidid.records import Draft, Event, OwnLine, Speech, Utterance
@@ -32,7 +32,6 @@ class Written(Struct):
     events: list[int]
     start: float
     wordings: list[str]
-    pronoun: str | None
 
 
 class Writing(Struct):
@@ -93,13 +92,13 @@ class Writer:
             before = None
             for line in answer.lines:
                 told = [by_id[number] for number in line.events]
-                templates = sorted(dict.fromkeys(map(template_of, line.wordings)), key=self._seconds, reverse=True)
+                pronouns = {template_of(wording): pronouns_of(wording) for wording in line.wordings}
+                templates = sorted(pronouns, key=self._seconds, reverse=True)
                 start = round(max(0.0, line.start, drafts[-1].start + LEAST_SECONDS if drafts else 0.0), 3)
                 end = max(start + self._seconds(templates[0]), *(event.end for event in told))
                 drafts.append(draft := draft_of(told, templates, start, round(end, 3)))
-                if before and line.pronoun and line.pronoun.isalpha():
-                    draft.pronoun = line.pronoun
-                    draft.follows = before.time
+                draft.pronouns = [pronouns[template] for template in templates]
+                draft.follows = before.time if before else None
                 before = draft
         for draft, following in pairwise(drafts):  # each has a time of its own, by which the user's edits find it
             draft.end = max(draft.start + 0.001, min(draft.end, following.start))

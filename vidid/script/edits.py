@@ -39,6 +39,9 @@ def _still_said(words: str, then: Called | None, now: Person | None, mode: str) 
     """None where the script must word the person anew."""
     if TYPED_ID.fullmatch(words) or mode != "names":
         return None
-    if then is None or now is None or words.lower() in PRONOUNS or (then.name, then.label) == (now.name, now.label):
+    if then is None or now is None or (then.name, then.label) == (now.name, now.label):
         return words
-    return now.name if words == then.name else None
+    if words == then.name:
+        return now.name
+    is_pronoun = len(words.split()) == 1 and words.casefold() != then.label.casefold()  # in any language
+    return words if is_pronoun else None

@@ -3,21 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from vidid.english.grammar import FEMALE_NOUNS, MALE_NOUNS, capitalised
 from vidid.intervals import Interval
 from vidid.records import Description, Draft, Occasion, Omitted, Provenance
 from vidid.script.lines import Line
+from vidid.script.pronouns import Pronouns
 from vidid.script.schedule import Schedule
 from vidid.script.wording import Calling, Wording, people_in
 from vidid.settings import Settings
 
-PRONOUN_SECONDS = 10.0
-"""After longer than this, a listener has forgotten who "she" would be."""
 RESTORED_SECONDS = 10.0
 """A line without room is no longer listed once the user has put it in this near to its time."""
-PRONOUN_RUN = 3
-"""After this many in a row, the person is called by name or label again."""
-PRONOUNS = dict.fromkeys(MALE_NOUNS, "He") | dict.fromkeys(FEMALE_NOUNS, "She")
 
 
 @dataclass
@@ -44,11 +39,10 @@ def render(
     timing = Schedule(people, gaps, duration, settings)
     lines = timing.around(timing.lines(drafts, spare), own, removed)
     wording, script = Wording(settings.ids, people), Script([], [], [])
-    pronouns_running = 0
-    for number, (before, line) in enumerate(zip([None, *lines], lines, strict=False), 1):
-        pronoun = _pronoun(line, before, people) if settings.ids == "names" and pronouns_running < PRONOUN_RUN else None
-        pronouns_running = pronouns_running + 1 if pronoun else 0
-        text, words = wording.say(line.template, line.known_at, line.fixed or [pronoun])
+    pronouns = Pronouns(people)
+    for number, line in enumerate(lines, 1):
+        fixed = pronouns.of(line) if settings.ids == "names" else []
+        text, words = wording.say(line.template, line.known_at, line.fixed or fixed)
         script.provenances.append(Provenance(words, line.occasion))
         script.lines.append(
             Description(
@@ -70,20 +64,3 @@ def render(
         ):
             script.omitted.append(Omitted(line.start, text))
     return script
-
-
-def _pronoun(line: Line, before: Line | None, people: dict[str, Calling]) -> str | None:
-    """Where a chat describer allows it. Otherwise only for the one person of the line before, if a man or woman."""
-    who = people_in(line.template)
-    if not (who and line.draft and before and before.draft and line.template.startswith(f"[{who[0]}] ")):
-        return None
-    if line.draft.start - before.draft.end > PRONOUN_SECONDS:
-        return None
-    if people[who[0]].name and before.known_at < people[who[0]].named_from <= line.known_at:
-        return None  # the listener has yet to hear whose name that was
-    if line.draft.events:
-        is_clear = line.draft.follows == before.draft.time and who[0] in people_in(before.template)
-        return capitalised(line.draft.pronoun) if is_clear and line.draft.pronoun else None
-    if len(who) != 1 or people_in(before.template) != who:
-        return None
-    return next((PRONOUNS[word] for word in people[who[0]].label.split() if word in PRONOUNS), None)

@@ -60,4 +60,4 @@ def _requests(job: Job, planned: list[Passage]) -> list[Request[Observation]]:
         writing=job.read(layout.TEXT),
         briefing=Briefing(job.settings.brief, job.settings.script_language),
     )
-    return [observer.request(passage) for passage in planned]
+    return list(map(observer.request, planned, [None, *planned]))
