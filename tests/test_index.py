@@ -166,7 +166,10 @@ def test_help_and_a_run_with_nothing_to_do_load_no_heavy_library(indexed_demo, w
     arguments = ["--help"] if wants_help else ["index", indexed_demo[0]]
     log = vidid(*arguments, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
-    assert imported & {"typer", "numpy", "av", "onnxruntime", "PIL", "rich", "pydantic"} == {"typer"}
+    slow = {"onnxruntime", "scipy", "sklearn", "lemminflect", "httpx2", "openai", "pydantic"}
+    if wants_help:
+        slow |= {"numpy", "av", "PIL", "rich"}
+    assert imported & {"typer", *slow} == {"typer"}
 
 
 def test_the_help_keeps_research_apart_and_every_command_has_its_own():

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from vidid.cli import options as o
-from vidid.cli.console import ConsoleReporter, counted, emit
+from vidid.cli.console import counted, emit
+from vidid.cli.reporter import ConsoleReporter
 from vidid.clock import clock
 from vidid.errors import UsageError
 from vidid.media.subtitles import read_subtitles

@@ -10,7 +10,8 @@ import typer
 from vidid.chat import batch_label, open_chat
 from vidid.chat.asking import Asker
 from vidid.cli import options as o
-from vidid.cli.console import ConsoleReporter, complain, emit
+from vidid.cli.console import complain, emit
+from vidid.cli.reporter import ConsoleReporter
 from vidid.errors import InputError, Pending, UsageError
 from vidid.fillin.scripts import read_script
 from vidid.media.files import VIDEO_SUFFIXES

@@ -7,7 +7,8 @@ from msgspec import Struct
 
 from vidid import running
 from vidid.cli import options as o
-from vidid.cli.console import ConsoleReporter, emit
+from vidid.cli.console import emit
+from vidid.cli.reporter import ConsoleReporter
 from vidid.models.cache import PRECISION, Export
 from vidid.models.loader import Models
 from vidid.models.registry import MODELS

@@ -9,7 +9,8 @@ from typing import Annotated
 from typer import Option
 
 from vidid.cli import options as o
-from vidid.cli.console import ConsoleReporter, counted
+from vidid.cli.console import counted
+from vidid.cli.reporter import ConsoleReporter
 from vidid.errors import InputError, UsageError
 from vidid.intervals import spans
 from vidid.media.sidecars import sidecars

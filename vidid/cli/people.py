@@ -8,7 +8,8 @@ import typer
 from msgspec import to_builtins
 
 from vidid.cli import options as o
-from vidid.cli.console import ConsoleReporter, emit, printable
+from vidid.cli.console import emit, printable
+from vidid.cli.reporter import ConsoleReporter
 from vidid.clock import clock
 from vidid.editing.people import PeopleEditor, find_person
 from vidid.editing.session import EditSession

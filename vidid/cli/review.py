@@ -12,7 +12,7 @@ import uvicorn
 from typer import Option
 
 from vidid.cli import options as o
-from vidid.cli.console import ConsoleReporter
+from vidid.cli.reporter import ConsoleReporter
 from vidid.errors import UsageError
 from vidid.review.server import Site
 from vidid.store.layout import PEOPLE

@@ -16,7 +16,8 @@ from vidid.batch.processes import local_workers
 from vidid.batch.sharing import share_out
 from vidid.batch.work import Assignment, Done, Indexer
 from vidid.cli import console, options
-from vidid.cli.console import ConsoleReporter, complain, counted, emit, printable
+from vidid.cli.console import complain, counted, emit, printable
+from vidid.cli.reporter import ConsoleReporter
 from vidid.errors import InputError, UsageError
 from vidid.media.files import videos_under
 from vidid.models.loader import Models

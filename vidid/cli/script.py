@@ -8,8 +8,9 @@ from typing import Annotated
 import typer
 
 from vidid.cli import options as o
-from vidid.cli.console import ConsoleReporter, counted
+from vidid.cli.console import counted
 from vidid.cli.delivery import deliver
+from vidid.cli.reporter import ConsoleReporter
 from vidid.editing.session import EditSession
 from vidid.errors import InputError
 from vidid.media.files import VIDEO_SUFFIXES

@@ -8,8 +8,9 @@ import typer
 from typer import Argument, Option
 
 from vidid.cli import options as o
-from vidid.cli.console import ConsoleReporter, emit, printable
+from vidid.cli.console import emit, printable
 from vidid.cli.delivery import deliver
+from vidid.cli.reporter import ConsoleReporter
 from vidid.clock import clock
 from vidid.errors import InputError, UsageError
 from vidid.limits import QUERY_CHARACTERS

@@ -7,7 +7,8 @@ from typing import Annotated, Any
 import typer
 
 from vidid.cli import options as o
-from vidid.cli.console import ConsoleReporter, emit, printable
+from vidid.cli.console import emit, printable
+from vidid.cli.reporter import ConsoleReporter
 from vidid.editing.session import EditSession
 from vidid.editing.speech import SpeechEditor
 from vidid.view import Index

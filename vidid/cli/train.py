@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from vidid.cli import options as o
-from vidid.cli.console import ConsoleReporter
+from vidid.cli.reporter import ConsoleReporter
 from vidid.errors import InputError, UsageError
 from vidid.models.loader import Models
 from vidid.outputs import Output

@@ -13,8 +13,8 @@ from filelock import FileLock
 
 from vidid import running
 from vidid.cli import options as o
-from vidid.cli.console import ConsoleReporter
 from vidid.cli.delivery import deliver
+from vidid.cli.reporter import ConsoleReporter
 from vidid.media.files import fingerprint
 from vidid.models.cache import cache_root
 from vidid.models.loader import Models

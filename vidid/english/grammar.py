@@ -3,8 +3,7 @@
 import math
 import re
 from functools import cache
-
-from lemminflect import getAllLemmas, getInflection
+from typing import Any
 
 ARTICLES = frozenset({"a", "an", "the"})
 DETERMINERS = ARTICLES | set("his her its their some two three four several many another each this these".split())
@@ -27,6 +26,13 @@ OTHER_SMALL_WORDS = frozenset(
 )
 
 
+def _lexicon() -> Any:
+    """It takes a fifth of a second to import, and most commands only count words."""
+    import lemminflect  # noqa: PLC0415
+
+    return lemminflect
+
+
 def count_words(text: str) -> int:
     """As a listener counts them: a dash alone is no word, and Chinese and Japanese, with no spaces, go by length."""
     spaced, characters = UNSPACED.subn(" ", text)
@@ -44,23 +50,23 @@ def article_for(word: str) -> str:
 @cache
 def parts_of_speech(word: str) -> frozenset[str]:
     """Those that the word can be (NOUN, VERB, ADJ, ADV); none for a word that the lexicon lacks."""
-    return frozenset(getAllLemmas(word))
+    return frozenset(_lexicon().getAllLemmas(word))
 
 
 def simple_present(participle: str, plural: bool) -> str | None:
     """ "stands" for "standing"; None if the word is no present participle."""
-    verb = getAllLemmas(participle, "VERB").get("VERB", (participle,))[0]
+    verb = _lexicon().getAllLemmas(participle, "VERB").get("VERB", (participle,))[0]
     if not participle.endswith("ing") or verb == participle:
         return None
-    return verb if plural else getInflection(verb, "VBZ")[0]
+    return verb if plural else _lexicon().getInflection(verb, "VBZ")[0]
 
 
 def is_past_tense(word: str) -> bool:
     """False for "put" and "cut", which may be the present too."""
     if word.endswith("s") or word in FUNCTION_WORDS:  # a good script has little else, and the lexicon is slow to load
         return word == "was"
-    verbs = getAllLemmas(word, "VERB").get("VERB", ())
-    return word not in verbs and any(word in getInflection(verb, "VBD") for verb in verbs)
+    verbs = _lexicon().getAllLemmas(word, "VERB").get("VERB", ())
+    return word not in verbs and any(word in _lexicon().getInflection(verb, "VBD") for verb in verbs)
 
 
 def is_word(word: str) -> bool:
@@ -70,9 +76,12 @@ def is_word(word: str) -> bool:
 
 def participle(word: str) -> str | None:
     """ "standing" for "stands"; None if the word is no verb."""
-    return next((getInflection(verb, "VBG")[0] for verb in getAllLemmas(word, "VERB").get("VERB", ())), None)
+    return next(
+        (_lexicon().getInflection(verb, "VBG")[0] for verb in _lexicon().getAllLemmas(word, "VERB").get("VERB", ())),
+        None,
+    )
 
 
 def plural_of(noun: str) -> str:
     *before, head = noun.split()
-    return " ".join([*before, getInflection(head, "NNS")[0]])
+    return " ".join([*before, _lexicon().getInflection(head, "NNS")[0]])

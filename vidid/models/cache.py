@@ -12,9 +12,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import huggingface_hub
 import platformdirs
 from filelock import FileLock
-from huggingface_hub import snapshot_download
 
 from vidid.errors import DAMAGED_STATUS, ModelError
 from vidid.progress import Reporter
@@ -111,7 +111,9 @@ class Export:
             return self.source or Path(self.model)
         reporter.notice(f"Fetching {self.model}, which is needed only once")
         try:
-            return Path(snapshot_download(self.model, allow_patterns=CHECKPOINT_FILES, force_download=anew))
+            return Path(
+                huggingface_hub.snapshot_download(self.model, allow_patterns=CHECKPOINT_FILES, force_download=anew)
+            )
         except Exception as error:  # the hub's client raises its own errors, its HTTP library's and the OS's
             cause = str(error).strip().partition("\n")[0].rstrip(".")
             raise ModelError(

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import huggingface_hub
 import numpy as np
-from huggingface_hub import hf_hub_download
 from langcodes import Language
 from numpy.typing import NDArray
 
@@ -74,7 +74,7 @@ def _fetched(name: str, reporter: Reporter) -> Path:
         reporter.notice(f"Fetching the voice {name}, which is needed only once")
         try:
             for each in missing:
-                hf_hub_download(REPOSITORY, each, local_dir=home)
+                huggingface_hub.hf_hub_download(REPOSITORY, each, local_dir=home)
         except Exception as error:  # the hub's client raises its own errors, its HTTP library's and the OS's
             raise ModelError(
                 f"{name}: cannot be downloaded from {REPOSITORY}. Check the name and the network."

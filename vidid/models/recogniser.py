@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import huggingface_hub
 import numpy as np
 import onnx
-from huggingface_hub import snapshot_download
 from PIL import Image
 
 from vidid.errors import ModelError
@@ -45,7 +45,7 @@ def _candidates(model: str) -> list[Path]:
         path = cache_root() / "recognisers" / model.replace("/", "--")
         if not any(path.rglob("*.onnx")):
             try:
-                snapshot_download(model, allow_patterns="*.onnx", local_dir=path)
+                huggingface_hub.snapshot_download(model, allow_patterns="*.onnx", local_dir=path)
             except Exception as error:  # the hub's client raises its own errors, its HTTP library's and the OS's
                 raise ModelError(f"{model}: is not a file, and cannot be downloaded. Check the name.") from error
     return sorted(path.rglob("*.onnx"), key=lambda each: (len(each.name), each)) if path.is_dir() else [path]
