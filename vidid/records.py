@@ -26,6 +26,10 @@ Span = tuple[int, int]
 Spot = tuple[float, float, float]
 """A time, and a point (x, y) inside a face."""
 EventKind = Literal["action", "setting", "writing"]
+TextRole = Literal[
+    "card", "heading", "body", "label", "name", "address", "legal", "ticker", "code", "page", "chart", "formula", "unread"
+]
+"""What writing is for. docs/writing.md explains each."""
 LineKind = Literal["picture", "text", "event"]
 """A line on the picture, a reading of its writing, or an event that the writer left untold."""
 
@@ -245,6 +249,12 @@ class ScreenText(Struct):
     box: Box
     confidence: float
     kind: Literal["title", "credits", "subtitle", "logo", "incidental"] = "incidental"
+    role: TextRole | None = None
+
+    @property
+    def needs_eyes(self) -> bool:
+        """Whether it matters, and reading out its letters would not tell it."""
+        return self.role in ("code", "chart", "formula", "unread")
 
 
 class Event(Struct):

@@ -119,6 +119,8 @@ RECOGNISED = File("work/recognised.jsonl", r.Recognised)
 NAMED_PEOPLE = File("work/named_clusters.jsonl", r.Person)
 FOUND_MENTIONS = File("work/mentions.jsonl", r.Mention)
 THING_LABELS = File("work/thing_labels.jsonl", r.Label)
+READINGS = File("work/readings.jsonl", r.Event)
+"""The events of the writing on screen."""
 ROLES = File("work/roles.jsonl", r.Role)
 CAST_CORRECTIONS = File("work/cast_corrections.jsonl", r.Correction)
 CORRECTIONS = File("work/corrections.jsonl", r.Correction)
