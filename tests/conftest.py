@@ -118,12 +118,16 @@ def demo(indexed_demo, tmp_path):
     return shutil.copytree(indexed_demo[0].parent, tmp_path / "copy") / "demo.mp4"
 
 
+def stored_by_release(name, folder):
+    """The demo, with the index and edits that a release made of it."""
+    shutil.copytree(ROOT / "tests" / name, folder, dirs_exist_ok=True)
+    shutil.copy(DEMO.with_suffix(".srt"), folder)
+    return Path(shutil.copy(DEMO, folder))
+
+
 @pytest.fixture
 def released(tmp_path):
-    """The demo, with the index and edits that format 1 made of it."""
-    shutil.copytree(ROOT / "tests" / "format-1", tmp_path, dirs_exist_ok=True)
-    shutil.copy(DEMO.with_suffix(".srt"), tmp_path)
-    return Path(shutil.copy(DEMO, tmp_path))
+    return stored_by_release("format-1", tmp_path)
 
 
 @pytest.fixture

@@ -4,9 +4,10 @@ import json
 
 import jsonschema
 import pytest
-from conftest import ROOT, SMALL_DESCRIBER, contents, jsonl, run
+from conftest import ROOT, SMALL_DESCRIBER, contents, jsonl, run, stored_by_release
 
 import vidid as api
+from vidid.models.loader import Models
 from vidid.schemas import RECORDS, write_schemas
 
 KEPT = ROOT / "tests" / "format-1" / "demo.mp4.vidid"
@@ -36,6 +37,21 @@ def test_format_1_is_not_stale_and_shows_its_edits(released):
     assert [(each.id, each.name, each.label) for each in index.people] == [
         ("PERSON1", "Eileen", "the astronaut"),
         ("PERSON2", None, "the admiral"),
+    ]
+
+
+def test_an_index_of_0_2_opens_whole_with_no_model(tmp_path, monkeypatch):
+    video = stored_by_release("format-1-0.2", tmp_path)
+    monkeypatch.setattr(Models, "open", lambda *arguments: pytest.fail("a model was opened"))
+    before = contents(f"{video}.vidid")
+    assert jsonl(run("index", video, "--json").stdout)[0]["status"] == "unchanged"
+    assert contents(f"{video}.vidid") == before
+    index = api.open_index(video)
+    assert (index.transcript[0].text, index.speakers[0].name) == ("Ready for launch.", "Narrator")
+    assert [(line.description.text, line.is_approved) for line in index.lines] == [
+        ("Eileen stands in front of a rocket.", True),
+        ("An admiral appears.", False),
+        ("A cat stares.", True),
     ]
 
 
