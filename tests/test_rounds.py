@@ -29,7 +29,7 @@ def character(portraits, label, name=None):
 
 
 def describer(body, cast=None, corrections=()):
-    """Tracks 1 and 3 are the woman's, and 2 the man's. The film is two passages, and the first has the events."""
+    """Tracks 1 and 3 are the woman's, and 2 the man's. The film is three passages, and the first has the events."""
     if round_of(body) == "cast":
         return {"people": cast or [character([1, 3], "pilot"), character([2], "officer")], "not_people": []}
     if round_of(body) == "write":
@@ -61,8 +61,8 @@ def script(film):
 def test_the_model_s_words_reach_the_script_whole_and_its_events_are_kept(film, server):
     done = run("describe", film, "--describer", server.url)
     index = api.open_index(film)
-    assert [round_of(body) for body in server.requests] == ["cast", "observe", "observe", "write"]
-    assert "5 requests, 500 tokens in and 50 out" in done.stderr
+    assert [round_of(body) for body in server.requests] == ["cast", *["observe"] * 3, "write"]
+    assert "6 requests, 600 tokens in and 60 out" in done.stderr
     assert script(film) == ["One officer hurls one pilot's helmet {hard}; someone drapes a cloth from behind."]
     assert index.descriptions[0].people == ["PERSON2", "PERSON1"]
     assert [(x.start, x.importance, x.said) for x in index.events] == [
@@ -84,7 +84,7 @@ def test_the_model_s_words_reach_the_script_whole_and_its_events_are_kept(film, 
     run("describe", film, "--extended", "--wpm", 150, "--ids", "film")
     assert (script(film)[0], index.descriptions[0].pause > 0) == ("PERSON1 hands over a letter.", True)
     run("describe", film, "--no-extended", "--wpm", 400)
-    assert len(server.requests) == 4
+    assert len(server.requests) == 5
 
 
 def test_nothing_is_paid_for_twice_and_a_dry_run_counts_what_would_be(film, server):
@@ -95,7 +95,7 @@ def test_nothing_is_paid_for_twice_and_a_dry_run_counts_what_would_be(film, serv
     run("describe", film, "--describer", server.url)
     assert "0 requests" in run("describe", film, "--force", "--dry-run").stderr
     run("describe", film, "--describer", server.url, "--force")
-    assert len(server.requests) == 4
+    assert len(server.requests) == 5
 
 
 def test_what_the_model_says_of_people_corrects_the_index_below_the_user_s_edits(film):
@@ -158,7 +158,7 @@ def test_a_lost_request_costs_only_its_stretch(film):
 
     with MockServer(refusing) as server:
         (result,) = jsonl(run("index", film, "--describer", server.url, "--json").stdout)
-    assert (result["status"], sum("content filter" in warning for warning in result["warnings"])) == ("partial", 3)
+    assert (result["status"], sum("content filter" in warning for warning in result["warnings"])) == ("partial", 4)
     assert "hurls" in script(film)[-1]
 
 
