@@ -40,6 +40,8 @@ NEARBY_SECONDS = 20.0
 """A reading is compared with the writing that is on screen this near to it: a late one is not thereby garbled."""
 LETTERS_TO_A_SLIP = 6
 MOST_SLIPS = 2
+FACE_MARGIN = 0.2
+"""As a share of a face's width: a head moves between the sightings of its track."""
 VIDEO_SUFFIXES = (".mp4", ".webm")
 
 MAY_BE_EXCERPTED = {"legal", "credits", "subtitle", "page", "code", "chart", "formula"}
@@ -167,9 +169,11 @@ def is_called(person: Person, name: str) -> bool:
 
 def person_under(caption: NameCaption, tracks: list[Track]) -> str | None:
     for track in tracks:
-        box = track.box_at(caption.time)
-        if box and box[0] <= caption.x <= box[2] and box[1] <= caption.y <= box[3]:
-            return track.person
+        if box := track.box_at(caption.time):
+            left, top, right, bottom = box
+            margin = FACE_MARGIN * (right - left)
+            if left - margin <= caption.x <= right + margin and top - margin <= caption.y <= bottom + margin:
+                return track.person
     return None
 
 
