@@ -12,9 +12,9 @@ import atheris
 with atheris.instrument_imports(include=["vidid"]):
     from vidid.cli.options import seconds
     from vidid.describe.phrasing import parts, words_of
-    from vidid.describe.titles import as_sentence
     from vidid.errors import VididError
     from vidid.media.subtitles import parse_subtitles
+    from vidid.ocr.readings import as_sentence
     from vidid.records import Description
     from vidid.script.check import RULES, Subject, check
     from vidid.script.formats import FORMATS, parse_descriptions, write

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 from skimage import data
-
 from vidid.describe.titles import as_sentence, readings
+
 from vidid.models.registry import DISTILBERT, PP_OCR
 from vidid.ocr.blocks import blocks
 from vidid.ocr.kinds import classify_text

@@ -27,7 +27,19 @@ Spot = tuple[float, float, float]
 """A time, and a point (x, y) inside a face."""
 EventKind = Literal["action", "setting", "writing"]
 TextRole = Literal[
-    "card", "heading", "body", "label", "name", "address", "legal", "ticker", "code", "page", "chart", "formula", "unread"
+    "card",
+    "heading",
+    "body",
+    "label",
+    "name",
+    "address",
+    "legal",
+    "ticker",
+    "code",
+    "page",
+    "chart",
+    "formula",
+    "unread",
 ]
 """What writing is for. docs/writing.md explains each."""
 LineKind = Literal["picture", "text", "event"]
@@ -177,7 +189,7 @@ class Double(Struct):
 class Person(Struct):
     id: str
     name: str | None
-    name_source: Literal["user", "cast", "dialogue"] | None
+    name_source: Literal["user", "cast", "caption", "dialogue"] | None
     suggestions: list[Suggestion]
     label: str
     screen_time: float
@@ -187,6 +199,8 @@ class Person(Struct):
     extra: bool = False
     """Whether they are seen too little to be of the main cast."""
     may_be: list[Double] = []
+    role: str | None = None
+    """What their name caption says that they are."""
 
 
 class Cue(Struct):
@@ -250,11 +264,13 @@ class ScreenText(Struct):
     confidence: float
     kind: Literal["title", "credits", "subtitle", "logo", "incidental"] = "incidental"
     role: TextRole | None = None
+    said: bool = False
+    """Whether the speech nearby tells it."""
 
     @property
     def needs_eyes(self) -> bool:
         """Whether it matters, and reading out its letters would not tell it."""
-        return self.role in ("code", "chart", "formula", "unread")
+        return self.role in ("code", "chart", "formula", "unread") and not self.said
 
 
 class Event(Struct):

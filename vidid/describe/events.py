@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from msgspec.structs import replace
 
 from vidid.describe.tags import with_blanks
-from vidid.records import Draft, Event, EventKind
+from vidid.intervals import touching, union
+from vidid.ocr.readings import Reading
+from vidid.records import Draft, Event
 from vidid.script.wording import BLANK, Calling, Wording, people_in
 from vidid.settings import IdMode
 
-SHORTEST_SECONDS = 0.5
+SHORTEST_SECONDS, NOTED_SECONDS = 0.5, 2.0
 
 
 def draft_of(events: Sequence[Event], templates: Sequence[str], start: float, end: float) -> Draft:
@@ -43,13 +45,25 @@ def events_of(drafts: Sequence[Draft]) -> list[Event]:
     """For a describer that sees only what it tells."""
     events = []
     for number, draft in enumerate(sorted(drafts, key=lambda draft: draft.start), 1):
-        template = draft.templates[0]
-        kind: EventKind = "writing" if draft.kind == "text" else "action"
-        people = people_in(template)
+        text = draft.templates[0]
         events.append(
-            Event(number, draft.start, draft.end, template, template, people, kind, 2, False, draft.confidence)
+            Event(number, draft.start, draft.end, text, text, people_in(text), "action", 2, False, draft.confidence)
         )
     return events
+
+
+def unnoted(writing: Sequence[Reading], events: Sequence[Event]) -> list[Reading]:
+    """The writing that matters, and that came while a chat describer noted none."""
+    noted = union((event.start - NOTED_SECONDS, event.end) for event in events if event.kind == "writing")
+    return [
+        reading for reading in writing if reading.importance > 1 and not touching(noted, (reading.start, reading.start))
+    ]
+
+
+def with_readings(events: Sequence[Event], writing: Sequence[Reading]) -> list[Event]:
+    last = max((event.id for event in events), default=0)
+    written = (reading.event(number) for number, reading in enumerate(writing, last + 1))
+    return sorted([*events, *written], key=lambda event: event.start)
 
 
 def with_heirs(events: Sequence[Event], now: Callable[[str], str | None]) -> Iterator[Event]:

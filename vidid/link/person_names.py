@@ -17,6 +17,7 @@ from vidid.intervals import Interval, overlap, touching, union
 from vidid.link.mrf import METHODS, Field
 from vidid.link.vocatives import Address, Addresses
 from vidid.records import Mention, Person, Shot, Suggestion, Surveyed, Track, Utterance
+from vidid.speech.speakers import MOVING
 
 NAMED, LINKED, SUGGESTED = 0.9, 0.5, 0.1
 """Probabilities above which a name is used in the script, links its mentions, and is suggested."""
@@ -29,8 +30,8 @@ OFF_SCREEN = 0.7
 NEIGHBOUR, NEIGHBOUR_SECONDS = {"to": 0.55, "by": 0.1}, 4.0
 """The weight of a face that is only in the shot before or after, within this time."""
 GENDER_TRUST = 0.8
-MOVING, MOVING_SOFTNESS = 1.0, 0.25
-"""The `mouth` at which a face is as likely speaking as not, and how gradually that changes."""
+MOVING_SOFTNESS = 0.25
+"""How gradually the chance that a face is speaking rises with its `mouth`."""
 SPEAKER_IN_VIEW = 0.75
 """The chance that one of the faces in view is the speaker's, before their mouths are looked at."""
 EXCLUSION = -8.0

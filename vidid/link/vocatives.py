@@ -11,7 +11,7 @@ from vidid.english import wordnet
 from vidid.english.grammar import DETERMINERS, FUNCTION_WORDS, TITLES, parts_of_speech
 from vidid.link.dialogue import ENGLISH_WORDS, Dialogue
 from vidid.models.text import TextEncoder
-from vidid.records import Mention, ScreenText
+from vidid.records import Mention
 from vidid.speech.cues import SPEAKER_TAG
 
 GREETINGS = frozenset("hey hi hello look listen oh okay ok yes no thanks goodbye bye sorry please well morning".split())
@@ -26,7 +26,6 @@ CRY = re.compile(r"[^aeiouy]+|.*(.)\1\1.*|[aeou]+r?g?h+|(?:h[aeu])+h?")
 """Shh, Noooo, Argh, Haha."""
 MIN_PERSONHOOD = 0.75
 """How much more the language model must expect "he" or "she" than "it" or "they" after a name."""
-LOWER_THIRD = 0.6
 PAUSES = {",", ".", "!", "?", "...", "-", "—", "–", ";", ""}
 
 
@@ -51,11 +50,9 @@ class Addresses:
         return bool(self.uses)
 
 
-def find_addresses(
-    dialogue: Dialogue, encoder: Callable[[], TextEncoder], writing: Sequence[ScreenText] = ()
-) -> Addresses:
+def find_addresses(dialogue: Dialogue, encoder: Callable[[], TextEncoder]) -> Addresses:
     uses = sorted(
-        [*_spoken(dialogue), *_tagged(dialogue), *_captioned(writing)],
+        [*_spoken(dialogue), *_tagged(dialogue)],
         key=lambda use: (use.mention.cue, use.mention.span),
     )
     male = {}
@@ -126,19 +123,6 @@ def _tagged(dialogue: Dialogue) -> list[Address]:
             if words and words[-1].isalpha() and words[-1] not in NOT_NAMES and len(words) <= 3:
                 mention = Mention(line.cue, line.start, line.end, line.text[slice(*span)], span, None, 0.0)
                 found.append(Address(name.title() if name.isupper() else name, "by", mention, aloud=False))
-    return found
-
-
-def _captioned(writing: Sequence[ScreenText]) -> list[Address]:
-    """A name low in the picture, alone or over a title, is taken as said by whoever is speaking then."""
-    found = []
-    for block in (each for each in writing if each.kind not in {"credits", "logo"} and each.box[1] > LOWER_THIRD):
-        name = re.split(r"[\n,|]", block.text)[0].strip()
-        words = name.split()
-        is_name = 2 <= len(words) <= 3 and all(re.fullmatch(r"[^\W\d_][\w'’.-]*", x) and x[0].isupper() for x in words)
-        if is_name and not parts_of_speech(words[0].lower()) and words[0].lower() not in NOT_NAMES - TITLES:
-            mention = Mention(-1, block.start, block.end, name, (0, 0), None, 0.0)
-            found.append(Address(name.title() if name.isupper() else name, "by", mention))
     return found
 
 

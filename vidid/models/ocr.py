@@ -16,14 +16,17 @@ from vidid.models.runtime import Session
 from vidid.records import Box
 from vidid.shipped import ocr_file
 
-AREA = 448 * 224
-"""Pixels searched. Letters a thirtieth of a wide picture's height are still found."""
+AREA, CLOSE_AREA = 448 * 224, 768 * 416
+"""Pixels searched. Letters a thirtieth of a wide picture's height are still found, and in a close search a sixtieth."""
 STRIDE = 32
 INK, SURE_INK = 0.3, 0.7
 """The probability above which a pixel is text, and the mean that a whole line needs."""
 GROWTH = 1.6
 """The detector marks the core of a line. Its box grows by this times its area over its perimeter."""
 LINE_HEIGHT, MAX_LINE_WIDTH = 48, 1600
+MIN_READ_SHARE = 0.65
+"""The reader passes over the letters of an alphabet that it lacks, and is sure of the rest. So a reading counts only
+if this share of the line's length is within half a line's height of some letter."""
 
 
 class TextReader:
@@ -36,15 +39,15 @@ class TextReader:
         session = Session(ocr_file("rec"), self._device, hardware.threads_for_small())
         return session, ["", *session.metadata["character"].removesuffix("\n").split("\n"), " "]
 
-    def find(self, pictures: Sequence[Image.Image]) -> list[list[Box]]:
-        return [self._find(picture) for picture in pictures]
+    def find(self, pictures: Sequence[Image.Image], closely: bool = False) -> list[list[Box]]:
+        return [self._find(picture, CLOSE_AREA if closely else AREA) for picture in pictures]
 
     def read(self, lines: Sequence[Image.Image]) -> list[tuple[str, float]]:
         """For each picture of one line: its words, and the mean probability of their letters."""
         return [self._read(line) for line in lines]
 
-    def _find(self, picture: Image.Image) -> list[Box]:
-        scale = (AREA / (picture.width * picture.height)) ** 0.5
+    def _find(self, picture: Image.Image, area: int) -> list[Box]:
+        scale = (area / (picture.width * picture.height)) ** 0.5
         width, height = (max(1, round(side * scale / STRIDE)) * STRIDE for side in picture.size)
         ink = self._finder.run({"x": _tensor(picture, width, height)})[0][0, 0]
         regions, _ = ndimage.label(ink > INK)
@@ -62,12 +65,16 @@ class TextReader:
         session, alphabet = self._reader
         width = int(np.clip(LINE_HEIGHT * line.width / line.height, LINE_HEIGHT, MAX_LINE_WIDTH))
         steps = session.run({"x": _tensor(line, width, LINE_HEIGHT)})[0][0]
+        reach = max(1, round(len(steps) * line.height / line.width))
+        if ndimage.maximum_filter1d(steps.argmax(axis=1) > 0, reach + 1).mean() < MIN_READ_SHARE:
+            return "", 0.0
         runs = groupby(steps, key=lambda step: int(step.argmax()))
         letters = [(alphabet[k], max(step[k] for step in run)) for k, run in runs if k]
         if sum(letter.isascii() for letter, _ in letters) > 2 * len(letters) / 3:
             letters = [each for each in letters if east_asian_width(each[0]) != "W"]  # the backdrop, read as Chinese
         text = " ".join("".join(letter for letter, _ in letters).split())
-        return text, round(float(np.mean([chance for _, chance in letters])), 3) if text else 0.0
+        chances = [chance for letter, chance in letters if letter.isalnum()]
+        return text, round(float(np.mean(chances)), 3) if chances else 0.0
 
 
 def _tensor(picture: Image.Image, width: int, height: int) -> NDArray[np.float32]:

@@ -1,93 +1,137 @@
-"""Telling titles and signs, which are read out, from subtitles, logos, credits and incidental writing."""
+"""Telling subtitles, logos and credits, which are not read out, from the rest of the writing."""
 
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
-from difflib import SequenceMatcher
+from statistics import median
 
 from msgspec.structs import replace
+from rapidfuzz import fuzz
 
 from vidid.english.grammar import is_word
-from vidid.intervals import Interval, overlap, union
+from vidid.intervals import Interval, intersection, overlap, spans, total, union
+from vidid.ocr.blocks import BULLET
+from vidid.ocr.layout import across, centre, companions, down, size
+from vidid.ocr.letters import letters
 from vidid.records import ScreenText, Shot, Speech
 
-TITLE_SECONDS, TITLE_WIDTH, TITLE_HEIGHT = 0.8, 0.1, 0.09
-"""What is meant to be read stays this long, and is this wide or this high."""
-TITLE_CONFIDENCE, UNKNOWN_WORD_CONFIDENCE = 0.93, 0.985
-LOGO_SECONDS, LOGO_CUTS = 20.0, 3
-"""Writing in a corner is a logo if it stays this long, outlasts this many cuts, or is there for most of the video."""
-CREDIT_LINES, CREDIT_PAUSE_SECONDS = 6, 4.0
+LOGO_SHARE, LOGO_SECONDS, LOGO_CUTS = 0.5, 20.0, 3
+"""Writing at the edge is a logo if it is there for this share of the video. In a corner, it is enough to stay this
+long or outlast this many cuts, unless it is a slide's title."""
+LOGO_SIZE = 0.07
+CREDIT_LINES, CREDIT_PAUSE_SECONDS, CREDIT_LINE_SECONDS = 6, 4.0, 4.0
+"""A run of credits has this many lines, with no longer pause, and at most this much time for each."""
 ROLL_PAUSE_SECONDS, CLOSING_PAUSE_SECONDS, CLOSING_SHARE = 15.0, 90.0, 0.75
-ROLES = re.compile(
-    r"\b(?:(?:directed|produced|written|edited|music|story|created|designed) by|director|producers?|screenplay|editor"
-    r"|starring|cast|crew|cinematography|photography|costumes?|make-?up|animators?|composer|thanks)\b",
-    re.IGNORECASE,
+CREDIT_CARD_SHARE, OWN_TITLE_SIZE = 0.25, 1.6
+"""A card is credits if this share of it is. What is this many times as large as they are is the film's title."""
+CREW = re.compile(
+    r"(?i)\b(?:(?:directed|produced|written|edited|music|story|created|designed) by|director|producers?|screenplay"
+    r"|editor|starring|cast|crew|cinematography|photography|costumes?|make-?up|animators?|composer|thanks)\b"
 )
+CREDIT = re.compile(
+    r"(?i:\b(?:directed|produced|written|edited|filmed|narrated|music|animated|funded|sponsored|film)\sby)\s(?:the\s)?[A-Z]"
+    r"|(?i:^(?:camera|editing|editor|sound|music|director|producer|script|graphics|narrator|narration)):\s*[A-Z]"
+    r"|(?i:special thanks|^thanks to|made possible by)"
+)
+"""What is a credit even alone."""
+SUBTITLE_RUN, SUBTITLE_SECONDS, SENTENCE_WORDS = 4, 10.0, 4
+"""Burnt-in subtitles are at least this many in one place, none stays longer, and most have this many words."""
+FLASH_SECONDS = 2.5
+"""Captions that show a word or two at a time stay no longer than this."""
+SUBTITLE_SLACK = 0.025
+"""How far their lower edges stray, as a share of the picture's height."""
+SAME_SPEECH = 80
+"""Likeness, out of 100, of a subtitle to the words that are spoken under it."""
 
 
-def classify_text(blocks: Sequence[ScreenText], speech: Sequence[Speech], shots: Sequence[Shot]) -> list[ScreenText]:
-    """The blocks with their `kind`."""
+def with_logos_and_subtitles(
+    blocks: Sequence[ScreenText], speech: Sequence[Speech], shots: Sequence[Shot]
+) -> list[ScreenText]:
     logos = _logos(blocks, shots)
-    rolls = _credit_rolls([block for block in blocks if _key(block.text) not in logos])
-    low = sum(map(_is_low_and_centred, blocks))
+    subtitles = _subtitles(blocks, speech)
     sorted_blocks = []
-    for block in blocks:
-        span = (block.start, block.end)
-        during = [each for each in speech if overlap(span, (each.start, each.end)) > 0]
-        if _key(block.text) in logos:
+    for place, block in enumerate(blocks):
+        if block.role is None and _is_at_edge(block) and _key(block.text) in logos:
             block = replace(block, kind="logo")
-        elif any(overlap(span, roll) > 0 for roll in rolls):
-            block = replace(block, kind="credits")
-        elif _is_subtitle(block, during, low):
+        elif block.role is None and place in subtitles:
             block = replace(block, kind="subtitle")
-        elif _is_title(block):
-            block = replace(block, kind="title")
         sorted_blocks.append(block)
     return sorted_blocks
 
 
+def with_credits(blocks: Sequence[ScreenText]) -> list[ScreenText]:
+    """A name alone is a credit if it is one of a run of them, even over a face."""
+    plain = [block for block in blocks if block.text and block.kind == "incidental" and block.role != "ticker"]
+    plain = [block for block in plain if block.role != "name" or "\n" not in block.text or CREDIT.search(block.text)]
+    rolls = _credit_rolls(plain)
+    credits = set()
+    for block, near in zip(plain, companions(plain), strict=True):
+        card = [block, *(plain[other] for other in near)]
+        explicit = [other for other in card if CREDIT.search(other.text) and not BULLET.match(other.text)]
+        roll = next((roll for roll in rolls if overlap((block.start, block.end), roll[0]) > 0), None)
+        if roll or _length(explicit) >= CREDIT_CARD_SHARE * _length(card):
+            usual = roll[1] if roll else median(map(size, explicit))
+            if size(block) < OWN_TITLE_SIZE * usual or CREW.search(block.text):
+                credits.add(id(block))
+    return [replace(block, kind="credits", role=None) if id(block) in credits else block for block in blocks]
+
+
 def credit_spans(texts: Sequence[ScreenText], duration: float) -> list[Interval]:
     """When credits roll. Closing ones go on while any writing does, since their small print cannot be read."""
-    spans = union(((each.start, each.end) for each in texts if each.kind == "credits"), ROLL_PAUSE_SECONDS)
-    for k, (start, end) in enumerate(spans):
-        later = [(each.start, each.end) for each in texts if each.start >= start]
+    rolls = union(spans(text for text in texts if text.kind == "credits"), ROLL_PAUSE_SECONDS)
+    for place, (start, end) in enumerate(rolls):
         if start >= CLOSING_SHARE * duration and end - start >= ROLL_PAUSE_SECONDS:
-            return [*spans[:k], (start, union(later, CLOSING_PAUSE_SECONDS)[0][1])]
-    return spans
+            later = spans(text for text in texts if text.start >= start)
+            return [*rolls[:place], (start, union(later, CLOSING_PAUSE_SECONDS)[0][1])]
+    return rolls
+
+
+def _length(blocks: Sequence[ScreenText]) -> int:
+    return sum(len(block.text) for block in blocks)
 
 
 def _key(text: str) -> str:
     return "".join(filter(str.isalpha, text.casefold()))
 
 
+def _is_at_edge(block: ScreenText) -> bool:
+    return block.box[3] < 0.25 or block.box[1] > 0.75
+
+
 def _logos(blocks: Sequence[ScreenText], shots: Sequence[Shot]) -> set[str]:
-    spans = defaultdict(list)
-    for block in blocks:
-        x0, y0, x1, y1 = block.box
-        if (x1 < 0.4 or x0 > 0.6) and (y1 < 0.25 or y0 > 0.75) and _key(block.text):
-            spans[_key(block.text)].append((block.start, block.end))
+    """A slide's title also stays long near a corner, but is the largest writing, and has other writing under it."""
+    seen = defaultdict(list)
+    titles = set()
+    for block, near in zip(blocks, companions(blocks), strict=True):
+        if _is_at_edge(block) and _key(block.text):
+            seen[_key(block.text)].append(block)
+            under = [blocks[other] for other in near if block.box[3] <= centre(down(blocks[other])) < 0.75]
+            if under and size(block) >= median(map(size, under)):
+                titles.add(_key(block.text))
     cuts, logos = [shot.start for shot in shots], set()
-    for key, own in spans.items():
-        outlasted = sum(max(0, bisect_left(cuts, end) - bisect_right(cuts, start)) for start, end in own)
-        if outlasted >= LOGO_CUTS or sum(b - a for a, b in union(own)) >= min(LOGO_SECONDS, 0.7 * shots[-1].end):
+    for key, own in seen.items():
+        seconds = total(union(spans(own)))
+        outlasted = sum(max(0, bisect_left(cuts, block.end) - bisect_right(cuts, block.start)) for block in own)
+        is_in_corner = (own[0].box[2] < 0.4 or own[0].box[0] > 0.6) and size(own[0]) < LOGO_SIZE
+        is_lasting = is_in_corner and (seconds >= LOGO_SECONDS or outlasted >= LOGO_CUTS)
+        is_constant = seconds >= LOGO_SHARE * shots[-1].end and (is_in_corner or seconds >= LOGO_SECONDS)
+        if key not in titles and (is_lasting or is_constant):
             logos.add(key)
     return logos
 
 
-def _credit_rolls(blocks: Sequence[ScreenText]) -> list[tuple[float, float]]:
-    """Stretches with many lines of names and roles."""
-    lines = [
-        (block.start, block.end, bool(ROLES.search(line)))
-        for block in blocks
-        for line in block.text.splitlines()
-        if (ROLES.search(line) and line[-1] not in ".?!") or _is_name(line)
-    ]
+def _credit_rolls(blocks: Sequence[ScreenText]) -> list[tuple[Interval, float]]:
+    """Stretches in which many lines pass, most of them names and crafts; each with the usual size of those."""
+    lines = [(block, line) for block in blocks for line in block.text.splitlines()]
+    listed = [(block, line) for block, line in lines if (CREW.search(line) and line[-1] not in ".?!") or _is_name(line)]
     rolls = []
-    for start, end in union((line[:2] for line in lines), CREDIT_PAUSE_SECONDS):
-        roles = [is_role for begins, _, is_role in lines if start <= begins <= end]
-        if len(roles) >= (CREDIT_LINES if any(roles) else 2 * CREDIT_LINES):
-            rolls.append((start, end))
+    for start, end in union(spans(block for block, _ in listed), CREDIT_PAUSE_SECONDS):
+        own = [(block, line) for block, line in listed if start <= block.start <= end]
+        least = CREDIT_LINES if any(CREW.search(line) for _, line in own) else 2 * CREDIT_LINES
+        is_mostly = len(own) >= sum(start <= block.start <= end for block, _ in lines) / 3
+        if is_mostly and len(own) >= max(least, (end - start) / CREDIT_LINE_SECONDS):
+            rolls.append(((start, end), median(size(block) for block, _ in own)))
     return rolls
 
 
@@ -97,29 +141,41 @@ def _is_name(line: str) -> bool:
     return capitals and line[-1].isalpha() and not all(is_word(word.lower()) for word in words)
 
 
-def _is_low_and_centred(block: ScreenText) -> bool:
-    x0, y0, x1, y1 = block.box
-    return (y0 + y1) / 2 > 0.72 and abs((x0 + x1) / 2 - 0.5) < 0.08
+def _subtitles(blocks: Sequence[ScreenText], speech: Sequence[Speech]) -> set[int]:
+    """Places of the blocks that say what is spoken under them, or that follow one another where subtitles go."""
+    talk = union(spans(speech))
+    worded = [line for line in speech if line.text]
+    low = [place for place, block in enumerate(blocks) if _is_placed_as_subtitle(block)]
+    sure, flashed = set(), set()
+    for place in low:
+        block = blocks[place]
+        during = " ".join(
+            line.text or "" for line in worded if line.start < block.end + 1 and line.end > block.start - 1
+        )
+        is_quoted = fuzz.partial_ratio(letters(block.text), letters(during)) >= SAME_SPEECH
+        is_spoken_over = total(intersection([(block.start, block.end)], talk)) > (block.end - block.start) / 2
+        if (is_quoted and len(block.text.split()) >= SENTENCE_WORDS) or (is_spoken_over and _is_prose(block.text)):
+            sure.add(place)
+        elif is_quoted and block.end - block.start <= FLASH_SECONDS:
+            flashed.add(place)
+    found = {place for place in sure if centre(down(blocks[place])) > 0.72}
+    for row in {round(blocks[place].box[3], 2) for place in low}:
+        band = {place for place in low if abs(blocks[place].box[3] - row) <= SUBTITLE_SLACK}
+        likely = [
+            place for place in band if place in sure or place in flashed or (not talk and _is_prose(blocks[place].text))
+        ]
+        if len(likely) >= max(SUBTITLE_RUN, len(band) / 2):
+            found |= band
+    return found
 
 
-def _is_subtitle(block: ScreenText, during: Sequence[Speech], low_blocks: int) -> bool:
-    """It says what a cue says, or is where subtitles go and is spoken over, punctuated, or one of many."""
-    if any(SequenceMatcher(None, _key(block.text), _key(each.text)).ratio() > 0.7 for each in during if each.text):
-        return block.box[1] > 0.6 or block.box[3] < 0.3
-    spoken = sum(overlap((block.start, block.end), (each.start, each.end)) for each in during)
-    as_speech = spoken > (block.end - block.start) / 2 or block.text[-1] in ".,?!…" or low_blocks >= 5
-    return _is_low_and_centred(block) and as_speech
+def _is_placed_as_subtitle(block: ScreenText) -> bool:
+    is_centred = abs(centre(across(block)) - 0.5) < 0.08
+    is_brief = block.end - block.start <= SUBTITLE_SECONDS
+    return is_centred and is_brief and centre(down(block)) > 0.55 and not BULLET.match(block.text.lstrip("-–> "))
 
 
-def _is_title(block: ScreenText) -> bool:
-    x0, y0, x1, y1 = block.box
-    words = re.findall(r"[^\W\d_]{2,}", block.text)
-    known = all(is_word(word.lower()) for word in words)
-    is_cut_off = min(x0, y0, 1 - x1, 1 - y1) < 0.005
-    return (
-        (bool(words) or bool(re.fullmatch(r"1\d{3}|20\d\d", block.text)))
-        and block.end - block.start >= TITLE_SECONDS
-        and (x1 - x0 >= TITLE_WIDTH or y1 - y0 >= TITLE_HEIGHT)
-        and block.confidence >= (TITLE_CONFIDENCE if known else UNKNOWN_WORD_CONFIDENCE)
-        and (known or not is_cut_off)
-    )
+def _is_prose(text: str) -> bool:
+    """As speech is written, and labels and titles are not."""
+    words = text.split()
+    return len(words) >= SENTENCE_WORDS and sum(word.islower() for word in words) >= len(words) * 0.6

@@ -7,6 +7,7 @@ from PIL import Image
 
 from vidid.intervals import shared_area
 from vidid.models.ocr import TextReader
+from vidid.ocr.letters import letters
 from vidid.picture.detector import Detector
 from vidid.picture.sampling import Sample
 from vidid.records import Box, ScreenText, Shot
@@ -15,22 +16,31 @@ from vidid.vectors import Vectors, unit
 ROLL_SECONDS, ROLL_LINES = 3.5, 5
 """Two searches running that each find this many new lines are of a roll, whose lines take longer than this to cross."""
 MIN_CONFIDENCE = 0.85
-MAX_LINES = 24
+MAX_LINES = 32
 """Read in one search, the largest first."""
 READINGS = 3
-"""A line is read this often at most, since it may be fading in at first."""
-SAME_STROKES = 0.6
-"""The correlation above which a box still holds the same writing."""
+"""A line that stays as it is, is read until two readings agree, and this often at most."""
+SAME_STROKES, UNTOUCHED_STROKES = 0.6, 0.99
+"""The correlations above which a box still holds the same writing, and above which not a letter of it has changed."""
+LETTER_DOUBT = 20
+"""Of two readings, one that is 1% less sure must be this many percent longer to be preferred."""
 
 
 @dataclass
 class _Line:
-    text: ScreenText
+    record: ScreenText
     strokes: Vectors
-    readings: int = 1
+    readings_left: int = READINGS - 1
+    is_untouched: bool = False
+    """Whether the last sample showed it exactly as it was read."""
+    touched_at: float | None = None
+    is_fresh: bool = True
+    """Whether the last search found it new, or longer."""
 
 
 class TextTracker(Detector[ScreenText]):
+    """A line that is plainly writing, and cannot be read, has no text."""
+
     name, finding = "text", ScreenText
 
     def __init__(self, reader: TextReader, search_seconds: float = 1.0) -> None:
@@ -43,61 +53,120 @@ class TextTracker(Detector[ScreenText]):
         self._open: list[_Line] = []
         self._unsearched: list[tuple[float, Image.Image]] = []
         self._searched: Sample | None = None
-        self._last: float | None = None
+        self._was_close = False
+        self._last: Sample | None = None
         self._new_lines = (0, 0)
         """Found by the last two searches."""
 
     def add(self, sample: Sample) -> None:
         """A sample stands for the time since halfway to the one before."""
-        since = self._start if self._last is None else round((self._last + sample.time) / 2, 3)
-        for line in self._open:
-            line.text.end = since
-        self._open = [
-            line for line in self._open if _strokes(sample.picture, line.text.box) @ line.strokes >= SAME_STROKES
-        ]
+        since = self._start if self._last is None else round((self._last.time + sample.time) / 2, 3)
+        self._open = [line for line in self._open if _follow(line, sample.picture, since)]
         self._unsearched.append((since, sample.picture))
-        wait = ROLL_SECONDS if min(self._new_lines) >= ROLL_LINES else self._search_seconds
-        if sample.is_like(self._searched):
+        is_still = sample.is_like(self._last)
+        if self._was_close and sample.is_like(self._searched) and not any(line.touched_at for line in self._open):
             self._unsearched = []
-        elif self._searched is None or sample.time - self._searched.time >= wait - 0.05:
+        elif self._searched is None or sample.time - self._searched.time >= self._wait(is_still) - 0.05:
             known = len(self._lines)
-            self._search(sample.picture)
-            self._new_lines = (self._new_lines[1], len(self._lines) - known)
+            self._search(sample.picture, is_still)
+            self._new_lines = (self._new_lines[1], sum(bool(line.text) for line in self._lines[known:]))
             self._searched, self._unsearched = sample, []
-        self._last = sample.time
+        self._last = sample
 
     def finish(self, end: float) -> list[ScreenText]:
         for line in self._open:
-            line.text.end = end
+            line.record.end = end
         return self._lines
 
-    def _search(self, picture: Image.Image) -> None:
-        for box in sorted(self._reader.find([picture])[0], key=lambda box: box[1] - box[3])[:MAX_LINES]:
-            known = next((line for line in self._open if shared_area(line.text.box, box) > 0.5), None)
-            if known and known.readings >= READINGS:
-                continue
-            text, confidence = self._reader.read([picture.crop(_pixels(box, picture))])[0]
-            if known:
-                known.readings += 1
-                if _merit(text, confidence) > _merit(known.text.text, known.text.confidence):
-                    known.text.text, known.text.confidence, known.text.box = text, confidence, box
-                    known.strokes = _strokes(picture, box)
-            elif confidence >= MIN_CONFIDENCE and sum(map(str.isalnum, text)) >= 2:
-                self._begin(text, confidence, box, _strokes(picture, box))
+    @property
+    def _is_rolling(self) -> bool:
+        return min(self._new_lines) >= ROLL_LINES
 
-    def _begin(self, text: str, confidence: float, box: Box, strokes: Vectors) -> None:
-        found = start = self._unsearched[-1][0]
+    def _wait(self, is_still: bool) -> float:
+        """Seconds between searches. A line that has just come may be half written, so it is looked at again at once."""
+        if self._is_rolling and not is_still:
+            return ROLL_SECONDS
+        if any(line.is_fresh and line.record.text for line in self._open):
+            return 0.0
+        return self._search_seconds
+
+    def _search(self, picture: Image.Image, is_still: bool) -> None:
+        """A close search, which finds small letters, is kept for still pictures and for those with new writing."""
+        boxes = [] if is_still else self._reader.find([picture])[0]
+        has_news = any(self._is_due(self._line_at(box), box) for box in boxes)
+        self._was_close = is_still or (has_news and not self._is_rolling)
+        if self._was_close:
+            boxes = self._reader.find([picture], closely=True)[0]
+        for known in self._open:
+            known.is_fresh = False
+        for box in sorted(boxes, key=lambda box: box[1] - box[3])[:MAX_LINES]:
+            line = self._line_at(box)
+            if self._is_due(line, box):
+                text, confidence = self._reader.read([picture.crop(_pixels(box, picture))])[0]
+                reading = ScreenText(0, 0, text if confidence >= MIN_CONFIDENCE else "", box, confidence)
+                if line:
+                    self._revise(line, reading, _strokes(picture, box))
+                else:
+                    self._begin(reading, _strokes(picture, box))
+        for known in self._open:
+            known.touched_at = None
+
+    def _line_at(self, box: Box) -> _Line | None:
+        there = (line for line in self._open if _is_same_place(line.record.box, box))
+        return max(there, key=lambda line: line.record.box[2] - line.record.box[0], default=None)
+
+    def _is_due(self, line: _Line | None, box: Box) -> bool:
+        return line is None or line.readings_left > 0 or _has_grown(line.record, box)
+
+    def _revise(self, line: _Line, reading: ScreenText, strokes: Vectors) -> None:
+        record = line.record
+        old, new = letters(record.text), letters(reading.text)
+        if line.touched_at and new and old not in new and new not in old:  # "Step 1" has become "Step 2"
+            record.end = reading.start = line.touched_at
+            line.record, line.strokes = reading, strokes
+            self._lines.append(reading)
+            return
+        line.is_fresh = bool(new) and new != old and _has_grown(record, reading.box)
+        if line.is_fresh:
+            line.readings_left = READINGS
+        line.readings_left = 0 if old == new else line.readings_left - 1
+        if old == new or _merit(reading) > _merit(record) or line.is_fresh:
+            line.strokes, record.box = strokes, reading.box
+            record.text, record.confidence = reading.text, reading.confidence
+
+    def _begin(self, reading: ScreenText, strokes: Vectors) -> None:
+        reading.start = reading.end = self._unsearched[-1][0]
         for since, earlier in reversed(self._unsearched):
-            if _strokes(earlier, box) @ strokes < SAME_STROKES:
+            if _strokes(earlier, reading.box) @ strokes < SAME_STROKES:
                 break
-            start = since
-        self._lines.append(ScreenText(start, found, text, box, confidence))
-        self._open.append(_Line(self._lines[-1], strokes))
+            reading.start = since
+        self._lines.append(reading)
+        self._open.append(_Line(reading, strokes))
 
 
-def _merit(text: str, confidence: float) -> float:
-    """A little doubt is worth a few more letters."""
-    return len(text) * confidence**20
+def _follow(line: _Line, picture: Image.Image, since: float) -> bool:
+    """Whether the line is still there."""
+    line.record.end = since
+    likeness = float(_strokes(picture, line.record.box) @ line.strokes)
+    if line.is_untouched and likeness < UNTOUCHED_STROKES:
+        line.touched_at, line.readings_left = since, max(1, line.readings_left)
+    line.is_untouched = likeness >= UNTOUCHED_STROKES
+    return likeness >= SAME_STROKES
+
+
+def _is_same_place(first: Box, second: Box) -> bool:
+    low, high = sorted(box[3] - box[1] for box in (first, second))
+    return shared_area(first, second) > 0.5 and high < 2 * low
+
+
+def _has_grown(record: ScreenText, box: Box) -> bool:
+    """By a letter and a half or more."""
+    width = record.box[2] - record.box[0]
+    return box[2] - box[0] > width * (1 + 1.5 / (len(record.text) or 8))
+
+
+def _merit(reading: ScreenText) -> float:
+    return len(reading.text) * reading.confidence**LETTER_DOUBT
 
 
 def _pixels(box: Box, picture: Image.Image) -> tuple[int, int, int, int]:

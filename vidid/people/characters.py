@@ -1,6 +1,6 @@
 """From tracks to the video's people: who counts, their ids, labels and portraits."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from PIL import Image
 
 from vidid.models.siglip import Siglip
-from vidid.people.clustering import cluster
+from vidid.people.clustering import NO_NAMES, cluster
 from vidid.people.embeddings import mean_vector
 from vidid.people.labels import Features, is_human, labels, unused_label, visible_features
 from vidid.people.likeness import Likeness, is_drawn, look_vectors
@@ -69,17 +69,23 @@ def find_people(
     distance: float,
     siglip: Siglip,
     load: Callable[[str], Image.Image],
+    names: Mapping[int, str] = NO_NAMES,
 ) -> tuple[list[Track], list[Person]]:
-    """The tracks with their `person` filled in (None for passers-by and false faces), and the people."""
+    """The tracks with their `person` filled in (None for passers-by and false faces), and the people.
+
+    `names` has the name caption of each track that has one, by the track's id.
+    """
     if not tracks:
         return [], []
     drawn = is_drawn(vectors, siglip)  # and then a recogniser, which knows only real faces, is no help
     likeness = Likeness.of(tracks, look_vectors(vectors, siglip), None if drawn else recognised)
-    clusters, tracks = cluster(tracks, likeness, distance, drawn), [replace(track) for track in tracks]
+    clusters = cluster(tracks, likeness, distance, drawn, names)
+    tracks = [replace(track) for track in tracks]
     groups = {}
     for key, rows in enumerate(clusters.groups):
         own = [tracks[row] for row in rows]
-        if is_character(own) and is_human(mean_vector(own, vectors[rows]), screen_time(own), siglip):
+        counts = is_character(own) or any(track.id in names for track in own)
+        if counts and is_human(mean_vector(own, vectors[rows]), screen_time(own), siglip):
             groups[key] = own
     lead, people = max(map(screen_time, groups.values()), default=0), {}
     for number, (key, own) in enumerate(groups.items(), 1):

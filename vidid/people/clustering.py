@@ -6,9 +6,10 @@ nearest tracks are near, as where someone walks from one light into another, and
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import combinations, pairwise
+from types import MappingProxyType
 
 import numpy as np
 
@@ -32,6 +33,7 @@ REVERSE_CUTS = 3
 """Two looks between which the film cuts this often are two people who face each other."""
 DOUBT = 1.15
 """Up to this share of the distance, two people are shown as perhaps the same."""
+NO_NAMES: Mapping[int, str] = MappingProxyType({})
 
 
 @dataclass(frozen=True)
@@ -42,8 +44,17 @@ class Clusters:
     """Two groups that may be one person, and the chance of it."""
 
 
-def cluster(tracks: Sequence[Track], likeness: Likeness, distance: float, is_drawn: bool = False) -> Clusters:
-    """Faces seen at once are different people. They also show how alike strangers look in this film."""
+def cluster(
+    tracks: Sequence[Track],
+    likeness: Likeness,
+    distance: float,
+    is_drawn: bool = False,
+    names: Mapping[int, str] = NO_NAMES,
+) -> Clusters:
+    """Faces seen at once are different people. They also show how alike strangers look in this film.
+
+    `names` are from name captions, by track id. Tracks with different ones stay apart, and those with the same join.
+    """
     if not tracks:
         return Clusters([], [])
     together = {(a, b): float(likeness([a], [b])[0, 0]) for a, b in seen_together(tracks)}
@@ -53,9 +64,12 @@ def cluster(tracks: Sequence[Track], likeness: Likeness, distance: float, is_dra
     reflections = {
         min(pair, key=lambda row: prominence(tracks[row])) for pair, d in together.items() if d <= REFLECTION * distance
     }
-    apart = [*together, *((row, other) for row in reflections for other in range(len(tracks)) if other != row)]
+    named = {row: names[track.id] for row, track in enumerate(tracks) if track.id in names}
+    namesakes = [(a, b) for a, b in combinations(named, 2) if named[a] == named[b]]
+    others = [(a, b) for a, b in combinations(named, 2) if named[a] != named[b]]
+    apart = [*together, *others, *((row, other) for row in reflections for other in range(len(tracks)) if other != row)]
     look_of = average_linkage(likeness, len(tracks), distance, apart)
-    strangers = {frozenset((look_of[a], look_of[b])) for a, b in together}
+    strangers = {frozenset((look_of[a], look_of[b])) for a, b in [*together, *others]}
     bridges = _bridges(tracks, look_of, likeness)
     # If two who share a frame are this near, then nearness proves nothing in this film.
     proven = {frozenset((look_of[a], look_of[b])) for a, b in clear}
@@ -67,7 +81,7 @@ def cluster(tracks: Sequence[Track], likeness: Likeness, distance: float, is_dra
     def are(pairs: set[frozenset[int]], first: int, second: int) -> bool:
         return any(frozenset((a, b)) in pairs for a in person[first] for b in person[second])
 
-    for nearness, first, second in bridges:
+    for nearness, first, second in [*((0.0, look_of[a], look_of[b]) for a, b in namesakes), *bridges]:
         if nearness < limit and not are(rivals, first, second):
             person |= dict.fromkeys(joined := person[first] | person[second], joined)
     groups = defaultdict(list)

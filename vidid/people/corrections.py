@@ -40,5 +40,6 @@ def corrected_people(
         if (heir := by_id.get(now(merged.id) or "")) and heir.id != merged.id:
             if merged.name and not heir.name:
                 heir.name, heir.name_source, heir.named_from = merged.name, merged.name_source, merged.named_from
+            heir.role = heir.role or merged.role
             heir.suggestions = joined(heir.suggestions + merged.suggestions, heir.name)
     return list(by_id.values())

@@ -33,6 +33,10 @@ def number(person: str) -> int:
     return int(person.removeprefix("PERSON").removeprefix("UNSEEN"))
 
 
+OVERRULES = {"user": {"cast", "caption", "dialogue"}, "cast": {"caption", "dialogue"}}
+"""For a source of names, the weaker ones."""
+
+
 @dataclass
 class Edited:
     tracks: list[Track]
@@ -69,12 +73,12 @@ def apply_edits(
             for who, chance in sorted(doubles.items(), key=lambda entry: -entry[1])
             if who and who != each.id and frozenset((who, each.id)) not in parted
         ]
-    for source, weaker in (("user", {"cast", "dialogue"}), ("cast", {"dialogue"})):  # such a name is nobody else's
+    for source, weaker in OVERRULES.items():  # such a name is nobody else's
         given = {each.name.casefold() for each in left if each.name and each.name_source == source}
         for each in left:
             each.suggestions = [other for other in each.suggestions if other.name.casefold() not in given]
             if each.name and each.name_source in weaker and each.name.casefold() in given:
-                each.name = each.name_source = each.named_from = None
+                each.name = each.name_source = each.named_from = each.role = None
     bodies = [replace(body, person=track.person) for body, track in zip(bodies, figures, strict=True)]
     return Edited(faces, bodies, sorted(left, key=lambda each: (each.id[0], number(each.id))), lost)
 
@@ -144,6 +148,7 @@ class _Replay:
             return
         if other.name and (not kept.name or other.name_source == "user" != kept.name_source):
             kept.name, kept.name_source, kept.named_from = other.name, other.name_source, other.named_from
+        kept.role = kept.role or other.role
         kept.suggestions = joined(kept.suggestions + other.suggestions, kept.name)
         kept.may_be = kept.may_be + other.may_be
         self._claimed[kept.id] |= self._claimed[other.id]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from vidid.intervals import union
+from vidid.intervals import Interval, union
 from vidid.records import Body, Track
 
 SURE_SCORE = 0.9
@@ -48,3 +48,9 @@ def seen_together(tracks: Sequence[Track]) -> list[tuple[int, int]]:
         pairs += ((k, row) for k in in_view if tracks[k].shot == track.shot)
         in_view.append(row)
     return pairs
+
+
+def mouth_movement(track: Track, span: Interval) -> float | None:
+    """The mean of `Face.mouth` during the span; None if it was not measured then."""
+    mouths = [face.mouth for face in track.faces if face.mouth is not None and span[0] <= face.time <= span[1]]
+    return sum(mouths) / len(mouths) if mouths else None

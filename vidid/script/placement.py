@@ -87,9 +87,13 @@ def _options(claim: Claim, gaps: Sequence[Interval], free_from: float) -> Iterat
                 yield Placement(wording, start, end), claim.worth * (share - OFF_COST * off)
 
 
-def place_with_pause(span: Interval, seconds: float, gaps: Sequence[Interval]) -> Placement:
-    """The film stops at the start for `pause`; the rest of the line is spoken over the gap that follows."""
-    start, end = max(rooms(gaps, span), key=lambda room: room[1] - room[0], default=span[:1] * 2)
+def place_with_pause(span: Interval, seconds: float, gaps: Sequence[Interval], latest: float = math.inf) -> Placement:
+    """The film stops at the start for `pause`; the rest of the line is spoken over the gap that follows.
+
+    It starts no later than `latest`.
+    """
+    soon = [room for room in rooms(gaps, span) if room[0] <= latest]
+    start, end = max(soon, key=lambda room: room[1] - room[0], default=span[:1] * 2)
     end = min(end, start + seconds)
     pause = math.ceil(round((seconds - (end - start)) * 10, 3)) / 10
     return Placement(0, round(start, 3), round(end if end > start else min(start + SHOWN_SECONDS, span[1]), 3), pause)

@@ -25,8 +25,10 @@ TITLE_REACH_SECONDS = 3.0
 """A title that is spoken over may be read this much before or after it is shown."""
 WRITTEN_REACH_SECONDS = 1.5
 """The same for a chat describer's line, whose writer counts words only roughly."""
-TITLE_WORTH = 3.0
-"""Beside about 1 for a line on the picture."""
+READING_WORTH = {1: 1.0, 2: 2.0, 3: 4.0}
+"""By importance, beside about 1 for a line on the picture."""
+PROMPT_SECONDS = 2.0
+"""If the film can wait, a reading starts within this time of its writing."""
 
 
 class Schedule:
@@ -63,7 +65,7 @@ class Schedule:
             assert line.draft
             span, seconds = (line.draft.start, line.draft.end), self._seconds(line.template, line.known_at)
             (placed,) = fit([Claim(span, [seconds])], self._free(kept))
-            if not placed and self._settings.extended:
+            if not placed and self._settings.extended and not _is_aside(line.draft):
                 rooms = complement(((each.start, each.end) for each in kept), span)
                 placed = place_with_pause(rooms[0], seconds, self._gaps) if rooms else None
             if placed:
@@ -73,15 +75,25 @@ class Schedule:
         return sorted(kept, key=lambda line: line.start)
 
     def _extended(self, drafts: Sequence[Draft]) -> list[Line]:
-        """Each whole line within its own stretch, however long the film must wait."""
+        """Each whole line within its own stretch, however long the film must wait. Asides get what room is left."""
         story, told = Continuity(extended=True), []
         for draft in drafts:
             if templates := story.templates(draft):
                 told.append((draft, templates[0]))
-        return [
-            _line(draft, template, place_with_pause(span, self._seconds(template, _known_at(draft)), self._gaps))
-            for (draft, template), span in zip(told, turns([(d.start, d.end) for d, _ in told]), strict=True)
-        ]
+        main = [(draft, template) for draft, template in told if not _is_aside(draft)]
+        lines = []
+        for (draft, template), span in zip(main, turns([(draft.start, draft.end) for draft, _ in main]), strict=True):
+            latest = span[0] + PROMPT_SECONDS if draft.kind == "text" else span[1]
+            seconds = self._seconds(template, _known_at(draft))
+            lines.append(_line(draft, template, place_with_pause(span, seconds, self._gaps, latest)))
+        asides = [draft for draft, _ in told if _is_aside(draft)]
+        claims = [self._claim(draft, draft.templates) for draft in asides]
+        for draft, placed in zip(asides, fit(claims, self._free(lines)), strict=True):
+            if placed:
+                lines.append(_line(draft, draft.templates[placed.wording], placed))
+            else:
+                self.left_out.append(_line(draft, draft.templates[0], Placement(0, draft.time, draft.time)))
+        return lines
 
     def _in_gaps(self, drafts: Sequence[Draft]) -> list[Line]:
         """A line that finds no room may have been the one to set a place, so the rest are worded and fitted again."""
@@ -103,7 +115,7 @@ class Schedule:
         if draft.events:
             return Claim(span, lengths, draft.importance, WRITTEN_REACH_SECONDS)
         if draft.kind == "text":
-            return Claim(span, lengths, TITLE_WORTH, TITLE_REACH_SECONDS)
+            return Claim(span, lengths, READING_WORTH[draft.importance], TITLE_REACH_SECONDS)
         return Claim(span, lengths, 0.5 + draft.confidence)
 
     def _free(self, lines: Sequence[Line]) -> list[Interval]:
@@ -115,6 +127,11 @@ class Schedule:
         wording = Wording("names", self._people)
         wording.say(template, known_at)  # a label is longest once it has been introduced: "the first man"
         return seconds_for(count_words(wording.say(template, known_at)[0]), self._settings.wpm)
+
+
+def _is_aside(draft: Draft) -> bool:
+    """Whether it is not worth a pause, as credits and legal text are not."""
+    return draft.kind == "text" and draft.importance == 1
 
 
 def _known_at(draft: Draft) -> float:

@@ -8,6 +8,8 @@ from jinja2 import Template
 
 from vidid.clock import clock
 from vidid.english.grammar import capitalised
+from vidid.ocr.blocks import without_bullet
+from vidid.ocr.letters import letters
 from vidid.records import Description, Omitted, Person, ScreenText, Speaker, Utterance
 from vidid.script.formats import srt, vtt
 from vidid.speech.captions import as_cues
@@ -61,9 +63,9 @@ def entries(
     described = [Entry(x.start, "Description", x.text) for x in lines] + [
         Entry(x.time, "Description", x.text) for x in omitted
     ]
-    told = "".join(filter(str.isalnum, "".join(each.text for each in described).casefold()))
-    unread = (x for x in texts if x.kind == "title" and "".join(filter(str.isalnum, x.text.casefold())) not in told)
-    found = [*described, *(Entry(x.start, "On screen", " ".join(x.text.split())) for x in unread)]
+    told = letters("".join(entry.text for entry in described))
+    unread = (x for x in texts if x.kind == "title" and not x.said and letters(without_bullet(x.text)) not in told)
+    found = [*described, *(Entry(x.start, "On screen", " ".join(without_bullet(x.text).split())) for x in unread)]
     found += (Entry(x.start, called.get(x.speaker, "Speaker"), x.text, x.end) for x in utterances)
     joined: list[Entry] = []
     for each in sorted(found, key=lambda each: each.time):

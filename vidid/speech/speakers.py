@@ -7,10 +7,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from vidid.intervals import Interval, intersection, overlap, total, touching, union
+from vidid.people.presence import mouth_movement
 from vidid.records import Track, Turn
 
 MOUTH_LEAD, MIN_SIGHTINGS, MIN_SHOWN = 2.0, 4, 0.25
 """A tie needs this many standard errors, from so many sightings, which cover this share of the voice's time."""
+MOVING = 1.0
+"""The `mouth` at which a face is as likely speaking as not."""
+MAIN_SHARE = 0.6
 
 
 def speaker_during(span: Interval, turns: Sequence[Turn]) -> str | None:
@@ -23,7 +27,35 @@ def speaker_during(span: Interval, turns: Sequence[Turn]) -> str | None:
     return max(seconds, key=lambda speaker: seconds[speaker], default=None)
 
 
-def tie_voices(turns: Sequence[Turn], tracks: Sequence[Track]) -> dict[str, str]:
+def main_speaker(span: Interval, turns: Sequence[Turn]) -> str | None:
+    """Whoever speaks for most of the span, if anyone does."""
+    speaker = speaker_during(span, turns)
+    spoken = intersection([span], union((turn.start, turn.end) for turn in turns if turn.speaker == speaker))
+    return speaker if total(spoken) >= MAIN_SHARE * (span[1] - span[0]) else None
+
+
+def tie_voices(
+    turns: Sequence[Turn], tracks: Sequence[Track], captioned: Sequence[tuple[Interval, Track]] = ()
+) -> dict[str, str]:
+    """Each voice's person. Someone who is seen to talk under their name caption has the voice that is heard then.
+
+    A voice that two such people have is two voices taken for one, and gets nobody.
+    """
+    ties = _by_mouths(turns, tracks)
+    claims = defaultdict(set)
+    for span, track in captioned:
+        speaker = main_speaker(span, turns)
+        if speaker and track.person and (mouth_movement(track, span) or 0) >= MOVING:
+            claims[speaker].add(track.person)
+    for speaker, people in claims.items():
+        if ties.get(speaker) not in people or len(people) > 1:
+            is_disputed = ties.pop(speaker, None) is not None or len(people) > 1
+            if not is_disputed:
+                ties[speaker] = people.pop()
+    return ties
+
+
+def _by_mouths(turns: Sequence[Turn], tracks: Sequence[Track]) -> dict[str, str]:
     """The person whose mouth moves more while the voice is heard than it otherwise does, and than the others' do then.
 
     A narrator, or a voice that is mostly off screen, gets nobody.

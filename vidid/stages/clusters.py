@@ -1,5 +1,6 @@
 """Groups the face tracks into people, and labels them."""
 
+from vidid.link.name_captions import captioned
 from vidid.models.registry import SIGLIP
 from vidid.people.characters import find_people
 from vidid.people.labels import is_human, visible_features
@@ -11,8 +12,10 @@ from vidid.store import layout
 def run(job: Job) -> None:
     tracks, siglip = job.read(layout.FACE_TRACKS), job.model(SIGLIP)
     vectors = job.read(layout.TRACK_VECTORS), job.read(layout.RECOGNISER_VECTORS)
+    captions = captioned(job.read(layout.TEXT), tracks)
+    names = {caption.track.id: caption.key for caption in captions if caption.is_sure}
     with job.reporter.task("Telling people apart"):
-        tracks, people = find_people(tracks, *vectors, job.settings.person_distance, siglip, job.picture)
+        tracks, people = find_people(tracks, *vectors, job.settings.person_distance, siglip, job.picture, names)
     job.write(layout.FOUND_TRACKS, tracks)
     job.write(layout.FOUND_PEOPLE, people)
 

@@ -7,10 +7,10 @@ from vidid.describe.draft import Drafter
 from vidid.describe.grounding import Grounding
 from vidid.describe.plan import Moment, moments, plan
 from vidid.describe.survey import Vocabulary
-from vidid.describe.titles import readings
 from vidid.intervals import Interval, complement, intersection, spans
 from vidid.models.registry import SIGLIP, SMOLVLM
 from vidid.ocr.kinds import credit_spans
+from vidid.ocr.readings import drafts_of, readings
 from vidid.records import Draft
 from vidid.script.gaps import MARGIN_SECONDS, MIN_GAP_SECONDS, find_gaps
 from vidid.script.schedule import Schedule
@@ -66,7 +66,11 @@ def _free_gaps(job: Job) -> list[Interval]:
     """No line is drafted for the credits, nor for the part of a gap that a title takes."""
     end, texts = job.read(layout.SHOTS)[-1].end, job.read(layout.TEXT)
     gaps = find_gaps(job.read(layout.DIALOGUE), end)
-    titles = [] if job.settings.extended else Schedule({}, gaps, end, Settings()).lines(readings(texts, end))
+    titles = (
+        []
+        if job.settings.extended
+        else Schedule({}, gaps, end, Settings()).lines(drafts_of(readings(texts, end), False))
+    )
     closing = [span for span in credit_spans(texts, end) if span[0] > end / 2]  # a film may begin under its credits
     free = intersection(gaps, complement([*closing, *spans(titles)], (0.0, end)))
     return [gap for gap in free if gap[1] - gap[0] >= MIN_GAP_SECONDS - 2 * MARGIN_SECONDS - 0.001]

@@ -6,6 +6,7 @@ from vidid.errors import InputError
 from vidid.link import joint
 from vidid.link.dialogue import Dialogue
 from vidid.link.linker import Linker, StrayMention
+from vidid.link.name_captions import captioned, with_caption_names
 from vidid.link.person_names import name_creatures, name_people
 from vidid.link.species import Names
 from vidid.link.tagger import Tagger
@@ -33,17 +34,15 @@ def run(job: Job) -> None:
     with job.reporter.task("Linking words to pictures"):
         file = job.read(MENTION_FILE)
         given = read_records(file, Mention) if file else settings.mentions
-        addresses = find_addresses(dialogue, linker.encoder, job.read(layout.TEXT))
+        addresses = find_addresses(dialogue, linker.encoder)
         try:
-            named, evidence = linker.gather(
-                names, given, [use.mention for use in addresses.uses if use.mention.cue >= 0]
-            )
+            named, evidence = linker.gather(names, given, [use.mention for use in addresses.uses])
         except StrayMention as error:
             raise InputError(f"{file}: {error}. Are these mentions in this video's subtitles?") from error
         mentions, labels = linker.decide(named, evidence, joint.infer(evidence, linker.weights, settings.inference))
         labels += linker.unprompted(settings.kind, names.own, evidence)
         spoken_to: list[Mention] = []
-        if "person" in settings.kind and addresses:
+        if "person" in settings.kind:
             people, spoken_to = _name(job, addresses, people)
         survey = job.optional(layout.SURVEY) if "animal" in settings.kind else None
         called = name_creatures([*spoken_to, *addresses.other_calls], survey or [])
@@ -63,10 +62,16 @@ def prepare(job: Job) -> None:
 
 def _name(job: Job, addresses: Addresses, people: list[Person]) -> tuple[list[Person], list[Mention]]:
     tracks = job.read(layout.FOUND_TRACKS)
-    faces = mean_vectors(tracks, job.read(layout.TRACK_VECTORS))
-    male = {who: float(maleness(crops[None], job.model(SIGLIP))[0]) for who, crops in faces.items()}
+    captions = captioned(job.read(layout.TEXT), tracks)
     utterances = job.optional(layout.HEARD) or []
-    ties = tie_voices([Turn(said.start, said.end, said.speaker) for said in utterances], tracks)
-    for said in utterances:
-        said.person = ties.get(said.speaker)
-    return name_people(addresses, people, tracks, job.read(layout.SHOTS), male, job.settings.inference, utterances)
+    turns = [Turn(said.start, said.end, said.speaker) for said in utterances]
+    ties = tie_voices(turns, tracks, [(caption.span, caption.track) for caption in captions if caption.is_sure])
+    spoken_to: list[Mention] = []
+    if addresses:
+        faces = mean_vectors(tracks, job.read(layout.TRACK_VECTORS))
+        male = {who: float(maleness(crops[None], job.model(SIGLIP))[0]) for who, crops in faces.items()}
+        for said in utterances:
+            said.person = ties.get(said.speaker)
+        shots = job.read(layout.SHOTS)
+        people, spoken_to = name_people(addresses, people, tracks, shots, male, job.settings.inference, utterances)
+    return with_caption_names(people, captions, turns, ties), spoken_to

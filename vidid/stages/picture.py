@@ -9,7 +9,6 @@ from vidid.errors import InputError
 from vidid.media.container import decodes_on_gpu
 from vidid.media.video import read_frames
 from vidid.models.registry import PP_OCR, RECOGNISER, RETINAFACE, SIGLIP
-from vidid.ocr.blocks import blocks
 from vidid.ocr.lines import TextTracker
 from vidid.people.detection import FaceTracker
 from vidid.picture.cuts import mark_cuts
@@ -44,7 +43,7 @@ def run(job: Job) -> None:
     job.write(layout.SHOTS, shots_of(parts))
     job.write(layout.FRAMES, findings(parts, flipbook))
     job.write(layout.FACE_TRACKS, [embedded.track for embedded in tracks])
-    job.write(layout.TEXT_BLOCKS, list(blocks(findings(parts, text))))
+    job.write(layout.TEXT_LINES, findings(parts, text))
     job.write(layout.KEYFRAME_VECTORS, keyframes)
     job.write(layout.TRACK_VECTORS, unpacked([track.crops for track in tracks], 2, keyframes.shape[1]))
     job.write(layout.RECOGNISER_VECTORS, unpacked(recognised, -1 if recognised else 0))

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
-from vidid.describe.events import events_of, untold, with_heirs, worded
-from vidid.describe.titles import readings
+from vidid.describe.events import events_of, unnoted, untold, with_heirs, with_readings, worded
 from vidid.intervals import Interval, total
+from vidid.ocr.readings import drafts_of, readings
 from vidid.people.corrections import corrected, corrected_bodies
 from vidid.people.edits import successor
 from vidid.records import Draft, Track, all_tracks
@@ -31,13 +31,16 @@ def run(job: Job) -> None:
     filled, edits = job.optional(layout.FILLED_DRAFTS), job.optional(SCRIPT_EDITS)
     now = _heirs(job, tracks)
     drafts = list(_as_edited(filled or [], tracks, now))
+    writing = [] if filled is None else readings(job.read(layout.TEXT), duration)
     if observed := job.optional(layout.OBSERVED):
         events = list(with_heirs(observed, now))
-        spare = untold(events, filled or [])
+        writing = unnoted(writing, events)
+        spare = untold(events, filled or []) + drafts_of(writing, job.settings.extended)
     else:
-        drafts += [] if filled is None else readings(job.read(layout.TEXT), duration)
         events = events_of(drafts)
+        drafts += drafts_of(writing, job.settings.extended)
         spare = []
+    events = with_readings(events, writing)
     called = strangers(drafts) | callings(people, job.optional(layout.ROLES) or [])
     own = own_lines(edits[-1], people, tracks, job.settings.ids) if edits else []
     script = render(drafts, called, gaps, duration, job.settings, own, edits[-1].removed if edits else [], spare)

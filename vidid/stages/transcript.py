@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from vidid.intervals import total
+from vidid.link.name_captions import captioned
 from vidid.records import Speaker, Turn
 from vidid.speech.edits import apply_edits
 from vidid.speech.speakers import speaker_during, tie_voices
@@ -16,7 +17,9 @@ def run(job: Job) -> None:
     utterances, given = apply_edits(job.read(layout.HEARD), job.read(SPEECH_EDITS))
     turns = [Turn(said.start, said.end, said.speaker) for said in utterances]
     names = {person.id: person.name for person in job.read(layout.PEOPLE) + job.read(layout.UNSEEN)}
-    ties = tie_voices(turns, job.read(layout.TRACKS))
+    tracks = job.read(layout.TRACKS)
+    captions = captioned(job.read(layout.TEXT), tracks)
+    ties = tie_voices(turns, tracks, [(caption.span, caption.track) for caption in captions if caption.is_sure])
     for speaker, name in given.items():  # to give a voice a person's id or name is to say that it is theirs
         if person := next((who for who, own in names.items() if name and name in (who, own)), None):
             ties[speaker] = person
