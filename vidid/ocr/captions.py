@@ -19,6 +19,7 @@ NAME_WORD = re.compile(r"[^\W\d_]+(?:['’.-][^\W\d_]+)*\.?")
 NAME_END = re.compile(r"\n|\s*[,|·•/(:]\s*|\s+[-–—]\s+")
 SHOWN_SECONDS = 1.2
 NAME_WORDS, ROLE_LINES = 4, 3
+BILLED_NAMES, BILLING_SECONDS = 3, 12.0
 QUESTIONS = [
     (("{} is known for", "work."), "his her", "its their", 0.9),
     (("What do you know about {}? Tell me about", "."), "him her", "it them", 0.4),
@@ -70,7 +71,15 @@ def with_name_captions(
             if is_role and len(lines) <= ROLE_LINES and is_right_under(lines[-1], blocks[other]):
                 lines.append(found.pop(other))
         found[place] = replace(joined(lines, "\n"), start=block.start, end=block.end, role="name")
-    return list(found.values())
+    bare = [block for block in found.values() if block.role == "name" and not name_and_role(block.text)[1]]
+    return [replace(block, role=None) if _is_billed(block, bare) else block for block in found.values()]
+
+
+def _is_billed(block: ScreenText, bare: Sequence[ScreenText]) -> bool:
+    """Bare names in quick succession are a cast list, which is shown over whoever happens to be on screen."""
+    near = (other for other in bare if abs(other.start - block.start) <= BILLING_SECONDS)
+    turns = {other.text for other in near if seconds_together(block, other) < SHOWN_SECONDS}
+    return block in bare and len(turns) >= BILLED_NAMES - 1
 
 
 def faces_by(caption: ScreenText, faces: Sequence[Track]) -> list[Track]:

@@ -12,7 +12,7 @@ from rapidfuzz import fuzz
 from vidid.english.grammar import is_word
 from vidid.intervals import Interval, intersection, overlap, spans, total, union
 from vidid.ocr.blocks import BULLET
-from vidid.ocr.layout import across, centre, companions, down, size
+from vidid.ocr.layout import across, centre, companions, down, seconds_together, size
 from vidid.ocr.letters import letters
 from vidid.records import ScreenText, Shot, Speech
 
@@ -67,9 +67,10 @@ def with_credits(blocks: Sequence[ScreenText]) -> list[ScreenText]:
     rolls = _credit_rolls(plain)
     credits = set()
     for block, near in zip(plain, companions(plain), strict=True):
-        card = [block, *(plain[other] for other in near)]
+        half = (block.end - block.start) / 2
+        card = [block, *(plain[other] for other in near if seconds_together(block, plain[other]) >= half)]
         explicit = [other for other in card if CREDIT.search(other.text) and not BULLET.match(other.text)]
-        roll = next((roll for roll in rolls if overlap((block.start, block.end), roll[0]) > 0), None)
+        roll = next((roll for roll in rolls if overlap((block.start, block.end), roll[0]) >= half), None)
         if roll or _length(explicit) >= CREDIT_CARD_SHARE * _length(card):
             usual = roll[1] if roll else median(map(size, explicit))
             if size(block) < OWN_TITLE_SIZE * usual or CREW.search(block.text):
@@ -107,7 +108,8 @@ def _logos(blocks: Sequence[ScreenText], shots: Sequence[Shot]) -> set[str]:
         if _is_at_edge(block) and _key(block.text):
             seen[_key(block.text)].append(block)
             under = [blocks[other] for other in near if block.box[3] <= centre(down(blocks[other])) < 0.75]
-            if under and size(block) >= median(map(size, under)):
+            under = [other for other in under if overlap(across(block), across(other)) > 0]
+            if under and block.box[0] < 0.5 and size(block) >= median(map(size, under)):
                 titles.add(_key(block.text))
     cuts, logos = [shot.start for shot in shots], set()
     for key, own in seen.items():

@@ -72,7 +72,7 @@ def _by_content(block: ScreenText, others: Sequence[ScreenText], lexicon: Lexico
         return None
     if _is_on_page(block, others):
         return "page" if block.text else None
-    if MATHEMATICS.search(block.text) and not re.search(r"\w_\w", block.text) and _is_mostly_signs(block.text):
+    if MATHEMATICS.search(block.text) and not CODE.search(block.text) and _is_mostly_signs(block.text):
         return "formula"
     if lexicon.is_foreign(block):
         return "unread"
@@ -106,7 +106,7 @@ def _is_mostly_signs(text: str) -> bool:
 
 def _is_on_page(block: ScreenText, others: Sequence[ScreenText]) -> bool:
     middle = centre((block.start, block.end))
-    small = [other for other in others if size(other) <= PAGE_SIZE and other.start <= middle <= other.end]
+    small = [other for other in (block, *others) if size(other) <= PAGE_SIZE and other.start <= middle <= other.end]
     lines = sum(other.text.count("\n") + 1 for other in small if not NUMBER.fullmatch(other.text))
     is_list = sum(bool(BULLET.match(other.text)) for other in small) >= len(small) / 3
     return lines >= PAGE_LINES and not is_list and size(block) < PAGE_TITLE_SIZE * median(map(size, small))
