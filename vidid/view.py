@@ -7,13 +7,16 @@ from typing import Generic
 
 from vidid import records as r
 from vidid.errors import UsageError
-from vidid.intervals import Interval
+from vidid.intervals import Interval, spans, union
+from vidid.picture.changes import picture_changes
 from vidid.script import transcript
 from vidid.script.check import RULES, Finding, Subject, check
 from vidid.script.formats import TIMECODED, exported
 from vidid.script.formats.rows import Programme
 from vidid.script.gaps import find_gaps
+from vidid.script.needs import Film
 from vidid.script.timecode import Timebase
+from vidid.script.verdict import Verdict, judge
 from vidid.settings import Settings
 from vidid.store import layout
 from vidid.store.folder import IndexFolder
@@ -53,6 +56,7 @@ class Index:
     speakers = _Records(layout.SPEAKERS)
     text = _Records(layout.TEXT)
     events = _Records(layout.EVENTS)
+    chapters = _Records(layout.CHAPTERS)
     descriptions = _Records(layout.DESCRIPTIONS)
     omitted = _Records(layout.OMITTED)
     mentions = _Records(layout.MENTIONS)
@@ -136,10 +140,34 @@ class Index:
         """The film's own subtitles, or else the transcript."""
         return self.folder.read(layout.CUES) or [r.Cue(said.start, said.end, said.text) for said in self.utterances]
 
+    @property
+    def film(self) -> Film:
+        """What it shows and says, for judging what it needs and what a script leaves out."""
+        shots = self.shots
+        events = self.folder.optional(layout.EVENTS) or []
+        has_chat_events = bool(self.folder.optional(layout.OBSERVED))  # the small describer's are only its own lines
+        main = {person.id for person in self.people if not person.extra}
+        return Film(
+            duration=shots[-1].end,
+            speech=self.dialogue,
+            writing=self.text,
+            readings=self.folder.optional(layout.READINGS),
+            observed=[event for event in events if has_chat_events and event.kind != "writing"],
+            changes=picture_changes(shots, self.folder.read(layout.KEYFRAME_VECTORS), self.bodies),
+            faces=union(spans(track for track in self.tracks if track.person in main)),
+        )
+
+    def verdict(self) -> Verdict:
+        """Whether it needs no, standard or extended description, and why."""
+        runs = self.manifest.stages.values()
+        is_partial = any(run.warnings for run in runs if layout.SHOTS.name in run.files)
+        doubts = ["Some of its picture could not be read."] if is_partial else []
+        return judge(self.film, self.script, self.settings.wpm, doubts)
+
     def findings(self, script: Sequence[r.Description] | None = None) -> list[Finding]:
         """What `vidid check` finds in the index's script, or in another for the same film."""
         lines = self.script if script is None else script
-        return check(Subject(lines, self.dialogue, self.settings.wpm, self.manifest.source.duration), list(RULES))
+        return check(Subject(lines, self.dialogue, self.settings.wpm, self.film), list(RULES))
 
     def descriptive_transcript(self, page_format: str) -> str:
         speakers = self.folder.optional(layout.SPEAKERS) or []

@@ -9,10 +9,13 @@ from msgspec import Struct
 
 from vidid.errors import InputError, VididError, unexpected, was_interrupted
 from vidid.models.loader import Models
+from vidid.pipeline import COMMANDS
 from vidid.progress import Collector, Reporter
 from vidid.running import Order, Outcome, run
+from vidid.script.verdict import advice
 from vidid.settings import Device
 from vidid.store.location import locate
+from vidid.view import Index
 
 
 class Result(Struct):
@@ -64,6 +67,8 @@ class Indexer:
         try:
             video, folder = locate(video, self._assignment.index_dir)
             outcome = run(order, video, folder, self._models, self._reporter)
+            if "render" in outcome.stages and not (order.dry_run or outcome.waiting):
+                self._advise(video, Index(folder), outcome)
         except Exception as error:
             if was_interrupted(error):
                 raise KeyboardInterrupt from error
@@ -76,3 +81,12 @@ class Indexer:
         elif outcome.stages:
             result.status = "partial" if outcome.is_partial else "indexed"
         return Done(result, outcome, time.perf_counter() - began, self._collector.warnings)
+
+    def _advise(self, video: Path, index: Index, outcome: Outcome) -> None:
+        """Say what a new script leaves untold, and why. One that the user has begun to edit is theirs to judge."""
+        settings, command = index.settings, self._assignment.order.command
+        if not (settings.describe and "describe" in COMMANDS.get(command, ())) or index.edits.script:
+            return
+        if hint := advice(index.verdict(), len(index.script), settings.extended):
+            outcome.warnings.append(f"{video}: {hint}")
+            self._reporter.warning(outcome.warnings[-1])

@@ -43,7 +43,7 @@ def search(
         str | None,
         Option(
             metavar="KINDS",
-            help="Only with an animal, person or thing; or only seen, said, described, written, linked.",
+            help="Only with an animal, person or thing; or only seen, said, described, written, linked, chapter.",
         ),
     ] = None,
     since: Annotated[str | None, Option("--from", metavar="TIME", help="Seconds or [HH:]MM:SS.")] = None,

@@ -218,6 +218,32 @@ function showScript() {
   $("#next-unchecked").textContent = `Next of ${left.length} unchecked`;
 }
 
+// ---- What the script leaves untold
+
+const sentence = (text) => text[0].toUpperCase() + text.slice(1);
+let visited = null;
+
+function visit(finding) {
+  visited = finding;
+  mark($("#untold"), finding);
+  seek(finding.start);
+  tell(`${clock(finding.start)} ${sentence(finding.message)}`);
+}
+
+function nextUntold() {
+  if (!state.untold.length) return tell("Nothing was found that is still to tell.");
+  turnTo("script");
+  visit(state.untold[(state.untold.indexOf(visited) + 1) % state.untold.length]);
+}
+
+function showUntold() {
+  const words = (finding) => [sentence(finding.message), ...(finding.severity === "error" ? [" ", make("em", {}, "error")] : [])];
+  visited = visited && state.untold.findLast((finding) => finding.start <= visited.start);
+  fill($("#untold"), state.untold, null, words, visit);
+  $("#work-left").hidden = !state.untold.length;
+  $("#next-untold").textContent = `Next of ${state.untold.length} still to tell`;
+}
+
 // ---- People
 
 const portrait = (src, alt) => make("img", { src, alt, loading: "lazy" });
@@ -289,6 +315,11 @@ $("#speaker-name").onchange = ({ target }) => edit({ verb: "name_speaker", who: 
 
 // ---- Searching and delivering
 
+function showChapters() {
+  fill($("#chapters"), state.chapters, null, (chapter) => [chapter.title], (chapter) => (mark($("#chapters"), chapter), seek(chapter.start)));
+  $("#outline").hidden = !state.chapters.length;
+}
+
 $("#find").onsubmit = async (event) => {
   event.preventDefault();
   tell("Searching");
@@ -322,8 +353,10 @@ function show(next) {
   $("h1").textContent = state.title;
   document.title = `${state.title} · vidid`;
   showScript();
+  showUntold();
   showPeople();
   showTranscript();
+  showChapters();
   redraw();
 }
 
@@ -348,6 +381,7 @@ const KEYS = {
   P: ["Previous line", () => step(() => true, -1)],
   D: ["Next doubtful line", nextDoubtful],
   U: ["Next unchecked line", nextUnchecked],
+  T: ["Next moment that is still to tell", nextUntold],
   E: ["Edit the line's words", () => (turnTo("script"), $("#text").focus())],
   A: ["Add a line at the playhead", add],
   M: ["Move the line to the playhead", moveHere],
@@ -365,7 +399,7 @@ document.addEventListener("keydown", (event) => {
   const key = KEYS[isAlone ? event.key.toUpperCase() : event.altKey && event.shiftKey && event.code.replace("Key", "")];
   if (key && !event.ctrlKey && !event.metaKey) event.preventDefault(), key[1]();
 });
-const CLICKS = { undo: KEYS.Z[1], redo: KEYS.Y[1], add, hear, approve, delete: remove, move: moveHere, "next-doubtful": nextDoubtful, "next-unchecked": nextUnchecked };
+const CLICKS = { undo: KEYS.Z[1], redo: KEYS.Y[1], add, hear, approve, delete: remove, move: moveHere, "next-doubtful": nextDoubtful, "next-unchecked": nextUnchecked, "next-untold": nextUntold };
 for (const [id, does] of Object.entries(CLICKS)) $(`#${id}`).onclick = () => does();
 $("nav").onclick = ({ target }) => target.dataset.part && turnTo(target.dataset.part);
 $("#skip").onclick = () => turnTo("script");

@@ -30,7 +30,8 @@ def state(index: Index) -> dict[str, Any]:
         }
         for place, line in enumerate(lines)
     ]
-    for finding in index.findings(script):
+    findings = index.findings(script)
+    for finding in findings:
         if finding.cue is not None:
             shown[finding.cue]["findings"].append(finding.message)
     return {
@@ -40,6 +41,8 @@ def state(index: Index) -> dict[str, Any]:
         "speech": spans(index.dialogue),
         "gaps": gaps,
         "lines": shown,
+        "untold": [finding for finding in findings if finding.cue is None],
+        "chapters": index.folder.optional(layout.CHAPTERS) or [],
         "omitted": index.folder.optional(layout.OMITTED) or [],
         "people": index.everyone,
         "tracks": [

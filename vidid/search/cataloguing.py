@@ -27,14 +27,16 @@ from vidid.store.layout import KEYFRAME_VECTORS, MANIFEST
 from vidid.vectors import Vectors
 from vidid.view import Index
 
-WEIGHTS = {"written": 0.85, "seen": 0.8, "linked": 0.6, "said": 0.7, "described": 0.7}
+WEIGHTS = {"chapter": 0.85, "written": 0.85, "seen": 0.8, "linked": 0.6, "said": 0.7, "described": 0.7}
 """How far a match in each source is to be trusted."""
 SMALL_PRINT = 0.6
 """A share of that for logos, credits and incidental writing."""
 BROADER = 0.8
 """A share of that for a word that names a whole kind, as "bird" does a cockatoo."""
 TOO_BROAD = {"entity", "physical entity", "object", "whole", "unit", "thing", "being", "matter", "physical object"}
-CONTENT = 3
+CHAPTER_SECONDS = 10.0
+"""A chapter's hit is its opening, since the whole would swallow every other hit inside it."""
+CONTENT = 4
 """Raised when more is catalogued of an index, so that each is read again as it is next searched."""
 
 
@@ -165,6 +167,9 @@ def _sentences(index: Index) -> Iterator[Passage]:
     for cue in index.utterances:
         if cue.text:
             yield Passage("said", cue.start, cue.end, " ".join(cue.text.split()), WEIGHTS["said"], cue.text)
+    for chapter in index.folder.optional(layout.CHAPTERS) or []:
+        end = min(chapter.end, chapter.start + CHAPTER_SECONDS)
+        yield Passage("chapter", chapter.start, end, chapter.title, WEIGHTS["chapter"], chapter.title)
     for line in index.script:
         share = 1.0 if line.origin == "user" else min(0.99, line.confidence)
         yield Passage(

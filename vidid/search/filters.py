@@ -11,7 +11,7 @@ import msgspec
 from vidid.intervals import Interval, intersection, union
 from vidid.store.catalogue import Catalogue
 
-SOURCES = ("seen", "said", "described", "written", "linked")
+SOURCES = ("seen", "said", "described", "written", "linked", "chapter")
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ SURE_SCORE = 0.52
 SAME_PICTURE = 0.8
 """The cosine above which two pictures look alike."""
 
-SAME_MEANING, SHORTLIST = {"said": 0.47, "described": 0.65}, 32
+SAME_MEANING, SHORTLIST = {"said": 0.47, "described": 0.65, "chapter": 0.65}, 32
 """MiniLM's cosine above which a passage says what the query does, and how many passages are weighed."""
 REMARK = re.compile(
     r"(?i)\b(?:i|me|my|you|your|we|us|our|not|never|must|should|will|have|has|please|s?he is)\b|n['’]t\b"

@@ -127,7 +127,7 @@ def _matches(
             encoders = {name: siglip(name) for name in set(model_of.values()) if "seen" in sources}
             encoded = pool.submit(lambda: {name: each.texts(wordings) for name, each in encoders.items()})
             found, seen = matching.in_words(catalogue, query.text, windows, sources, most), []
-            if len(query.text.split()) > 1 and {"said", "described"} & set(sources):
+            if len(query.text.split()) > 1 and matching.SAME_MEANING.keys() & set(sources):
                 with suppress(ModelError):  # without the model, words are still found
                     found += matching.in_meaning(catalogue, query.text, models.open(MINILM), windows, sources)
         if vectors := encoded.result():

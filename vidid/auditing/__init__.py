@@ -1,0 +1,1 @@
+"""What each video of a library needs, and how far it has come."""

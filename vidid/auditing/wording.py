@@ -1,0 +1,51 @@
+"""An audit's rows in the words of its table and its page."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from vidid.auditing.rows import Row
+from vidid.clock import clock
+
+GROUPS = ("extended", "standard", "cannot tell", "none", "unfinished", "not indexed", "unreadable")
+"""In the order of the page: the most work first."""
+
+
+def group(row: Row) -> str:
+    """What it needs, or why that is not known."""
+    if row.status != "indexed":
+        return row.status
+    return row.needs or "cannot tell"
+
+
+def short_clock(seconds: float) -> str:
+    """ "1:05", or "1:01:05"."""
+    time = clock(int(seconds))[:-4].removeprefix("00:")
+    return time.removeprefix("0")
+
+
+def captions(row: Row) -> str:
+    if row.captions == "none" and not row.has_speech:
+        return "no speech"
+    return row.captions or ""
+
+
+def approval(row: Row) -> str:
+    if row.lines is None:
+        return ""
+    return f"{row.approved} of {row.lines}" if row.lines else "no lines"
+
+
+def moments(row: Row) -> list[str]:
+    """Those that decide the level come first."""
+    reasons = sorted(row.reasons, key=lambda reason: reason.fits is True)
+    return [f"{short_clock(reason.start)} {reason.text}" for reason in reasons]
+
+
+def short_names(rows: Sequence[Row]) -> list[str]:
+    """Without the folder that they share."""
+    try:
+        shared = os.path.commonpath([Path(row.video).parent for row in rows])
+    except ValueError:  # there are none, or they are on two drives
+        return [row.video for row in rows]
+    return [str(Path(row.video).relative_to(shared)) for row in rows]

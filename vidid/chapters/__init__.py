@@ -1,0 +1,1 @@
+"""Dividing a film into chapters, each with a title in its own words."""

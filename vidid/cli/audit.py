@@ -1,0 +1,77 @@
+"""`vidid audit`"""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from vidid.auditing import exports, wording
+from vidid.auditing.library import audit_rows
+from vidid.auditing.rows import Row
+from vidid.cli import options as o
+from vidid.cli.console import counted, emit, printable
+from vidid.cli.reporter import ConsoleReporter
+from vidid.errors import InputError, UsageError
+from vidid.outputs import Output
+
+EXPORTS = {".csv": exports.spreadsheet, ".html": exports.page}
+HEADER = ("needs", "length", "captions", "approved", "errors", "video")
+MOMENTS_SHOWN = 3
+
+
+def audit(
+    paths: o.Videos,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="A .csv table or an .html page.")
+    ] = None,
+    overwrite: o.Overwrite = False,
+    index_dir: o.IndexDir = None,
+    json: o.Json = False,
+    quiet: o.Quiet = False,
+) -> None:
+    if output and output.suffix.lower() not in EXPORTS:
+        raise UsageError(f"{output}: give -o a name that ends in .csv or .html.")
+    target = Output(output, overwrite, paths, index_dir) if output else None
+    reporter = ConsoleReporter(quiet)
+    rows = []
+    for row in audit_rows(paths, index_dir):
+        rows.append(row)
+        if json:
+            emit(row)
+        if row.status == "unreadable":
+            reporter.warning(f"{row.video}: {row.notes[0]}")
+    if not rows:
+        raise InputError(f"{', '.join(map(str, paths))}: no videos were found")
+    if target:
+        target.write(EXPORTS[target.path.suffix.lower()](rows))
+    if not json:
+        print(target.path if target else _table(rows))
+    counts = Counter(map(wording.group, rows))
+    groups = ", ".join(f"{counts[group]} {group}" for group in wording.GROUPS if counts[group])
+    reporter.notice(f"{counted(len(rows), 'video')}: {groups}")
+    raise typer.Exit(InputError.exit_status if counts["unreadable"] else 0)
+
+
+def _table(rows: Sequence[Row]) -> str:
+    """The name comes last, so that a long one pushes no column aside."""
+    cells = [_cells(row, name) for row, name in zip(rows, wording.short_names(rows), strict=True)]
+    widths = [max(map(len, column)) for column in zip(HEADER, *cells, strict=True)]
+
+    def aligned(texts: Sequence[str]) -> str:
+        return "  ".join(text.ljust(width) for text, width in zip(texts, widths, strict=True)).rstrip()
+
+    lines = [aligned(HEADER)]
+    for row, own in zip(rows, cells, strict=True):
+        moments = wording.moments(row)
+        if len(moments) > MOMENTS_SHOWN:
+            moments[MOMENTS_SHOWN:] = [f"and {len(moments) - MOMENTS_SHOWN} more"]
+        lines += [aligned(own), *(f"    {text}" for text in (*moments, *row.notes))]
+    return "\n".join(map(printable, lines))
+
+
+def _cells(row: Row, name: str) -> list[str]:
+    length = "" if row.duration is None else wording.short_clock(row.duration)
+    errors = "" if row.errors is None else str(row.errors)
+    return [wording.group(row), length, wording.captions(row), wording.approval(row), errors, name]
