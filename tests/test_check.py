@@ -3,13 +3,14 @@ from conftest import jsonl, vidid
 
 from vidid.records import Description, Speech
 from vidid.script.check import RULES, Subject, check
+from vidid.script.garbled import garbled_words
 
 SPEECH = [Speech(10, 12, "Hello, Ann.", 0, "subtitles")]
 
 
-def broken_rules(*lines, duration=None):
+def broken_rules(*lines):
     script = [Description(1, a, b, text, text, [], 1, "user", sum(pause)) for a, b, text, *pause in lines]
-    return [finding.rule for finding in check(Subject(script, SPEECH, 180, duration), list(RULES))]
+    return [finding.rule for finding in check(Subject(script, SPEECH, 180), list(RULES))]
 
 
 @pytest.mark.parametrize(
@@ -23,6 +24,7 @@ def broken_rules(*lines, duration=None):
         ("camera-talk", [(1, 4, "We see a door.")]),
         ("early-name", [(1, 4, "Ann waves.")]),
         ("blank", [(1, 4, "SOMEONE waves.")]),
+        ("garbled", [(1, 4, 'Text reads: "△Aler."')]),
         ("undescribed", [(50, 52, "Rain falls.")]),
     ],
 )
@@ -41,6 +43,7 @@ def test_errors_set_the_exit_status_and_skipped_rules_are_named(tmp_path):
     found = [(each["rule"], each["severity"], each["cue"]) for each in jsonl(result.stdout)]
     assert found == [("too-fast", "error", 0), ("blank", "warning", 0)]
     assert "skipped over-dialogue, early-name, undescribed" in result.stderr
+    assert "skipped untold, needs-eyes, busy-gap: give --video" in result.stderr
     assert "blank" in vidid("check", tmp_path / "a.srt", "--ignore", "too-fast").stdout
 
 
@@ -49,3 +52,36 @@ def test_a_name_that_is_read_from_the_screen_is_not_early():
     for text, count in (('Text reads: "Ana."', 0), ("Ana waves.", 1)):
         line = Description(1, 1, 3, text, text, [], 1, "model", 0)
         assert len(check(Subject([line], speech, 180), ["early-name"])) == count
+
+
+@pytest.mark.parametrize(
+    ("text", "written", "word"),
+    [
+        ("△Aler.", [], "△Aler."),
+        ("• Wash hands", [], "•"),
+        ("Caf\ufffd open", [], "Caf\ufffd"),
+        ("Step 1 → Step 2", [], "→"),
+        ("A sign: M\u043eskva.", [], "M\u043eskva"),
+        ("Mockba.", [], "Mockba"),
+        ("Pectopah", [], "Pectopah"),
+        ("Kapetka", ["КАРЕТКА"], "Kapetka"),
+        ("Call for he1p.", [], "he1p"),
+        ("Coverin.", ["Coverin", "Covering"], "Coverin"),
+    ],
+)
+def test_a_garbled_word_is_found(text, written, word):
+    assert [found for found, _ in garbled_words(text, written)] == [word]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Macbeth, Becky, Katya and Tabatha meet Siobhán McKay, Nguyễn Thị Ng and Krzysztof O'Brien in Tampa.",
+        "Alex joins Alexander. Martin and Robin sing.",
+        "МОСКВА, Αθήνα, 東京タワー, iPhoneを, مرحبا and नमस्ते.",
+        "R2D2, H1N1, COVID-19, 5 μm, 20 °C, β-carotene, 3 × 4 = 12, $5 & 10% © 2020 — “fine”…",
+        "Write to ann_lee@example.org, or see example.org/a-b?c=1.",
+    ],
+)
+def test_names_other_alphabets_and_speakable_symbols_are_not_garbled(text):
+    assert list(garbled_words(text, text.replace(".", " ").split())) == []

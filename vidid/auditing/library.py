@@ -29,11 +29,12 @@ def audit_rows(paths: Sequence[Path], index_dir: Path | None) -> Iterator[Row]:
 
 def _under(path: Path, index_dir: Path | None, unlisted: list[OSError]) -> list[Path]:
     """The videos, and then the indexes."""
-    if os.path.isfile(path) or (os.path.isdir(path) and is_index(path)):  # noqa: PTH112, PTH113: long names
+    is_folder = os.path.isdir(path)  # noqa: PTH112, which does not mind a long name
+    if os.path.exists(path) and (not is_folder or is_index(path)):  # noqa: PTH110
         return [path]
     indexes: list[Path] = []
     with suppress(InputError):  # it has none
         indexes = indexes_under([path], index_dir)
-    if not os.path.isdir(path):  # noqa: PTH112
+    if not is_folder:
         return indexes or [path]
     return [*videos_under(path, unlisted.append), *indexes]

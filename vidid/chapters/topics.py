@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from vidid.english import wordnet
 from vidid.english.content_words import SMALL_WORDS, is_english
 from vidid.english.grammar import capitalised, parts_of_speech
 from vidid.intervals import Interval
@@ -53,7 +54,8 @@ def topic_chapters(speech: Sequence[Speech], span: Interval, encode: Encoder) ->
 def topic_changes(vectors: Vectors) -> list[int]:
     """The passages that begin a new topic: the best division of all, by dynamic programming.
 
-    The length of a sum of unit vectors is their summed cosine with their own mean. A cut always adds to it, so has a cost.
+    The length of a sum of unit vectors is their summed cosine with their own mean. Every cut raises the total, so
+    each is charged for.
     """
     sums = np.vstack([np.zeros_like(vectors[0]), np.cumsum(vectors, axis=0)])
     best = np.full(len(sums), -math.inf)
@@ -104,8 +106,9 @@ def _phrases(text: str) -> Iterator[str]:
 
 
 def _can_be(word: str, parts: set[str]) -> bool:
-    """A word that the lexicon lacks is a name or a term."""
+    """A word that the lexicon lacks may be a name, or a term that WordNet has."""
     if word.lower() in SMALL_WORDS or not word.replace("-", "").isalpha():
         return False
-    known = parts_of_speech(word.lower())
-    return not known or bool(known & parts)
+    if known := parts_of_speech(word.lower()):
+        return bool(known & parts)
+    return word[0].isupper() or bool(wordnet.singulars(word))

@@ -43,7 +43,7 @@ def check(
     spoken = speech(read_subtitles(subs, subs_encoding, reporter.notice), []) if subs else []
     if video:
         index = Index.of(video, index_dir)
-        settings, duration = index.settings, index.film
+        settings, film = index.settings, index.film
         spoken += [each for each in index.dialogue if not (subs and each.text)]
         if film.readings is None and "untold" not in ignored:
             reporter.warning(

@@ -8,7 +8,8 @@ from vidid.english.grammar import FUNCTION_WORDS, OTHER_SMALL_WORDS, UNSPACED
 AUXILIARIES = frozenset(
     "am is are was were be been being do does did has have had can could will would shall should may might must".split()
 )
-SMALL_WORDS = FUNCTION_WORDS | OTHER_SMALL_WORDS | AUXILIARIES | {"s", "t"}
+LINKING_WORDS = frozenset("also although because during however just too very whether which while whose".split())
+SMALL_WORDS = FUNCTION_WORDS | OTHER_SMALL_WORDS | AUXILIARIES | LINKING_WORDS | {"s", "t"}
 ADDRESS_PARTS = frozenset({"http", "https", "www", "dot", "slash"})
 """One reading of an address has these, and another leaves them out."""
 UNITS = "zero one two three four five six seven eight nine ten eleven twelve".split()
