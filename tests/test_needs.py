@@ -77,8 +77,9 @@ def test_one_pause_is_not_counted_for_two_things():
     ("film", "doubt"),
     [
         (replace(INTERVIEW, readings=None), "--upgrade"),
-        (replace(INTERVIEW, speech=talk((0, 60), text=None)), "--transcribe"),
+        (replace(INTERVIEW, speech=talk((0, 60), text=None), is_transcribed=False), "--transcribe"),
         (replace(INTERVIEW, faces=[(0, 20)]), "neither a speaker nor a slide"),
+        (replace(INTERVIEW, is_whole=False), "could not be read"),
         (Film(3, readings=[]), "Nothing is said"),
     ],
 )
@@ -92,6 +93,8 @@ def test_without_readings_the_titles_that_are_not_said_count_once():
     titles = [shown(5, 9, "THE WORK", None), shown(20, 24, "Ana Ruiz", None), shown(50, 54, "Ana Ruiz", None)]
     verdict = judge(replace(INTERVIEW, readings=None, writing=titles), [], 180)
     assert (verdict.needs, [reason.text for reason in verdict.reasons]) == ("extended", ['The writing "Ana Ruiz"'])
+    old = replace(INTERVIEW, readings=None, writing=[*titles, shown(30, 33, "Way out", None)])
+    assert found(old) == [("untold", "error", 20), ("untold", "warning", 30)]
 
 
 def test_an_empty_script_over_two_name_captions_has_two_errors():

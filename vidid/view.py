@@ -143,7 +143,7 @@ class Index:
     @property
     def film(self) -> Film:
         """What it shows and says, for judging what it needs and what a script leaves out."""
-        shots = self.shots
+        shots, runs = self.shots, self.manifest.stages
         events = self.folder.optional(layout.EVENTS) or []
         has_chat_events = bool(self.folder.optional(layout.OBSERVED))  # the small describer's are only its own lines
         main = {person.id for person in self.people if not person.extra}
@@ -155,14 +155,13 @@ class Index:
             observed=[event for event in events if has_chat_events and event.kind != "writing"],
             changes=picture_changes(shots, self.folder.read(layout.KEYFRAME_VECTORS), self.bodies),
             faces=union(spans(track for track in self.tracks if track.person in main)),
+            is_transcribed=bool(self.folder.read(layout.CUES)) or (self.settings.transcribe and "words" in runs),
+            is_whole=not runs["picture"].warnings,
         )
 
     def verdict(self) -> Verdict:
         """Whether it needs no, standard or extended description, and why."""
-        runs = self.manifest.stages.values()
-        is_partial = any(run.warnings for run in runs if layout.SHOTS.name in run.files)
-        doubts = ["Some of its picture could not be read."] if is_partial else []
-        return judge(self.film, self.script, self.settings.wpm, doubts)
+        return judge(self.film, self.script, self.settings.wpm)
 
     def findings(self, script: Sequence[r.Description] | None = None) -> list[Finding]:
         """What `vidid check` finds in the index's script, or in another for the same film."""

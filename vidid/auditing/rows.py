@@ -86,7 +86,7 @@ def _indexed(video: Path, index: Index) -> Row:
         status="indexed",
         duration=index.manifest.source.duration,
         language=_language(index, words, captions == "subtitles"),
-        has_speech=bool(speech),
+        has_speech=index.film.has_speech,
         captions=captions,
         needs=verdict.needs,
         reasons=verdict.reasons,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from vidid.english.content_words import content_words
-from vidid.english.grammar import TITLES, count_words
+from vidid.english.grammar import TITLES, count_words, is_word
 from vidid.intervals import Interval, complement, intersection, overlap, spans, total, union
 from vidid.ocr.kinds import credit_spans
 from vidid.records import Event, ScreenText, Speech
@@ -46,6 +46,14 @@ class Film:
     """When the picture changes, in order."""
     faces: Sequence[Interval] = ()
     """When the face of one of its main people is on screen."""
+    is_transcribed: bool = True
+    """Whether its speech has been put into words. A voice that has none is then a cry or a song."""
+    is_whole: bool = True
+    """Whether all of its picture could be read."""
+
+    @property
+    def has_speech(self) -> bool:
+        return any(said.text or not self.is_transcribed for said in self.speech)
 
 
 @dataclass(frozen=True)
@@ -129,7 +137,14 @@ def _titles(film: Film) -> Iterator[Need]:
         met.add(words)
         if len(words & words_said_near(span, film.speech)) < MOST_WORDS * len(words):
             text = " ".join(block.text.split())
-            yield Need("writing", *span, f'the writing "{text}"', 3, count_words(text), words)
+            importance = 3 if _looks_like_a_name(block.text.partition("\n")[0]) else 2
+            yield Need("writing", *span, f'the writing "{text}"', importance, count_words(text), words)
+
+
+def _looks_like_a_name(line: str) -> bool:
+    words = line.partition(",")[0].split()
+    is_capitalised = 2 <= len(words) <= 4 and all(word[0].isupper() for word in words)
+    return is_capitalised and not all(is_word(word.lower()) for word in words)
 
 
 def _events(film: Film) -> Iterator[Need]:

@@ -1,6 +1,6 @@
 """Whether a film needs no description, standard description in its pauses, or extended description that stops it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -42,7 +42,7 @@ class Verdict:
     """Why something may have been missed, each as a sentence."""
 
 
-def judge(film: Film, script: Sequence[Description], wpm: int, doubts: Sequence[str] = ()) -> Verdict:
+def judge(film: Film, script: Sequence[Description], wpm: int) -> Verdict:
     """The level is the film's own, and stays the same as its script is written."""
     needs = needs_of(film)
     telling = Telling(script, film)
@@ -50,14 +50,10 @@ def judge(film: Film, script: Sequence[Description], wpm: int, doubts: Sequence[
         Reason(round(need.start, 3), round(need.end, 3), capitalised(need.text), fits, telling.tells(need))
         for need, fits in zip(needs, _fitting(needs, film, wpm), strict=True)
     ]
-    doubts = list(doubts)
-    if film.readings is None:
-        doubts.append("Its writing has not been searched for names and key words: run `vidid index --upgrade` on it.")
-    if film.speech and not any(said.text for said in film.speech):
-        doubts.append("Its speech has no words to compare with: run `vidid index --transcribe` on it.")
+    doubts = list(_doubts(film))
     if reasons:
         return Verdict("standard" if all(reason.fits for reason in reasons) else "extended", reasons, doubts)
-    if not film.speech:
+    if not film.has_speech:
         doubts.append("Nothing is said in it, so the sound cannot be known to tell what it shows.")
     elif cutaways := _cutaways(film):
         reasons = [Reason(start, end, "Pictures under the speech", None, False) for start, end in cutaways]
@@ -79,6 +75,15 @@ def advice(verdict: Verdict, lines: int, is_extended: bool) -> str | None:
     if verdict.needs == "none":
         return "its script is empty, because the sound tells all that vidid finds in the picture."
     return " ".join(["its script is empty.", *verdict.doubts])
+
+
+def _doubts(film: Film) -> Iterator[str]:
+    if not film.is_whole:
+        yield "Some of its picture could not be read."
+    if film.readings is None:
+        yield "Its writing has not been searched for names and key words: run `vidid index --upgrade` on it."
+    if film.has_speech and not film.is_transcribed:
+        yield "Its speech has no words to compare with: run `vidid index --transcribe` on it."
 
 
 def _moments(reasons: Sequence[Reason]) -> str:
