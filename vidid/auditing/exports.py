@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import datetime
+from pathlib import Path
 
 import jinja2
 
@@ -34,8 +35,8 @@ def _cells(row: Row) -> list[object]:
 def page(rows: Sequence[Row]) -> str:
     pages = jinja2.Environment(loader=jinja2.PackageLoader("vidid.auditing", ""), autoescape=True, trim_blocks=True)
     pages.filters |= {"clock": wording.short_clock, "captions": wording.captions, "approval": wording.approval}
-    pages.filters |= {"group": wording.group, "code_parts": re.compile("`([^`]+)`").split}
-    named = list(zip(wording.short_names(rows), rows, strict=True))
+    pages.filters |= {"group": wording.group, "moments": wording.moments, "code_parts": re.compile("`([^`]+)`").split}
+    named = list(zip(map(Path, wording.short_names(rows)), rows, strict=True))
     groups = {group: [row for row in rows if wording.group(row) == group] for group in wording.GROUPS}
     to_describe = groups["extended"] + groups["standard"]
     return pages.get_template("page.html").render(

@@ -17,6 +17,8 @@ from vidid.script.telling import Telling
 Level = Literal["none", "standard", "extended"]
 REACH_SECONDS = 3.0
 """What is spoken over may be told this much before or after it is shown."""
+SHORTEST_LINE_SECONDS = 1.0
+"""Even one word needs this much of a pause."""
 GLIMPSE_SECONDS = 2.0
 """A face that is lost for less has only turned away."""
 CUTAWAY_SHARE = 0.2
@@ -96,7 +98,10 @@ def _moments(reasons: Sequence[Reason]) -> str:
 def _fitting(needs: Sequence[Need], film: Film, wpm: int) -> list[bool]:
     """They share the pauses as the lines of a script do, so one pause is not counted for two needs."""
     spoken = [need for need in needs if need.length]
-    claims = [Claim(need.span, [seconds_for(need.length, wpm)], need.importance, REACH_SECONDS) for need in spoken]
+    claims = [
+        Claim(need.span, [max(seconds_for(need.length, wpm), SHORTEST_LINE_SECONDS)], need.importance, REACH_SECONDS)
+        for need in spoken
+    ]
     placements = fit(claims, find_gaps(film.speech, film.duration))
     left_out = {need for need, placement in zip(spoken, placements, strict=True) if placement is None}
     return [need not in left_out for need in needs]
