@@ -13,7 +13,7 @@ import vidid as api
 from vidid.auditing.exports import spreadsheet
 from vidid.auditing.rows import Row
 from vidid.models.loader import Models
-from vidid.records import Chapter, Event, ScreenText
+from vidid.records import Chapter, ScreenText
 from vidid.store import layout
 
 NAME = "Ana <i>Ruiz"
@@ -27,9 +27,8 @@ def store(video, file, records):
 def captioned(tmp_path):
     """The demo's stored index, given a name caption that is too long for the pauses near it."""
     video = stored_by_release("format-1-0.2", tmp_path / "library" / "talks")
-    text = f"{NAME}, " + "Deputy Director of Flight Operations and " * 6 + "Training."
+    text = f"{NAME}\n" + "Deputy Director of Flight Operations and " * 6 + "Training."
     store(video, layout.TEXT, [ScreenText(9.5, 11, text, (0.1, 0.7, 0.5, 0.8), 1.0, "title", "name")])
-    store(video, layout.READINGS, [Event(1, 9.5, 11, text, text, [], "writing", 3, False, 1.0)])
     return video
 
 

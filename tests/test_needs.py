@@ -14,12 +14,12 @@ def talk(*spans, text="And so we went on with the work."):
     return [Speech(start, end, text, 0, "subtitles") for start, end in spans]
 
 
-def shown(start, end, text, role, kind="title"):
-    return ScreenText(start, end, text, (0.1, 0.7, 0.5, 0.8), 1.0, kind, role)
+def shown(start, end, text, role, kind="title", said=False):
+    return ScreenText(start, end, text, (0.1, 0.7, 0.5, 0.8), 1.0, kind, role, said)
 
 
-def event(start, end, text, importance=3, said=False, kind="writing"):
-    return Event(1, start, end, text, text, [], kind, importance, said, 1.0)
+def event(start, end, text):
+    return Event(1, start, end, text, text, [], "action", 3, False, 1.0)
 
 
 def script(*lines):
@@ -31,30 +31,32 @@ def found(film, *lines):
     return [(finding.rule, finding.severity, finding.start) for finding in findings]
 
 
-INTERVIEW = Film(60, talk((0, 60)), readings=[], faces=[(0, 60)])
+INTERVIEW = Film(60, talk((0, 60)), faces=[(0, 60)])
 CAPTIONED = replace(
     INTERVIEW,
     writing=[shown(5, 10, "Dr. Ana Ruiz\nChief Medical Officer", "name"), shown(40, 45, "Tom Bell\nNurse", "name")],
-    readings=[event(5, 10, "Dr. Ana Ruiz, Chief Medical Officer."), event(40, 45, "Tom Bell, Nurse.")],
 )
-CHASE = Film(60, readings=[], changes=list(range(2, 60, 2)))
-CHART = replace(INTERVIEW, writing=[shown(20, 40, "Sales", "heading"), shown(20, 40, "2019 2020 Units", "chart")])
+CHASE = Film(60, changes=list(range(2, 60, 2)))
+CHART = replace(
+    INTERVIEW,
+    writing=[shown(20, 40, "Sales", "heading", said=True), shown(20, 40, "2019 2020 Units", "chart", "incidental")],
+)
 
 
 @pytest.mark.parametrize(
     ("film", "level"),
     [
         (INTERVIEW, "none"),
-        (replace(CAPTIONED, readings=[event(5, 10, "Dr. Ana Ruiz.", said=True)]), "none"),
-        (replace(INTERVIEW, readings=[event(50, 60, "Credits appear.", importance=1)]), "none"),
+        (replace(CAPTIONED, writing=[shown(5, 10, "Dr. Ana Ruiz", "name", said=True)]), "none"),
+        (replace(INTERVIEW, writing=[shown(50, 60, "Ann Lee", None, "credits")]), "none"),
         (CHASE, "standard"),
         (replace(CHASE, changes=[]), "standard"),
-        (replace(CHASE, readings=[event(5, 9, "Paris.")]), "standard"),
+        (replace(CHASE, writing=[shown(5, 9, "Paris", "label")]), "standard"),
         (replace(CAPTIONED, speech=talk((0, 5), (9, 40), (43, 60))), "standard"),
         (replace(CAPTIONED, speech=talk((0, 5), (9, 60))), "extended"),
         (CAPTIONED, "extended"),
         (CHART, "extended"),
-        (replace(INTERVIEW, observed=[event(9, 12, "She hides the key.", kind="action")]), "extended"),
+        (replace(INTERVIEW, observed=[event(9, 12, "She hides the key.")]), "extended"),
     ],
 )
 def test_the_level_goes_by_what_is_untold_and_the_room_for_it(film, level):
@@ -63,11 +65,11 @@ def test_the_level_goes_by_what_is_untold_and_the_room_for_it(film, level):
 
 def test_one_pause_is_not_counted_for_two_things():
     first, second = (
-        event(10, 14, "Wash your hands with warm soapy water."),
-        event(10, 14, "Dry them on a clean paper towel."),
+        shown(10, 14, "Wash your hands with warm soapy water.", "body"),
+        shown(10, 14, "Dry them on a clean paper towel.", "body"),
     )
     film = replace(INTERVIEW, speech=talk((0, 10), (13, 60)))
-    assert [judge(replace(film, readings=own), [], 180).needs for own in ([first], [second], [first, second])] == [
+    assert [judge(replace(film, writing=own), [], 180).needs for own in ([first], [second], [first, second])] == [
         "standard",
         "standard",
         "extended",
@@ -77,11 +79,11 @@ def test_one_pause_is_not_counted_for_two_things():
 @pytest.mark.parametrize(
     ("film", "doubt"),
     [
-        (replace(INTERVIEW, readings=None), "--upgrade"),
+        (replace(INTERVIEW, is_current=False), "--upgrade"),
         (replace(INTERVIEW, speech=talk((0, 60), text=None), is_transcribed=False), "--transcribe"),
         (replace(INTERVIEW, faces=[(0, 20)]), "neither a speaker nor a slide"),
         (replace(INTERVIEW, is_whole=False), "could not be read"),
-        (Film(3, readings=[]), "Nothing is said"),
+        (Film(3), "Nothing is said"),
     ],
 )
 def test_none_is_never_said_of_a_film_that_cannot_be_judged(film, doubt):
@@ -90,11 +92,11 @@ def test_none_is_never_said_of_a_film_that_cannot_be_judged(film, doubt):
     assert doubt in " ".join(verdict.doubts)
 
 
-def test_without_readings_the_titles_that_are_not_said_count_once():
+def test_titles_without_a_role_that_are_not_said_count_once():
     titles = [shown(5, 9, "THE WORK", None), shown(20, 24, "Ana Ruiz", None), shown(50, 54, "Ana Ruiz", None)]
-    verdict = judge(replace(INTERVIEW, readings=None, writing=titles), [], 180)
+    verdict = judge(replace(INTERVIEW, is_current=False, writing=titles), [], 180)
     assert (verdict.needs, [reason.text for reason in verdict.reasons]) == ("extended", ['The writing "Ana Ruiz"'])
-    old = replace(INTERVIEW, readings=None, writing=[*titles, shown(30, 33, "Way out", None)])
+    old = replace(INTERVIEW, is_current=False, writing=[*titles, shown(30, 33, "Way out", None)])
     assert found(old) == [("untold", "error", 20), ("untold", "warning", 30)]
 
 
@@ -109,14 +111,14 @@ def test_a_name_is_told_by_any_wording_that_has_it_in_time():
 
 
 def test_a_key_word_is_told_in_other_forms_and_not_by_a_line_that_only_touches_it():
-    film = replace(INTERVIEW, readings=[event(20, 30, "Washing takes 20 seconds.", importance=2)])
+    film = replace(INTERVIEW, writing=[shown(20, 30, "Washing takes 20 seconds", "body")])
     assert found(film, (21, "Wash for twenty seconds.")) == []
     for line in (21, "She takes a towel."), (50, "Wash for twenty seconds."):
         assert found(film, line) == [("untold", "warning", 20)]
 
 
 def test_an_event_is_an_error_with_no_line_and_a_warning_with_a_line_in_other_words():
-    film = replace(INTERVIEW, observed=[event(9, 12, "[PERSON1] hides the key.", kind="action")])
+    film = replace(INTERVIEW, observed=[event(9, 12, "[PERSON1] hides the key.")])
     assert found(film) == [("untold", "error", 9)]
     assert found(film, (9, "She pockets it.")) == [("untold", "warning", 9)]
     assert found(film, (9, "Ann pockets the keys.")) == []

@@ -9,6 +9,8 @@ from vidid import records as r
 from vidid.errors import UsageError
 from vidid.intervals import Interval, spans, union
 from vidid.picture.changes import picture_changes
+from vidid.pipeline import STAGES
+from vidid.planning import is_outdated
 from vidid.script import transcript
 from vidid.script.check import RULES, Finding, Subject, check
 from vidid.script.formats import TIMECODED, exported
@@ -143,7 +145,9 @@ class Index:
     @property
     def film(self) -> Film:
         """What it shows and says, for judging what it needs and what a script leaves out."""
-        shots, runs = self.shots, self.manifest.stages
+        shots = self.shots
+        manifest = self.manifest
+        runs = manifest.stages
         events = self.folder.optional(layout.EVENTS) or []
         has_chat_events = bool(self.folder.optional(layout.OBSERVED))  # the small describer's are only its own lines
         main = {person.id for person in self.people if not person.extra}
@@ -151,11 +155,11 @@ class Index:
             duration=shots[-1].end,
             speech=self.dialogue,
             writing=self.text,
-            readings=self.folder.optional(layout.READINGS),
             observed=[event for event in events if has_chat_events and event.kind != "writing"],
             changes=picture_changes(shots, self.folder.read(layout.KEYFRAME_VECTORS), self.bodies),
             faces=union(spans(track for track in self.tracks if track.person in main)),
             is_transcribed=bool(self.folder.read(layout.CUES)) or (self.settings.transcribe and "words" in runs),
+            is_current=not any(is_outdated(stage, manifest) for stage in STAGES if stage.name in ("picture", "text")),
             is_whole=not runs["picture"].warnings,
         )
 

@@ -45,10 +45,8 @@ def check(
         index = Index.of(video, index_dir)
         settings, film = index.settings, index.film
         spoken += [each for each in index.dialogue if not (subs and each.text)]
-        if film.readings is None and "untold" not in ignored:
-            reporter.warning(
-                f"{video}: only its titles are looked for. `vidid index --upgrade` finds names and key words."
-            )
+        if not film.is_current and "untold" not in ignored:
+            reporter.warning(f"{video}: this version finds more of its writing. Run `vidid index --upgrade` on it.")
     else:
         if not subs:
             ignored |= _skip(NEED_SPEECH, ignored, "--subs or --video", reporter)

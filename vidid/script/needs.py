@@ -8,7 +8,9 @@ from typing import Literal
 from vidid.english.content_words import content_words
 from vidid.english.grammar import TITLES, count_words, is_word
 from vidid.intervals import Interval, complement, intersection, overlap, spans, total, union
+from vidid.ocr.captions import name_and_role
 from vidid.ocr.kinds import credit_spans
+from vidid.ocr.readings import readings
 from vidid.records import Event, ScreenText, Speech
 from vidid.script.gaps import find_gaps
 from vidid.script.wording import BLANK
@@ -38,8 +40,6 @@ class Film:
     duration: float
     speech: Sequence[Speech] = ()
     writing: Sequence[ScreenText] = ()
-    readings: Sequence[Event] | None = None
-    """None if the writing has not been compared with the speech."""
     observed: Sequence[Event] = ()
     """What a chat describer saw happen."""
     changes: Sequence[float] = ()
@@ -48,6 +48,8 @@ class Film:
     """When the face of one of its main people is on screen."""
     is_transcribed: bool = True
     """Whether its speech has been put into words. A voice that has none is then a cry or a song."""
+    is_current: bool = True
+    """Whether its writing was read as well as this version reads it."""
     is_whole: bool = True
     """Whether all of its picture could be read."""
 
@@ -77,7 +79,7 @@ class Need:
 
 
 def needs_of(film: Film) -> list[Need]:
-    needs = [*_writing(film), *_events(film), *_figures(film), *_silences(film)]
+    needs = [*_writing(film), *_titles(film), *_events(film), *_figures(film), *_silences(film)]
     return sorted(needs, key=lambda need: (need.start, -need.importance))
 
 
@@ -102,37 +104,39 @@ def screens_of_writing(film: Film) -> list[Interval]:
 
 
 def _writing(film: Film) -> Iterator[Need]:
-    if film.readings is None:
-        yield from _titles(film)
-        return
     captions = [block for block in film.writing if block.role == "name"]
-    for reading in film.readings:
+    for reading in readings([block for block in film.writing if block.role], film.duration):
         if reading.importance > 1 and not reading.said:
             span = (reading.start, reading.end)
-            words = frozenset(content_words(reading.text))
+            wording = reading.wordings[1]  # the words alone, without "Text reads"
+            words = frozenset(content_words(wording))
             name = _name_in(words, [block for block in captions if overlap(span, (block.start, block.end)) > 0])
-            text = f'the name caption "{reading.text}"' if name else f'the writing "{reading.text}"'
-            yield Need("writing", *span, text, reading.importance, count_words(reading.text), words, name)
+            text = f'the {"name caption" if name else "writing"} "{wording.removesuffix(".")}"'
+            yield Need("writing", *span, text, reading.importance, count_words(wording), words, name)
 
 
 def _name_in(words: frozenset[str], captions: Sequence[ScreenText]) -> frozenset[str]:
-    """The name of the caption that these words read, if any. A caption has the name first, and then the role."""
+    """The name of the caption that these words read, if any."""
     for caption in captions:
-        first = caption.text.partition("\n")[0].partition(",")[0]
-        name = content_words(first) - content_words(" ".join(TITLES))
+        name = content_words(name_and_role(caption.text)[0]) - content_words(" ".join(TITLES))
         if name and name <= words:
             return frozenset(name)
     return frozenset()
 
 
 def _titles(film: Film) -> Iterator[Need]:
-    """Without readings, every title and sign is taken to matter the first time that it is shown."""
+    """A title or sign that has no role is taken to matter the first time that it is shown."""
     rolls = credit_spans(film.writing, film.duration)
     met = set()
     for block in film.writing:
         span = (block.start, block.end)
         words = frozenset(content_words(block.text))
-        if block.kind != "title" or words in met or any(start <= block.start < end for start, end in rolls):
+        if (
+            block.kind != "title"
+            or block.role
+            or words in met
+            or any(start <= block.start < end for start, end in rolls)
+        ):
             continue
         met.add(words)
         if len(words & words_said_near(span, film.speech)) < MOST_WORDS * len(words):

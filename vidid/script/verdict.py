@@ -82,8 +82,8 @@ def advice(verdict: Verdict, lines: int, is_extended: bool) -> str | None:
 def _doubts(film: Film) -> Iterator[str]:
     if not film.is_whole:
         yield "Some of its picture could not be read."
-    if film.readings is None:
-        yield "Its writing has not been searched for names and key words: run `vidid index --upgrade` on it."
+    if not film.is_current:
+        yield "This version finds more of its writing: run `vidid index --upgrade` on it."
     if film.has_speech and not film.is_transcribed:
         yield "Its speech has no words to compare with: run `vidid index --transcribe` on it."
 

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from msgspec.structs import replace
 
 from vidid.describe.events import events_of, unnoted, untold, with_heirs, with_readings, worded
-from vidid.intervals import Interval, total
 from vidid.ocr.readings import drafts_of, readings
 from vidid.people.corrections import corrected, corrected_bodies
 from vidid.people.edits import successor
@@ -18,9 +17,6 @@ from vidid.script.wording import callings, strangers
 from vidid.stages.declaration import SCRIPT_EDITS
 from vidid.stages.job import Job
 from vidid.store import layout
-
-THIN_SECONDS = 45.0
-"""A script with less than a line for this much film says why."""
 
 
 def run(job: Job) -> None:
@@ -44,24 +40,11 @@ def run(job: Job) -> None:
     called = strangers(drafts) | callings(people, job.optional(layout.ROLES) or [])
     own = own_lines(edits[-1], people, tracks, job.settings.ids) if edits else []
     script = render(drafts, called, gaps, duration, job.settings, own, edits[-1].removed if edits else [], spare)
-    if filled is not None and not edits and (cause := _why_thin(len(script.lines), gaps, duration)):
-        job.warn(f"{job.source.path}: {cause}")
     job.write(layout.EVENTS, worded(events, called, job.settings.ids))
     job.write(layout.DESCRIPTIONS, script.lines)
     job.write(layout.OMITTED, script.omitted)
     job.write(layout.PROVENANCE, script.provenances)
     job.write(layout.DESCRIPTIONS_SRT, write("srt", script.lines))
-
-
-def _why_thin(lines: int, gaps: list[Interval], duration: float) -> str | None:
-    silence = total(gaps)
-    if lines * THIN_SECONDS >= max(duration, 1e-3):
-        return None
-    script = f"its script has only {lines} line{'s' * (lines > 1)}" if lines else "its script is empty"
-    if lines * THIN_SECONDS / 2 >= silence - 3:
-        return f"{script}, because speech leaves only {silence:.0f} s of gaps. --extended pauses the film to make room."
-    advice = "Try --preset best, or a stronger --describer."
-    return f"{script}, because little changes or the describer is unsure of it. {advice}"
 
 
 def _heirs(job: Job, tracks: list[Track]) -> Callable[[str], str | None]:
