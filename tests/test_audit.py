@@ -141,3 +141,11 @@ def test_the_review_page_lists_what_is_untold_until_a_line_tells_it(browser, cap
         page.wait("document.activeElement.id == 'text' && !document.activeElement.value")
         page.type("#text", f"{NAME}.", "Line saved")
         assert NAME not in page("#untold").text
+
+
+@pytest.mark.models
+def test_a_new_script_is_followed_by_the_audit_s_advice(demo):
+    store(demo, layout.TEXT, [ScreenText(9.5, 11, "A long title " * 15, (0.1, 0.1, 0.9, 0.3), 1.0, "title", "card")])
+    (result,) = jsonl(run("index", demo, "--wpm", 170, "--json").stdout)
+    assert "no room for 1 moment that needs description, at 10 s. --extended" in result["warnings"][-1]
+    assert api.open_index(demo).chapters == []
