@@ -172,9 +172,9 @@ def _silences(film: Film) -> Iterator[Need]:
     silences = intersection(find_gaps(film.speech, film.duration), pictures)
     is_mostly_silent = total(silences) > film.duration / 2
     for start, end in silences:
-        text = f"{end - start:.0f} s without speech"
+        text = f"no speech for {end - start:.0f} s"
         if is_busy((start, end), film.changes):
             count = changes_during((start, end), film.changes)
-            yield Need("silence", start, end, f"{text}, in which the picture changes {count} times")
+            yield Need("silence", start, end, f"{text}, while the picture changes {count} times")
         elif end - start >= LONG_SILENCE_SECONDS or (is_mostly_silent and end - start >= BUSY_SECONDS):
             yield Need("silence", start, end, text, importance=1)

@@ -11,7 +11,7 @@ NEAR_SECONDS = 8.0
 """A line may wait this long for a pause, or take one this much earlier, and still be about the same thing."""
 COVERS_SECONDS = 2.0
 """A line on the picture stands for this much before and after it: a script should not fill every pause."""
-LEAD_INS = content_words("text title caption slide heading sign words reads appears")
+LEAD_INS = content_words("text title caption slide heading sign words reads appears credits legal copyright notice")
 """They announce a reading, and tell nothing of the picture."""
 
 
