@@ -294,6 +294,14 @@ class Event(Struct):
         return self.confidence < DOUBTFUL
 
 
+class Chapter(Struct):
+    """Its title is words that the film shows or says."""
+
+    start: float
+    end: float
+    title: str
+
+
 class Description(Struct):
     id: int
     start: float
