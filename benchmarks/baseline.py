@@ -23,7 +23,7 @@ import vidid
 from vidid.models.loader import Models
 from vidid.models.registry import DETR, PP_OCR, RETINAFACE
 from vidid.people.tracks import Tracker
-from vidid.settings import PRESETS, Settings
+from vidid.settings import PRESETS, SMALL_DESCRIBER, Settings
 from vidid.store.folder import IndexFolder
 from vidid.store.layout import DRAFTS
 
@@ -75,8 +75,8 @@ def main(video: Path, index: vidid.Index, device: str) -> None:
     for k in range(0, len(pictures + crops), BATCH):
         siglip.get_image_features(pixels((pictures + crops)[k : k + BATCH], 224, device))
     lap("vectors")
-    describer = transformers.SmolVLMForConditionalGeneration.from_pretrained(settings.describer, dtype=torch.float32)
-    tokens = transformers.AutoTokenizer.from_pretrained(settings.describer)(PROMPT, return_tensors="pt").input_ids
+    describer = transformers.SmolVLMForConditionalGeneration.from_pretrained(SMALL_DESCRIBER, dtype=torch.float32)
+    tokens = transformers.AutoTokenizer.from_pretrained(SMALL_DESCRIBER)(PROMPT, return_tensors="pt").input_ids
     described = pictures[: len(IndexFolder(index.path).read(DRAFTS))]
     for k in range(0, len(described), BATCH):
         batch = pixels(described[k : k + BATCH], 512, device)[:, None]

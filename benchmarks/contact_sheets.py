@@ -23,6 +23,7 @@ from vidid.english.grammar import count_words
 from vidid.errors import Pending
 from vidid.intervals import intersection
 from vidid.media.stills import Stills
+from vidid.models.loader import Models
 from vidid.progress import Reporter
 from vidid.records import Cue
 from vidid.script.formats.srt import cues_text
@@ -61,7 +62,7 @@ def main(video: Path, describer: str, target: Path) -> None:
         texts = [section("Dialogue so far", dialogue_in((0, part[1]), index.dialogue)), section("Gaps", gaps)]
         parts = [*sheets(source.fingerprint, cells, size), *texts]
         requests.append(Request(f"sheets-{k}", f"part {k + 1}", INSTRUCTIONS, parts, Script))
-    chat = open_chat(describer, None, True, batch_label(source), lambda: "cpu")
+    chat = open_chat(describer, None, True, batch_label(source), Models())
     answers = Asker(chat, {}, Reporter(), print).ask("sheets", "", requests)
     lines = [line for answer in answers if answer for line in answer.lines]
     cues = [Cue(line.start, line.start + seconds_for(count_words(line.text), WPM), line.text) for line in lines]

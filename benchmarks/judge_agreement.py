@@ -14,6 +14,7 @@ from vidid.errors import Pending
 from vidid.media.text import read_records
 from vidid.metrics.judge import Judge
 from vidid.metrics.script import Judgement, MainEvent, judgement_of
+from vidid.models.loader import Models
 from vidid.progress import Reporter
 from vidid.records import Description
 from vidid.script.placement import seconds_for
@@ -27,7 +28,7 @@ def main(video: Path, judge: str) -> None:
     earlier = sorted(read_records(HERE / "judgements/small/sintel.mp4.jsonl", Judgement), key=lambda old: old.start)
     ends = (old.start + seconds_for(count_words(old.text), 180) for old in earlier)
     lines = [Description(0, old.start, next(ends), old.text, old.text, [], 1, "model", 0) for old in earlier]
-    chat = open_chat(judge, None, True, batch_label(index.manifest.source), lambda: "cpu")
+    chat = open_chat(judge, None, True, batch_label(index.manifest.source), Models())
     verdicts = Judge(index, events, lines).judge(lines, Asker(chat, {}, Reporter(), print))
     pairs = [(old, new) for old, line in zip(earlier, lines, strict=True) if (new := judgement_of(line, verdicts))]
     for old, new in pairs:

@@ -34,9 +34,9 @@ def describe(keyframes: Path) -> float:
 
     from vidid.models.loader import Models
     from vidid.models.registry import SMOLVLM
-    from vidid.settings import Settings
+    from vidid.settings import SMALL_DESCRIBER
 
-    model = Models("cpu").open(SMOLVLM, Settings().describer)
+    model = Models("cpu").open(SMOLVLM, SMALL_DESCRIBER)
 
     def answer(picture: Path) -> None:
         (seen,) = model.features([Image.open(picture)])

@@ -26,6 +26,8 @@ if os.environ.get("PYTEST_XDIST_WORKER"):  # the workers share the cores
     for name in ("VIDID_THREADS", "OMP_NUM_THREADS"):
         os.environ.setdefault(name, str(max(1, usable_cores() // int(os.environ["PYTEST_XDIST_WORKER_COUNT"]))))
 
+os.environ["VIDID_MEMORY_SHARE"] = "0"  # or `--describer auto` would fetch gigabytes
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")
 

@@ -31,6 +31,7 @@ from vidid.chat.asking import Asker
 from vidid.chat.requests import Picture, Request
 from vidid.chat.schema import strict_schema
 from vidid.errors import DescriberError, ModelError, Pending, UsageError
+from vidid.models.loader import Models
 from vidid.progress import Reporter
 
 
@@ -85,7 +86,7 @@ class Film:
         return Picture(f"{number} {place}", draw)
 
     def open(self, describer, model="eye", may_send=True, label="film"):
-        chat = open_chat(describer, model, may_send, label, lambda: "cpu")
+        chat = open_chat(describer, model, may_send, label, Models("cpu"))
         self.asker = Asker(chat, self.kept, Reporter(), self.warnings.append)
         return self.asker
 

@@ -73,7 +73,7 @@ def test_a_still_is_the_same_whatever_was_asked_for_before():
 def test_the_odd_face_of_a_person_is_among_those_shown():
     tracks = [track(number, "PERSON1") for number in range(1, 101)]
     looks = {each.id: np.array([1.0, 0.0] if each.id != 77 else [0.0, 1.0]) for each in tracks}
-    (views,) = chosen_views(tracks, looks)
+    (views,) = chosen_views(tracks, looks, 96)
     assert 77 in [view.id for view in views] and len(views) < 20
 
 

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,12 +13,13 @@ import msgspec
 from vidid import pipeline
 from vidid.atomic import digest
 from vidid.chat.asking import Forecast, Usage
+from vidid.chat.choosing import choose_describer
 from vidid.errors import DescriberError, InputError, Pending
 from vidid.models.loader import Models
 from vidid.planning import Step, Wanted, is_outdated, is_unfinished, plan, staleness, up_to_date
 from vidid.progress import Reporter
 from vidid.records import FORMAT, WORK_LAYOUT, Edits, Manifest, Source, StageRun
-from vidid.settings import Settings, check_describer, is_chat, remembered
+from vidid.settings import AUTO, Settings, check_describer, is_chat, remembered, with_changes
 from vidid.stages.declaration import NAMED_SERVER, VIDEO, Stage
 from vidid.stages.external import Given, source_of, users_edits, users_files
 from vidid.stages.job import Job
@@ -56,6 +57,8 @@ class Outcome:
     """What a chat describer was sent, and in a dry run what it would be."""
     outdated: list[str] = field(default_factory=list)
     """The stages that `--upgrade` would add or redo."""
+    choice: str | None = None
+    """What `--describer auto` said, if it chose in this run."""
 
 
 def run(order: Order, video: Path, folder: IndexFolder, models: Models, reporter: Reporter) -> Outcome:
@@ -67,6 +70,13 @@ def run(order: Order, video: Path, folder: IndexFolder, models: Models, reporter
     state = _State(order, video, folder, models, reporter)
     if state.edits.other_videos and not (state.edits.people or state.edits.script):
         reporter.warning(f"{folder.path}: its edits were made on another video. They are kept, but not applied.")
+    choice = None
+    if state.needs_describer:
+        chosen = choose_describer(state.settings.preset, models, reporter, may_fetch=not order.dry_run)
+        if choice := chosen.announcement(state.manifest.source.duration):
+            reporter.notice(choice)
+        order = replace(order, changes=order.changes | {"chosen_describer": chosen.describer})
+        state = _State(order, video, folder, models, reporter)
     if order.dry_run:
         return state.forecast()
     if not (state.plan() or state.has_changed):  # needs no lock, so a read-only index will do
@@ -75,7 +85,7 @@ def run(order: Order, video: Path, folder: IndexFolder, models: Models, reporter
         state = _State(order, video, folder, models, reporter)  # another run may have finished while this one waited
         state.carry_out(writer)
     state.warn_of_script()
-    return state.finish()
+    return replace(state.finish(), choice=choice)
 
 
 def edit(
@@ -133,11 +143,11 @@ class _State:
         source = source_of(video, stored, order.command != "transcribe") if video else folder.require_manifest().source
         is_same_video = stored is not None and stored.source.fingerprint == source.fingerprint
         last = remembered(stored.settings if stored else {}, is_same_video)
-        settings = last.changed(order.changes)
+        self.settings = settings = with_changes(last, order.changes, order.force)
         named = {name for name, value in order.changes.items() if value is not None}
         check_describer(settings, named)
         self._settings = settings.values()
-        self._describer = "chat" if is_chat(settings.describer) else "small"
+        self._describer = "chat" if is_chat(settings.actual_describer) else "small"
         self.has_changed = stored is None or stored.source != source or last != settings
         self.manifest = stored or Manifest(FORMAT, source, work_layout=WORK_LAYOUT)
         self.manifest.source = source
@@ -150,6 +160,12 @@ class _State:
         self.outside[NAMED_SERVER] = Given("describer" in named, "")
         self._wanted = _wanted(order, settings)
         self._outcome = Outcome()
+
+    @property
+    def needs_describer(self) -> bool:
+        """Whether a script is wanted, and it is still open who writes it."""
+        is_wanted = any(stage.describer and stage.name in self._wanted.stages for stage in pipeline.STAGES)
+        return is_wanted and self.settings.actual_describer == AUTO
 
     def plan(self) -> list[Step]:
         return plan(pipeline.STAGES, self.manifest, self._settings, self._inputs(), self._wanted)
@@ -192,10 +208,11 @@ class _State:
             for file in stage.writes:
                 job.write(file, [])
         models = list(job.opened.values())
+        device = None
         if stage.describer == self._describer == "chat":
+            device = job.asker.chat.device
             self._outcome.usage += job.asker.usage
             models.append(self._settings["describer_model"] or self._settings["describer"])
-        device = None
         if job.opened:
             device = "cpu" if all(model.cpu_only for model in job.opened) else self._models.device
         self.manifest.stages.pop(stage.name, None)

@@ -1,6 +1,7 @@
 """What a user can set. An index remembers these, and a setting left out keeps its last value."""
 
 import os
+import re
 from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -29,6 +30,9 @@ OF_ONE_VIDEO = ("subs", "subs_track", "subs_encoding", "subs_offset", "audio_tra
 """Settings that are forgotten when another video takes the name."""
 THROUGH_TRANSFORMERS = "transformers:"
 """Before a describer that is to be run by that library."""
+THROUGH_ONNX = "onnx:"
+"""Before a checkpoint of Qwen3-VL, which vidid exports and runs as a chat model."""
+AUTO, SMALL_DESCRIBER = "auto", "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
 IN_BATCHES = "batch:"
 """Before a folder in which requests wait for their answers."""
 FILTERS = ("animacy", "hypernym")
@@ -93,7 +97,9 @@ class Settings(Struct, frozen=True):
     """One of FILTERS, or a file."""
 
     describe: bool = True
-    describer: str = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
+    describer: str = AUTO
+    chosen_describer: str | None = None
+    """What AUTO stands for in this index. It is chosen when a script is first wanted, and then kept."""
     describer_model: str | None = None
     """Which model to ask, when `describer` is a server or a folder of batches."""
     brief: str | None = None
@@ -107,13 +113,19 @@ class Settings(Struct, frozen=True):
     """The first frame's timecode, in place of the file's own."""
 
     @property
+    def actual_describer(self) -> str:
+        """AUTO only while nothing has been chosen."""
+        return (self.chosen_describer or AUTO) if self.describer == AUTO else self.describer
+
+    @property
     def language_written(self) -> str:
         """The small describer writes only English."""
-        return self.script_language if is_chat(self.describer) else "en"
+        return self.script_language if is_chat(self.actual_describer) else "en"
 
     def values(self) -> dict[str, Any]:
-        """With those that the preset stands for."""
-        return msgspec.to_builtins(self) | msgspec.to_builtins(PRESETS[self.preset])
+        """With those that the preset stands for, and the actual describer."""
+        preset = msgspec.to_builtins(PRESETS[self.preset])
+        return msgspec.to_builtins(self) | preset | {"describer": self.actual_describer}
 
     def changed(self, changes: dict[str, Any]) -> "Settings":
         """These settings with the changes that are not None, checked."""
@@ -136,17 +148,25 @@ def remembered(stored: dict[str, Any], is_same_video: bool) -> Settings:
     return Settings().changed(stored)
 
 
+def with_changes(last: Settings, changes: dict[str, Any], force: bool) -> Settings:
+    """AUTO chooses again if it is named with --force, or the preset becomes `fast` or ceases to be."""
+    was_fast, is_fast = last.preset == "fast", (changes.get("preset") or last.preset) == "fast"
+    if was_fast != is_fast or (force and changes.get("describer") == AUTO):
+        last = msgspec.structs.replace(last, chosen_describer=None)
+    return last.changed(changes)
+
+
 def check_describer(settings: Settings, named: Collection[str]) -> None:
     """Refuse, before any work, what this command asks of a describer that cannot do it."""
     wishes = {"brief": settings.brief, "script_language": settings.script_language != "en"}
     for name in (name for name, is_wished in wishes.items() if is_wished and name in named):
-        if not is_chat(settings.describer):
-            advice = "Give --describer a URL, batch:DIR or transformers:MODEL."
+        if not is_chat(settings.actual_describer) and settings.actual_describer != AUTO:
+            advice = "Give --describer a Qwen3-VL, a URL, batch:DIR or transformers:MODEL."
             raise UsageError(f"--{name.replace('_', '-')} needs a chat model. {advice}")
 
 
 def is_chat(describer: str) -> bool:
-    return is_server(describer) or describer.startswith((THROUGH_TRANSFORMERS, IN_BATCHES))
+    return is_server(describer) or describer.startswith((THROUGH_ONNX, THROUGH_TRANSFORMERS, IN_BATCHES))
 
 
 def is_server(describer: str) -> bool:
@@ -159,8 +179,9 @@ def model_name(given: str | Path | None) -> str | None:
         return None
     if is_server(str(given)) and "@" in str(given).split("/")[2]:
         raise UsageError("the index would store the password in this URL. Put a key in VIDID_API_KEY instead.")
-    if str(given).startswith(THROUGH_TRANSFORMERS):
-        return f"{THROUGH_TRANSFORMERS}{model_name(str(given).removeprefix(THROUGH_TRANSFORMERS))}"
+    for prefix in (THROUGH_ONNX, THROUGH_TRANSFORMERS):
+        if str(given).startswith(prefix):
+            return f"{prefix}{model_name(str(given).removeprefix(prefix))}"
     if batches := str(given).startswith(IN_BATCHES) and str(given).removeprefix(IN_BATCHES):
         return f"{IN_BATCHES}{Path(batches).expanduser().resolve()}"
     folder = Path(given).expanduser()
@@ -168,7 +189,21 @@ def model_name(given: str | Path | None) -> str | None:
 
 
 def describer_choice(given: str | Path | None) -> str | None:
-    return model_name(given or os.environ.get("VIDID_DESCRIBER") or None)
+    """As it is stored, so that its kind can be told from its name alone."""
+    given = given or os.environ.get("VIDID_DESCRIBER") or None
+    if given in (AUTO, "small"):
+        return AUTO if given == AUTO else SMALL_DESCRIBER
+    name = model_name(given)
+    return f"{THROUGH_ONNX}{name}" if name and not is_chat(name) and _is_qwen(name) else name
+
+
+def _is_qwen(checkpoint: str) -> bool:
+    if not Path(checkpoint).is_absolute():
+        return "qwen3-vl" in checkpoint.lower()
+    try:
+        return bool(re.search(rb'"model_type":\s*"qwen3_vl"', (Path(checkpoint) / "config.json").read_bytes()))
+    except OSError:
+        return False
 
 
 def subtitle_choice(given: str | Path | bool | None) -> str | bool | None:

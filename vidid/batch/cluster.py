@@ -12,6 +12,7 @@ from typing import Any
 from vidid.batch.sharing import Worker, WorkerLost
 from vidid.batch.work import Assignment, Done, Indexer
 from vidid.errors import InputError, ModelError, UsageError
+from vidid.models.hardware import memory_share
 
 CORES_EACH = 4
 """A worker's share unless --jobs says otherwise. The networks gain little from more."""
@@ -53,8 +54,9 @@ def _workers(
     if assignment.device == "cuda" and not cards:
         raise ModelError(f"--device cuda cannot be used: the cluster at {address} has no GPU.")
     count, needs = shares(nodes, int(cards), count)
-    threads = int(needs["num_cpus"])
-    environment = {"env_vars": variables | {"VIDID_THREADS": str(max(1, threads))}}
+    threads = max(1, int(needs["num_cpus"]))
+    memory = memory_share() * (needs["num_gpus"] or threads / max(threads, *(node.get("CPU", 0) for node in nodes)))
+    environment = {"env_vars": variables | {"VIDID_THREADS": str(threads), "VIDID_MEMORY_SHARE": str(memory)}}
     remote = ray.remote(max_restarts=-1, runtime_env=environment, **needs)(Indexer)
     return [partial(_index, ray, remote.remote(assignment)) for _ in range(count)]
 

@@ -1,5 +1,6 @@
 """Workers on this machine, each with its share of the cores and GPUs."""
 
+import math
 import multiprocessing
 import os
 import signal
@@ -11,14 +12,15 @@ from typing import Any
 
 from vidid.batch.sharing import Worker, WorkerLost
 from vidid.batch.work import Assignment, Done, Indexer
-from vidid.models.hardware import gpus, usable_cores
+from vidid.models.hardware import gpus, memory_share, usable_cores
 
 
 @contextmanager
 def local_workers(assignment: Assignment, count: int) -> Iterator[list[Worker]]:
     cards = gpus() if assignment.device != "cpu" else []
+    memory = memory_share() / math.ceil(count / max(1, len(cards)))
     shares = [
-        {"VIDID_THREADS": str(max(1, usable_cores() // count))}
+        {"VIDID_THREADS": str(max(1, usable_cores() // count)), "VIDID_MEMORY_SHARE": str(memory)}
         | ({"CUDA_VISIBLE_DEVICES": cards[number % len(cards)]} if cards else {})
         for number in range(count)
     ]

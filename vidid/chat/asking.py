@@ -58,7 +58,7 @@ class Asker:
 
     def __init__(self, chat: Chat, kept: Kept, reporter: Reporter, warn: Callable[[str], None]) -> None:
         self.usage = Usage()
-        self._chat = chat
+        self.chat = chat
         self._kept = kept
         self._reporter = reporter
         self._warn = warn
@@ -70,23 +70,31 @@ class Asker:
         """The answers in order, with None and a warning for each that is lost. An essential round needs one."""
         if not requests:
             return []
-        identity = self._chat.identity(self._kept, may_contact=True)
+        identity = self.chat.identity(self._kept, may_contact=True)
         questions = [Question(request, identity, self._kept) for request in requests]
         if still_open := [question for question in questions if question.is_open]:
             eye = Question(eye_test.REQUEST, identity, self._kept)
-            if isinstance(self._chat, LiveChat):
-                self._ask_live(self._chat, title, eye, still_open)
-            elif isinstance(self._chat, DeferredChat):
-                self._ask_deferred(self._chat, round_name, title, eye, still_open)
+            if isinstance(self.chat, LiveChat):
+                self._ask_live(self.chat, title, eye, still_open)
+            elif isinstance(self.chat, DeferredChat):
+                self._ask_deferred(self.chat, round_name, title, eye, still_open)
         self._report_faults(questions, is_essential)
         return [question.answer for question in questions]
 
+    def test_eyes(self) -> None:
+        """The eye test alone, taken anew. It raises as `ask` would."""
+        eye = Question(eye_test.REQUEST, self.chat.identity(self._kept, may_contact=True), {})
+        if isinstance(self.chat, LiveChat):
+            self._take_eye_test(self.chat, eye)
+        elif isinstance(self.chat, DeferredChat):
+            self._ask_deferred(self.chat, eye_test.REQUEST.name, "Writing the eye test", eye, [])
+
     def unanswered(self, requests: Sequence[Request[Answer]]) -> list[Request[Answer]]:
         """Those that `ask` would send. It contacts nothing and keeps nothing."""
-        identity = self._chat.identity(self._kept, may_contact=False)
+        identity = self.chat.identity(self._kept, may_contact=False)
         questions = [Question(request, identity, self._kept) for request in requests]
-        if isinstance(self._chat, DeferredChat):
-            received = self._chat.received()
+        if isinstance(self.chat, DeferredChat):
+            received = self.chat.received()
             for question in questions:
                 _take_received(question, received)
         return [question.request for question in questions if question.is_open]
@@ -96,10 +104,13 @@ class Asker:
         return Forecast(len(left), sum(not isinstance(part, str) for request in left for part in request.parts))
 
     def _ask_live(self, chat: LiveChat, title: str, eye: Question[Any], questions: Sequence[Question[Any]]) -> None:
-        if eye.is_open:
-            self._send(chat, "Testing the describer's eyes", [eye], keep=False)
-            self._pass_eye_test(eye)
+        if eye.is_open and not chat.has_passed_eye_test:
+            self._take_eye_test(chat, eye)
         self._send(chat, title, questions, keep=True)
+
+    def _take_eye_test(self, chat: LiveChat, eye: Question[Any]) -> None:
+        self._send(chat, "Testing the describer's eyes", [eye], keep=False)
+        self._pass_eye_test(eye)
 
     def _send(self, chat: LiveChat, title: str, questions: Sequence[Question[Any]], keep: bool) -> None:
         """Only the requests that are on their way have their pictures in memory."""
@@ -180,7 +191,7 @@ class Asker:
             self._warn(reply.warning)
 
     def _failure(self, what: str) -> DescriberError:
-        return DescriberError(f"{self._chat.name} {what.rstrip('.')}. {self._chat.advice}".strip())
+        return DescriberError(f"{self.chat.name} {what.rstrip('.')}. {self.chat.advice}".strip())
 
 
 def _take_received(question: Question[Any], received: Mapping[str, Reply]) -> list[Reply]:

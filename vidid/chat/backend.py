@@ -9,7 +9,9 @@ from typing import Literal, NoReturn, Protocol
 import msgspec
 from PIL import Image
 
+from vidid.chat.portion import FULL, Portion
 from vidid.chat.schema import Schema
+from vidid.models.loader import Models
 
 
 class Kept(Protocol):
@@ -28,7 +30,8 @@ class Choice:
     """Whether the user named the describer in this run. If only a stored index did, no server is contacted."""
     label: str
     """Unique to the video. It begins the names of batch files."""
-    device: Callable[[], str]
+    models: Models
+    """For a backend that runs in this process."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,15 @@ class Chat(ABC):
     advice = ""
     """Ends the message that says that its answers are of no use."""
 
+    @property
+    def portion(self) -> Portion:
+        return FULL
+
+    @property
+    def device(self) -> str | None:
+        """None unless it runs in this process."""
+        return None
+
     @abstractmethod
     def identity(self, kept: Kept, may_contact: bool) -> str:
         """Differs whenever the model does."""
@@ -67,7 +79,14 @@ class Chat(ABC):
 class LiveChat(Chat):
     """Answers while vidid waits."""
 
-    at_once = 1
+    @property
+    def at_once(self) -> int:
+        return 1
+
+    @property
+    def has_passed_eye_test(self) -> bool:
+        """Whether that is known already, and not only of one video."""
+        return False
 
     @abstractmethod
     def reply(self, prompt: Prompt, abandoned: Event) -> Reply:

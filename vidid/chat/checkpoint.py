@@ -1,26 +1,30 @@
 """Any image-text checkpoint, through transformers. It needs the `transformers` extra."""
 
 from functools import lru_cache
+from importlib.util import find_spec
 from threading import Event
 from typing import Any
 
 from vidid.chat.backend import Choice, Kept, LiveChat, Prompt, Reply
 from vidid.chat.completions import complaint
 from vidid.errors import ModelError
+from vidid.settings import Device
 
 MAX_TOKENS = 4096
+EXTRA = ("torch", "torchvision", "transformers")
+"""The packages of the `transformers` extra."""
 
 
 class Checkpoint(LiveChat):
     def __init__(self, choice: Choice) -> None:
         self.name = choice.describer.removeprefix("transformers:")
-        self._device = choice.device
+        self._wanted = choice.models.wanted
 
     def identity(self, kept: Kept, may_contact: bool) -> str:
         return f"transformers {self.name}"
 
     def reply(self, prompt: Prompt, abandoned: Event) -> Reply:
-        processor, model = _loaded(self.name, self._device())
+        processor, model = _loaded(self.name, self._wanted)
         try:
             inputs = processor.apply_chat_template(
                 _messages(prompt), add_generation_prompt=True, tokenize=True, return_dict=True, return_tensors="pt"
@@ -44,15 +48,36 @@ def _messages(prompt: Prompt) -> list[dict[str, Any]]:
 
 
 @lru_cache(maxsize=1)
-def _loaded(name: str, device: str) -> tuple[Any, Any]:
+def _loaded(name: str, wanted: Device) -> tuple[Any, Any]:
+    """Kept for the next stage and the next video."""
     try:
         from transformers import AutoModelForImageTextToText, AutoProcessor  # noqa: PLC0415
 
+        device = _device(wanted)
         processor = AutoProcessor.from_pretrained(name)
-        dtype = "auto" if device == "cuda" else "float32"
-        return processor, AutoModelForImageTextToText.from_pretrained(name, dtype=dtype).to(device)
+        return processor, AutoModelForImageTextToText.from_pretrained(name, dtype="auto").to(device)
     except ImportError as error:
-        cause = complaint(error).partition(". ")[0]
-        raise ModelError(f"{name}: {cause}. Install vidid's `transformers` extra.") from error
-    except (OSError, ValueError) as error:
+        raise ModelError(f"{name}: {_missing(error)}") from error
+    except (OSError, ValueError, RuntimeError) as error:  # the last is for a device that is full
         raise ModelError(f"{name}: cannot be loaded ({complaint(error)})") from error
+
+
+def _device(wanted: Device) -> str:
+    """As torch finds it, since ONNX Runtime may lack a device that torch has, or have one that it lacks."""
+    import torch  # noqa: PLC0415
+
+    if wanted != "cpu" and torch.cuda.is_available():
+        return "cuda"
+    if wanted == "cuda":
+        raise ModelError("--device cuda cannot be used: torch finds no GPU. Install a build of torch for CUDA.")
+    return "mps" if wanted == "auto" and torch.backends.mps.is_available() else "cpu"
+
+
+def _missing(error: ImportError) -> str:
+    """The extra is the remedy only if a part of it is missing. A checkpoint may need a package of its own."""
+    cause = complaint(error).partition(". ")[0].rstrip(".")
+    if absent := [package for package in EXTRA if not find_spec(package)]:
+        return (
+            f"{cause}. Run `pip install {' '.join(absent)}`, or install vidid's `transformers` extra, which has them."
+        )
+    return f"{cause}. This checkpoint needs a package that is not in vidid's `transformers` extra: install it too."

@@ -10,6 +10,8 @@ from PIL import Image, ImageOps
 from vidid.chat.backend import Prompt
 from vidid.chat.completions import request_body
 
+SCALES = (1.0, 0.7, 0.5, 0.35)
+"""Of the pictures, at each try to fit the context. Each has half the area of the last."""
 MAX_TOKENS = 8192
 """An answer needs a thousand or two, but a model that reasons first counts its reasoning too."""
 

@@ -7,10 +7,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from vidid.chat.requests import Picture, Request
 
-ADVICE = (
-    "Use a stronger model that can see pictures. For SmolVLM2, give its hub id as --describer, "
-    "such as HuggingFaceTB/SmolVLM2-500M-Video-Instruct."
-)
+ADVICE = "Use a stronger model that can see pictures, or --describer small."
 CELL = 320
 """Pixels along the side of a frame."""
 

@@ -12,12 +12,10 @@ from msgspec.structs import replace
 from vidid.chat.backend import Choice, Kept, LiveChat, Prompt, Reply
 from vidid.chat.completions import complaint, read_reply
 from vidid.chat.connection import BUSY, Connection, NoResponse
-from vidid.chat.dialect import MAX_TOKENS, TOO_LONG, Dialect, scaled
+from vidid.chat.dialect import MAX_TOKENS, SCALES, TOO_LONG, Dialect, scaled
 from vidid.errors import DescriberError, UsageError
 
 AT_ONCE = 4
-SCALES = (1.0, 0.7, 0.5, 0.35)
-"""Of the pictures, at each try to fit the context. Each has half the area of the last."""
 LOST_IN_A_ROW = 6
 """So many requests that end in a time-out, 429 or 5xx, with no answer between them, mean that the server is down."""
 OLLAMA_CONTEXTS = {2048, 4096}
@@ -45,7 +43,7 @@ class Server(LiveChat):
     def __init__(self, choice: Choice) -> None:
         self._connection = Connection(choice.describer)
         self.name = self._connection.base
-        self.at_once = _at_once()
+        self._at_once = _at_once()
         self._model = choice.model
         self._dialect = Dialect()
         self._lost = 0
@@ -55,6 +53,10 @@ class Server(LiveChat):
                 f"The index names {self.name} as its describer, but vidid sends pictures only to a server named by "
                 f"`--describer URL` or VIDID_DESCRIBER. To use this one, give `--describer {self.name}`."
             )
+
+    @property
+    def at_once(self) -> int:
+        return self._at_once
 
     def identity(self, kept: Kept, may_contact: bool) -> str:
         """If no model is named, it is the server's only one. Where the server cannot be asked, its last known one."""

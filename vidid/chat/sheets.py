@@ -6,10 +6,9 @@ from functools import partial
 
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
+from vidid.chat.portion import FULL, Portion
 from vidid.chat.requests import Picture
 
-SHEET = (1300, 1000)
-"""Pixels, at most. Providers shrink a larger picture."""
 BORDER, ROW, LETTERS = 4, 20, 17
 """Pixels: between cells, of a row of the strip, and of its letters."""
 MARK_COLOURS = ("#ffe14d", "#6be4ff", "#ff9de2", "#9dff8a")
@@ -32,10 +31,12 @@ class Cell:
     """Says what it shows, if the caption does not."""
 
 
-def sheets(source: str, cells: Sequence[Cell], size: tuple[int, int], strip_rows: int = 1) -> list[Picture]:
+def sheets(
+    source: str, cells: Sequence[Cell], size: tuple[int, int], strip_rows: int = 1, portion: Portion = FULL
+) -> list[Picture]:
     """`source` and the captions together say what the cells show. `size` is that of each cell's picture."""
     pitch = (size[0] + BORDER, size[1] + strip_rows * ROW + BORDER)
-    columns, rows = (max(1, side // step) for side, step in zip(SHEET, pitch, strict=True))
+    columns, rows = (max(1, side // step) for side, step in zip(portion.sheet, pitch, strict=True))
     pages = (cells[start : start + columns * rows] for start in range(0, len(cells), columns * rows))
     pictures = []
     for page in pages:

@@ -23,7 +23,7 @@ COMMANDS = {
     "report": "Write one read-only HTML page of the index beside the video, and print its path.",
     "check": "Find faults of timing (errors, exit status 1) and of style (warnings) in a script.",
     "narrate": "Speak the script in the film's gaps, and add it as a track for the visually impaired.",
-    "doctor": "Report the runtime, the device really in use, the models and the cache.",
+    "doctor": "Report the runtime, the device really in use, the models and the cache, or test a describer.",
     "people": "See, name and correct the people in a video.",
     "speakers": "See, name and correct who speaks.",
     "script": "Take in your edits to a script, or convert one.",

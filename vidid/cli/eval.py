@@ -30,7 +30,7 @@ from vidid.outputs import Output
 from vidid.progress import Reporter
 from vidid.records import SET_LINES, Description
 from vidid.script.formats import parse_script, read_descriptions
-from vidid.settings import model_name
+from vidid.settings import describer_choice
 from vidid.store import layout
 from vidid.store.journal import Journal
 from vidid.view import Index
@@ -177,7 +177,9 @@ def _judged(
 ) -> list[Judgement]:
     """The answers are kept in the index, beside the describer's."""
     index = judge.index
-    chat = open_chat(model_name(name) or name, model, True, batch_label(index.manifest.source), lambda: Models().device)
+    chat = open_chat(
+        describer_choice(name) or name, model, True, batch_label(index.manifest.source), Models(reporter=reporter)
+    )
     asker = Asker(chat, Journal(index.path / layout.ANSWERS, str), reporter, reporter.warning)
     try:
         judgements = judge.judge(lines, asker)

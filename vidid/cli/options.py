@@ -114,7 +114,8 @@ Describer = Annotated[
     str | None,
     _setting(
         "Models",
-        "A SmolVLM2 hub id or folder, or a chat model: a URL, batch:DIR or transformers:MODEL. Also VIDID_DESCRIBER.",
+        "auto, small, a Qwen3-VL or SmolVLM2 hub id or folder, a URL, batch:DIR or transformers:MODEL. "
+        "Also VIDID_DESCRIBER.",
         DEFAULT.describer,
         metavar="MODEL",
     ),

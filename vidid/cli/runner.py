@@ -95,7 +95,10 @@ class Runner:
         pool = cluster_workers(assignment, cluster, jobs) if cluster else local_workers(assignment, jobs or 1)
         with redirect_stdout(sys.stderr), pool as workers:  # Ray reports a worker's death on standard output
             self.reporter.notice(f"Indexing with {counted(len(workers), 'worker')}")
-            yield from share_out(videos, workers)
+            for done in share_out(videos, workers):
+                if done.outcome.choice:  # a worker says nothing itself
+                    self.reporter.notice(f"{printable(Path(done.result.video).name)}: {done.outcome.choice}")
+                yield done
 
     def _summarise(self, done: Done) -> None:
         result, outcome = done.result, done.outcome

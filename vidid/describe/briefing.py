@@ -5,12 +5,15 @@ from importlib import resources
 
 from langcodes import Language
 
+from vidid.chat.portion import FULL, Portion
+
 
 @dataclass(frozen=True)
 class Briefing:
     brief: str | None = None
     """What the user knows of the film, and wants of the script."""
     language: str = "en"
+    portion: Portion = FULL
 
     def instructions(self, round_name: str) -> str:
         prompt = (resources.files("vidid.describe") / "prompts" / f"{round_name}.txt").read_text("utf-8")

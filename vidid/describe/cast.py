@@ -18,8 +18,8 @@ from vidid.records import Correction, Person, Role, Track
 from vidid.script.wording import introduction
 from vidid.vectors import Vectors
 
-PORTRAITS, VIEWS = 96, 16
-"""Shown in all, which is four sheets, and of one person."""
+VIEWS = 16
+"""Shown of one person."""
 PORTRAIT_SIZE = (208, 208)
 LABEL_CHARACTERS = 60
 
@@ -36,7 +36,7 @@ class CastAnswer(Struct):
     not_people: list[int]
 
 
-def chosen_views(tracks: Sequence[Track], looks: Mapping[int, Vectors]) -> list[list[Track]]:
+def chosen_views(tracks: Sequence[Track], looks: Mapping[int, Vectors], most: int) -> list[list[Track]]:
     """For each person, and each track that is nobody's, the views to show. Those seen longest get the most."""
     groups = defaultdict(list)
     for track in tracks:
@@ -46,7 +46,7 @@ def chosen_views(tracks: Sequence[Track], looks: Mapping[int, Vectors]) -> list[
         weight = screen_time(own) ** 0.5
         offers += [(weight / rank, key, view) for rank, view in enumerate(_most_unlike(own, looks), 1)]
     views = defaultdict(list)
-    for _, key, view in sorted(offers, key=lambda offer: -offer[0])[:PORTRAITS]:
+    for _, key, view in sorted(offers, key=lambda offer: -offer[0])[:most]:
         views[key].append(view)
     return [sorted(own, key=lambda track: track.start) for own in views.values()]
 
@@ -75,7 +75,7 @@ def cast_request(
     strays = [own[0] for own in views if not own[0].person]
     guesses = section("The program's guesses, one person to a line", groups)
     parts: list[str | Picture] = [
-        *sheets(film, cells, PORTRAIT_SIZE),
+        *sheets(film, cells, PORTRAIT_SIZE, portion=briefing.portion),
         guesses,
         f"It could not place: {_numbers(strays) or '(none)'}",
     ]

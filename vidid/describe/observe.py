@@ -23,11 +23,7 @@ from vidid.people.presence import prominence
 from vidid.records import Correction, Event, EventKind, Role, ScreenText, Speech, Track, Utterance
 from vidid.script.wording import BLANK, people_in
 
-FRAME_SIDE = 640
-"""Pixels along a frame's longer side, at which a sign or a thing in a hand can be made out."""
 PORTRAIT_SIZE, VIEWS = (156, 156), 2
-ROLES = 12
-"""Shown with each passage: those whom we guess to be in it, and then the leads."""
 MARKS = 6
 """Under one frame, for the largest figures."""
 LEAD_IN_FRAMES = 2
@@ -76,13 +72,14 @@ class Observer:
     briefing: Briefing
 
     def request(self, passage: Passage, before: Passage | None) -> Request[Observation]:
-        span = (passage.start, passage.end)
+        span, portion = (passage.start, passage.end), self.briefing.portion
         near = [track for track in self.tracks if overlap(span, (track.start, track.end)) > 0]
         marks = {time: _marks(near, time) for time, _ in passage.frames}
         marked = [track for track in near if any(track.id in own for own in marks.values())]
         present = {track.person for track in marked}
-        roles = sorted(self.roles, key=lambda role: role.id not in present)[:ROLES]
+        roles = sorted(self.roles, key=lambda role: role.id not in present)[: portion.roles]
         cast = {role.id for role in roles}
+        portraits = [cell for role in roles for cell in self._portraits[role.id]]
         lead_in = before.frames[-LEAD_IN_FRAMES:] if before else []
         cells = [Cell(f"{time:.1f} s   shot {shot}   (before)", partial(self.still, time)) for time, shot in lead_in]
         cells += (
@@ -93,9 +90,9 @@ class Observer:
         writing = [block for block in self.writing if overlap(span, (block.start, block.end)) > 0][:WRITINGS]
         parts: list[str | Picture] = [
             section("The cast", (f"[{role.id}] {role.label} ({self._seen(role)})" for role in roles)),
-            *sheets(self.film, [cell for role in roles for cell in self._portraits[role.id]], PORTRAIT_SIZE),
+            *sheets(self.film, portraits, PORTRAIT_SIZE, portion=portion),
             f"The stretch runs from {passage.start:.1f} to {passage.end:.1f} s. Its frames:",
-            *sheets(self.film, cells, fitted(self.picture_size, FRAME_SIDE), strip_rows=3),
+            *sheets(self.film, cells, fitted(self.picture_size, portion.frame_side), strip_rows=3, portion=portion),
             section("The program's guesses", guesses),
             section("Dialogue", dialogue_in((span[0] - CONTEXT_SECONDS, span[1] + CONTEXT_SECONDS), self.dialogue)),
             section("Writing", (timed(block.start, block.end, block.text) for block in writing)),

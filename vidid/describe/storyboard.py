@@ -9,13 +9,12 @@ from itertools import pairwise
 import numpy as np
 from PIL import Image
 
+from vidid.chat.portion import FULL, Portion
 from vidid.intervals import Interval, touching
 from vidid.records import Keyframe, Shot
 
-SHORTEST_SECONDS, LONGEST_SECONDS = 10.0, 20.0
-"""Of a passage. It ends at the first cut after the former, and a longer shot than the latter is divided."""
-FRAME_SECONDS, STILL_SECONDS = 1.0, 4.0
-"""Between frames: as a rule, and where nothing changes or credits roll."""
+STILL_SECONDS = 4.0
+"""Between frames, where nothing changes or credits roll."""
 QUICK_SHOT_SECONDS, QUICK_CHANGE = 2.0, 24.0
 """Action is quick, and gets twice the frames, in a shorter shot or where the picture changes by more grey levels."""
 
@@ -50,22 +49,25 @@ class Motion:
         return is_in_shot and self.changes[following] > QUICK_CHANGE
 
 
-def passages(shots: Sequence[Shot], motion: Motion, credits: Sequence[Interval]) -> list[Passage]:
+def passages(
+    shots: Sequence[Shot], motion: Motion, credits: Sequence[Interval], portion: Portion = FULL
+) -> list[Passage]:
+    shortest, longest = portion.passage_seconds
     found: list[Passage] = []
     for shot in shots:
-        count = max(1, math.ceil((shot.end - shot.start) / LONGEST_SECONDS))
+        count = max(1, math.ceil((shot.end - shot.start) / longest))
         for start, end in pairwise(np.linspace(shot.start, shot.end, count + 1).round(3).tolist()):
-            frames = [(time, shot.id) for time in _frame_times(start, end, motion, credits)]
-            is_short = found and found[-1].end - found[-1].start < SHORTEST_SECONDS
-            if is_short and end - found[-1].start <= LONGEST_SECONDS:
+            frames = [(time, shot.id) for time in _frame_times(start, end, portion.frame_seconds, motion, credits)]
+            is_short = found and found[-1].end - found[-1].start < shortest
+            if is_short and end - found[-1].start <= longest:
                 found[-1] = Passage(found[-1].start, end, found[-1].frames + frames)
             else:
                 found.append(Passage(start, end, frames))
     return found
 
 
-def _frame_times(start: float, end: float, motion: Motion, credits: Sequence[Interval]) -> Iterator[float]:
-    count = max(1, round((end - start) / FRAME_SECONDS))
+def _frame_times(start: float, end: float, pace: float, motion: Motion, credits: Sequence[Interval]) -> Iterator[float]:
+    count = max(1, round((end - start) / pace))
     step = (end - start) / count
     last = -math.inf
     for middle in (start + (k + 0.5) * step for k in range(count)):
@@ -73,6 +75,6 @@ def _frame_times(start: float, end: float, motion: Motion, credits: Sequence[Int
         if is_idle and middle - last < STILL_SECONDS - step / 2:
             continue
         last = middle
-        is_quick = FRAME_SECONDS / 2 < end - start < QUICK_SHOT_SECONDS or motion.is_quick(middle, end)
+        is_quick = pace / 2 < end - start < QUICK_SHOT_SECONDS or motion.is_quick(middle, end)
         times = [middle - step / 4, middle + step / 4] if is_quick and not is_idle else [middle]
         yield from (round(time, 2) for time in times)

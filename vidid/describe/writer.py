@@ -20,10 +20,8 @@ from vidid.records import Draft, Event, OwnLine, Speech, Utterance
 from vidid.script.placement import LEAD_SECONDS, seconds_for
 from vidid.script.wording import BLANK, Calling
 
-PART_SECONDS = 180.0
-"""Of film for one request, or about this."""
-CONTEXT_SECONDS, STORY_EVENTS = 45.0, 40
-"""The writer sees all events this near its part, and so many of the main ones from earlier."""
+CONTEXT_SHARE = 0.25
+"""The writer sees all the events that are within this share of a part's usual length of its own."""
 LEAST_SECONDS = 0.5
 """Between the starts of two lines."""
 
@@ -50,7 +48,7 @@ class Writer:
 
     def parts(self, duration: float) -> list[Interval]:
         """Those that have both a gap and an event. Each begins with an event."""
-        count = max(1, round(duration / PART_SECONDS))
+        count = max(1, round(duration / self.briefing.portion.part_seconds))
         starts = [event.start for event in self.events] or [0.0]
         edges = {min(starts, key=lambda start: abs(start - k * duration / count)) for k in range(1, count)}
         parts = pairwise(sorted({0.0, *edges, duration}))
@@ -58,9 +56,10 @@ class Writer:
 
     def request(self, part: Interval) -> Request[Writing]:
         start, end = part
-        wider = (start - CONTEXT_SECONDS, end + CONTEXT_SECONDS)
-        story = [event for event in self.events if event.start < wider[0] and event.importance == 3][-STORY_EVENTS:]
-        before = story + self._events_in((wider[0], start))
+        portion = self.briefing.portion
+        wider = (start - CONTEXT_SHARE * portion.part_seconds, end + CONTEXT_SHARE * portion.part_seconds)
+        story = [event for event in self.events if event.start < wider[0] and event.importance == 3]
+        before = story[-portion.story_events :] + self._events_in((wider[0], start))
         own, after = self._events_in(part), self._events_in((end, wider[1]))
         gaps = intersection([part], self.gaps)
         tagged = {who for event in (*before, *own, *after) for who in event.people}

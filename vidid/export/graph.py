@@ -2,8 +2,10 @@
 
 import math
 import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import onnx
@@ -19,6 +21,8 @@ TURN, WIDE_TURN = 32, 64
 STEP, ZERO = np.float32(1 / 127), np.uint8(128)
 BLOCK_SIZE = 64
 """Weights that share one scale in a blockwise layer. 64 divides every width of the supported models."""
+PAGE_BYTES = 2**16
+"""A weight that is written as it is added begins at a multiple of this, as Windows needs in order to map it."""
 
 
 class Graph:
@@ -38,6 +42,16 @@ class Graph:
         )
         self._graph = self._model.graph
         self._rounded: dict[tuple[str, int], tuple[str, str]] = {}
+        self._weights: BinaryIO | None = None
+
+    @classmethod
+    @contextmanager
+    def written_to(cls, path: Path, precision: str) -> Iterator["Graph"]:
+        """A graph that may be larger than the memory: its weights go to their file as they are added."""
+        graph = cls(precision)
+        with path.with_suffix(".weights").open("wb") as graph._weights:
+            yield graph
+        onnx.save(graph._model, path)
 
     def input(self, name: str, element: int, *shape: int | str) -> str:
         self._graph.input.append(helper.make_tensor_value_info(name, element, shape))
@@ -50,7 +64,10 @@ class Graph:
     def constant(self, value: Any) -> str:
         name = f"c{len(self._graph.initializer)}"
         array = np.asarray(value, np.int64) if isinstance(value, list) else np.asarray(value, order="C")
-        self._graph.initializer.append(numpy_helper.from_array(array, name))
+        if self._weights and array.nbytes >= PAGE_BYTES:
+            self._graph.initializer.append(_written(array, name, self._weights))
+        else:
+            self._graph.initializer.append(numpy_helper.from_array(array, name))
         return name
 
     def node(self, kind: str, count: int, *inputs: Any, **attributes: Any) -> list[str]:
@@ -73,6 +90,32 @@ class Graph:
         """Every position attends to every other."""
         narrowed = map(self.narrow, (query, key, value))
         return self.widen(self.op("MultiHeadAttention", *narrowed, num_heads=heads, domain=RUNTIME_DOMAIN))
+
+    def cached_attention(
+        self,
+        index: int,
+        parts: Sequence[str],
+        lengths: Sequence[str],
+        heads: int,
+        key_heads: int,
+        size: int,
+        **options: int,
+    ) -> str:
+        """Each new position attends to those before it. This declares the layer's `past` and `present`.
+
+        `parts` are the queries, keys and values, or the three packed as one. Rotary tables may follow the `lengths`.
+        """
+        inputs = [*map(self.narrow, parts), "", ""][:3]
+        past = [
+            self.input(f"past.{index}.{part}", self.attention_type, "batch", key_heads, "past", size) for part in "kv"
+        ]
+        attended, *present = self.node(
+            "GroupQueryAttention", 3, *inputs, *past, *lengths,
+            num_heads=heads, kv_num_heads=key_heads, domain=RUNTIME_DOMAIN, **options,
+        )  # fmt: skip
+        for part, value in zip("kv", present, strict=True):
+            self.output(f"present.{index}.{part}", value, self.attention_type)
+        return self.widen(attended)
 
     def linear(self, x: str, weight: Array, bias: Array | None = None, int8: str = "turned") -> str:
         """`x @ weight.T + bias`. In an int8 graph, `int8` picks the scheme: turned, rows, blocks or none."""
@@ -128,3 +171,13 @@ class Graph:
         """Weights go in a file of their own, which the runtime maps and which may pass 2 GB."""
         onnx.save(self._model, path, save_as_external_data=True, location=f"{path.stem}.weights")
         shutil.copymode(path, path.with_suffix(".weights"))  # which onnx makes private, and a cache may be shared
+
+
+def _written(array: Array, name: str, file: BinaryIO) -> TensorProto:
+    file.write(bytes(-file.tell() % PAGE_BYTES))
+    tensor = TensorProto(name=name, dims=array.shape, data_type=helper.np_dtype_to_tensor_dtype(array.dtype))
+    tensor.data_location = TensorProto.EXTERNAL
+    for key, value in {"location": Path(file.name).name, "offset": file.tell(), "length": array.nbytes}.items():
+        tensor.external_data.add(key=key, value=str(value))
+    file.write(array.data)
+    return tensor

@@ -8,7 +8,7 @@ import numpy as np
 from onnx import TensorProto
 
 from vidid.export.checkpoint import Checkpoint
-from vidid.export.graph import RUNTIME_DOMAIN, Graph
+from vidid.export.graph import Graph
 
 
 def export(source: Path, target: Path, precision: str) -> dict[str, Any]:
@@ -57,7 +57,7 @@ class _Whisper:
 
     def decoder(self, aligning: list[list[int]]) -> Graph:
         """Its last output is the last position's logits, and then its aligning heads' attention to the sound."""
-        graph, element = self.graph, self.graph.attention_type
+        graph = self.graph
         x = graph.input("embeddings", TensorProto.FLOAT, 1, "new", self.config["d_model"])
         places = graph.input("positions", TensorProto.INT64, "new")
         lengths = [graph.input("last_position", TensorProto.INT32, 1), graph.input("total_length", TensorProto.INT32)]
@@ -65,14 +65,8 @@ class _Whisper:
         attention = []
         for k in range(self.config["decoder_layers"]):
             layer = f"model.decoder.layers.{k}"
-            past = [graph.input(f"past.{k}.{part}", element, 1, self.heads, "past", self.size) for part in "kv"]
-            attended, *present = graph.node(
-                "GroupQueryAttention", 3, *map(graph.narrow, self._qkv(x, layer)), *past, *lengths,
-                num_heads=self.heads, kv_num_heads=self.heads, domain=RUNTIME_DOMAIN,
-            )  # fmt: skip
-            for part, value in zip("kv", present, strict=True):
-                graph.output(f"present.{k}.{part}", value, element)
-            x = graph.op("Add", x, self._linear(graph.widen(attended), f"{layer}.self_attn.out_proj"))
+            attended = graph.cached_attention(k, self._qkv(x, layer), lengths, self.heads, self.heads, self.size)
+            x = graph.op("Add", x, self._linear(attended, f"{layer}.self_attn.out_proj"))
             keys = graph.input(f"heard.{k}.k", TensorProto.FLOAT, 1, self.heads, self.size, 1500)
             values = graph.input(f"heard.{k}.v", TensorProto.FLOAT, 1, self.heads, 1500, self.size)
             query = self._linear(self._norm(x, f"{layer}.encoder_attn_layer_norm"), f"{layer}.encoder_attn.q_proj")

@@ -11,6 +11,8 @@ import zlib
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from queue import Empty, SimpleQueue
+from threading import Thread
 
 import huggingface_hub
 import platformdirs
@@ -26,10 +28,32 @@ REVISIONS = {"smolvlm": "2-"}
 
 PRECISION = {"cpu": "int8", "cuda": "fp16"}
 CHECKPOINT_FILES = ["config.json", "generation_config.json", "tokenizer.json", "model*.safetensors"]
+HUB_SECONDS = 3.0
+"""To wait for the hub, when there is another model to fall back on."""
 
 
 def cache_root() -> Path:
     return Path(os.environ.get("VIDID_CACHE") or platformdirs.user_cache_dir("vidid")).expanduser()
+
+
+def hub_obstacle(model: str) -> str | None:
+    """Why the checkpoint cannot be downloaded now. A thread asks, since no time-out covers looking up a host's name."""
+    answers: SimpleQueue[str | None] = SimpleQueue()
+    address, facts_of = huggingface_hub.hf_hub_url(model, "config.json"), huggingface_hub.get_hf_file_metadata
+
+    def ask() -> None:
+        try:
+            facts_of(address, timeout=HUB_SECONDS)
+            answers.put(None)
+        except Exception as error:  # as in downloading
+            status = getattr(getattr(error, "response", None), "status_code", None)
+            answers.put(f"the hub answers {status}" if status else "the hub cannot be reached")
+
+    Thread(target=ask, daemon=True).start()
+    try:
+        return answers.get(timeout=HUB_SECONDS)
+    except Empty:
+        return "the hub does not answer"
 
 
 class _DamagedCheckpoint(ModelError):

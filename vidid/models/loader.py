@@ -15,12 +15,12 @@ from vidid.shipped import shipped
 
 class Models:
     def __init__(self, device: Device = "auto", reporter: Reporter | None = None) -> None:
-        self._wanted, self._reporter = device, reporter or Reporter()
+        self.wanted, self._reporter = device, reporter or Reporter()
         self._loaded: dict[tuple[str, str | None], Any] = {}
 
     @cached_property
     def device(self) -> str:
-        device, obstacle = choose_device(self._wanted)
+        device, obstacle = choose_device(self.wanted)
         where = "the GPU (CUDA)" if device == "cuda" else "the CPU"
         self._reporter.notice(f"Running on {where}" + (f": {obstacle}" if obstacle else ""))
         return device
@@ -30,6 +30,9 @@ class Models:
         if (model.name, choice) not in self._loaded:
             self._loaded[model.name, choice] = self._load(model, choice)
         return self._loaded[model.name, choice]
+
+    def close(self, model: Model[Any], choice: str | None = None) -> None:
+        self._loaded.pop((model.name, choice), None)
 
     def _load(self, model: Model[Any], choice: str | None) -> Any:
         if model.is_optional and choice == NO_FACE_MODEL:

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from vidid.models.cache import PRECISION, Export
-from vidid.settings import is_chat
+from vidid.settings import THROUGH_ONNX, is_chat
 from vidid.shipped import ocr_file
 
 if TYPE_CHECKING:
-    from vidid.models import bodies, describer, faces, fillin, ocr, recogniser, sentences, siglip  # noqa: I001
+    from vidid.models import answering, bodies, describer, faces, fillin, ocr, recogniser, sentences, siglip  # noqa: I001
     from vidid.models import speech_detector, text, voices, whisper
 
 Network = TypeVar("Network")
@@ -41,6 +41,9 @@ class Model(Generic[Network]):
         if self is PP_OCR:  # installed with a package, and the same on any device
             return Export("ppocr", ocr_file("det").stem, "fp32", ocr_file("det"))
         checkpoint = choice or self.checkpoint
+        if self is QWEN and checkpoint:
+            is_ours = checkpoint.startswith(THROUGH_ONNX)
+            return Export("qwen3vl", checkpoint.removeprefix(THROUGH_ONNX), PRECISION[device]) if is_ours else None
         if not (self.family and checkpoint) or is_chat(checkpoint):
             return None
         return Export(self.family, checkpoint, PRECISION[device])
@@ -58,6 +61,8 @@ WHISPER: "Model[whisper.Whisper]" = Model(
 SIGLIP: "Model[siglip.Siglip]" = Model("siglip", "pictures", "siglip.Siglip", family="siglip", setting="image_model")
 SMOLVLM: "Model[describer.Describer]" = Model(
     "smolvlm", "describer", "describer.Describer", family="smolvlm", setting="describer")
+QWEN: "Model[answering.Answerer]" = Model(
+    "qwen3vl", "chat", "answering.Answerer", family="qwen3vl", setting="describer")
 DISTILBERT: "Model[text.TextEncoder]" = Model(
     "distilbert", "text", "text.TextEncoder", family="distilbert", checkpoint=TEXT_MODEL)
 MINILM: "Model[sentences.SentenceEncoder]" = Model(

@@ -1,6 +1,8 @@
 """The one place that opens ONNX Runtime sessions, and chooses their device."""
 
 import ctypes
+import math
+import mmap
 import os
 import re
 import sys
@@ -109,6 +111,25 @@ class Session:
             *values, result = binding.get_outputs()
             return result.numpy(), values
 
+    def run_cached(self, feed: dict[str, NDArray[Any]], cache: "Cache", rows: range) -> NDArray[Any]:
+        """Return the last output. Each `past` input and its `present` output are these rows of the cache."""
+        with self._explained():
+            binding = self._session.io_binding()
+            for name, value in feed.items():
+                binding.bind_cpu_input(name, value)
+            for name, place in cache.places(rows):
+                binding.bind_input(name, self.device, 0, *place)
+                binding.bind_output(name.replace("past", "present"), self.device, 0, *place)
+            binding.bind_output(self._session.get_outputs()[-1].name, "cpu")
+            self._session.run_with_iobinding(binding)
+            return binding.get_outputs()[-1].numpy()
+
+    def zeros(self, shape: Sequence[int], element: type[np.generic]) -> Any:
+        """On the device. On a CPU, only the pages that are written take memory."""
+        pages = mmap.mmap(-1, math.prod(shape) * np.dtype(element).itemsize, access=mmap.ACCESS_COPY)
+        with self._explained():
+            return onnx_runtime().OrtValue.ortvalue_from_numpy(np.ndarray(shape, element, pages), self.device)
+
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
@@ -119,6 +140,32 @@ class Session:
                 advice = "Free some, use fewer --jobs, or give --device cpu. The run will go on from where it stopped."
                 raise DeviceFull(f"the GPU is out of memory. {advice}") from error
             raise ModelError(f"{self.path} failed on the {self.device}: {cause}") from error
+
+
+class Cache:
+    """A decoder's keys and values, for some rows of so many tokens. It stays on the device and is never copied."""
+
+    def __init__(self, decoder: Session, rows: int, tokens: int) -> None:
+        names, self._element, self._row_shape = self._layout(decoder, tokens)
+        self._values = {name: decoder.zeros((rows, *self._row_shape), self._element) for name in names}
+
+    @classmethod
+    def row_bytes(cls, decoder: Session, tokens: int) -> int:
+        names, element, shape = cls._layout(decoder, tokens)
+        return len(names) * math.prod(shape) * np.dtype(element).itemsize
+
+    def places(self, rows: range) -> Iterator[tuple[str, tuple[Any, ...]]]:
+        """For each `past` input: the element type, shape and address of these rows."""
+        offset = rows.start * math.prod(self._row_shape) * np.dtype(self._element).itemsize
+        for name, value in self._values.items():
+            yield name, (self._element, (len(rows), *self._row_shape), value.data_ptr() + offset)
+
+    @staticmethod
+    def _layout(decoder: Session, tokens: int) -> tuple[list[str], type[np.generic], tuple[int, int, int]]:
+        past = [item for item in decoder.inputs if item.name.startswith("past.")]
+        _, heads, _, size = past[0].shape
+        element = np.float16 if "float16" in past[0].type else np.float32
+        return [item.name for item in past], element, (heads, tokens, size)
 
 
 def choose_device(wanted: Device) -> tuple[str, str | None]:

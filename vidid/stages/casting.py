@@ -32,6 +32,6 @@ def _requests(job: Job) -> list[Request[CastAnswer]]:
     faces, figures = job.read(layout.FOUND_TRACKS), job.read(layout.FIGURE_TRACKS)
     looks = dict(zip((track.id for track in faces), job.read(layout.TRACK_VECTORS)[:, 1], strict=True))
     looks |= zip((body.id for body in figures), job.read(layout.FIGURE_VECTORS), strict=True)
-    views = chosen_views(_tracks(job), looks)
-    briefing = Briefing(job.settings.brief, job.settings.script_language)
+    views = chosen_views(_tracks(job), looks, job.asker.chat.portion.portraits)
+    briefing = Briefing(job.settings.brief, job.settings.script_language, job.asker.chat.portion)
     return [cast_request(views, job.source.fingerprint, job.picture, briefing)] if views else []

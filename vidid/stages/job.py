@@ -89,7 +89,7 @@ class Job:
         """Of the chat describer."""
         label = batch_label(self.source)
         describer, model = self.settings.describer, self.settings.describer_model
-        chat = open_chat(describer, model, self.read(NAMED_SERVER), label, lambda: self.device)
+        chat = open_chat(describer, model, self.read(NAMED_SERVER), label, self._models)
         answers = Journal(self._folder.path / ANSWERS, str)
         return Asker(chat, answers, self.reporter, lambda message: self.warn(f"{self.source.path}: {message}"))
 

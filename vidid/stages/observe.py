@@ -15,8 +15,8 @@ from vidid.stages.declaration import VIDEO
 from vidid.stages.job import Job
 from vidid.store import layout
 
-USUAL_SECONDS, USUAL_PICTURES = 13.0, 5
-"""Of a passage in edited film, and in its request."""
+USUAL_STRETCH, USUAL_PICTURES = 1.3, 5
+"""In edited film: a passage's length over the shortest allowed, and the pictures in its request."""
 
 
 def run(job: Job) -> None:
@@ -31,7 +31,8 @@ def run(job: Job) -> None:
 def forecast(job: Job, is_ready: bool) -> Forecast:
     if is_ready:
         return job.asker.forecast(_requests(job, _passages(job)))
-    count = max(1, round(job.source.duration / USUAL_SECONDS))
+    shortest, _ = job.asker.chat.portion.passage_seconds
+    count = max(1, round(job.source.duration / (USUAL_STRETCH * shortest)))
     return Forecast(count, count * USUAL_PICTURES, is_exact=False)
 
 
@@ -44,7 +45,7 @@ def _passages(job: Job) -> list[Passage]:
     shots = job.read(layout.SHOTS)
     end = shots[-1].end
     closing = [span for span in credit_spans(job.read(layout.TEXT), end) if span[0] > end / 2]
-    return passages(shots, Motion.of(job.read(layout.FRAMES), job.picture), closing)
+    return passages(shots, Motion.of(job.read(layout.FRAMES), job.picture), closing, job.asker.chat.portion)
 
 
 def _requests(job: Job, planned: list[Passage]) -> list[Request[Observation]]:
@@ -58,6 +59,6 @@ def _requests(job: Job, planned: list[Passage]) -> list[Request[Observation]]:
         tracks=_tracks(job),
         dialogue=job.optional(layout.HEARD) or job.read(layout.DIALOGUE),
         writing=job.read(layout.TEXT),
-        briefing=Briefing(job.settings.brief, job.settings.script_language),
+        briefing=Briefing(job.settings.brief, job.settings.script_language, job.asker.chat.portion),
     )
     return list(map(observer.request, planned, [None, *planned]))

@@ -2,7 +2,7 @@
 
 from vidid.chat.asking import Forecast
 from vidid.describe.briefing import Briefing
-from vidid.describe.writer import PART_SECONDS, Writer
+from vidid.describe.writer import Writer
 from vidid.script.gaps import find_gaps
 from vidid.script.wording import Calling, callings
 from vidid.stages.declaration import SCRIPT_EDITS
@@ -19,7 +19,7 @@ def run(job: Job) -> None:
 
 def forecast(job: Job, is_ready: bool) -> Forecast:
     if not is_ready:
-        return Forecast(max(1, round(job.source.duration / PART_SECONDS)), 0, is_exact=False)
+        return Forecast(max(1, round(job.source.duration / job.asker.chat.portion.part_seconds)), 0, is_exact=False)
     writer = _writer(job)
     return job.asker.forecast(list(map(writer.request, writer.parts(job.read(layout.SHOTS)[-1].end))))
 
@@ -35,5 +35,5 @@ def _writer(job: Job) -> Writer:
         cast=cast,
         own_lines=edits[-1].lines if edits else [],
         wpm=job.settings.wpm,
-        briefing=Briefing(job.settings.brief, job.settings.script_language),
+        briefing=Briefing(job.settings.brief, job.settings.script_language, job.asker.chat.portion),
     )
