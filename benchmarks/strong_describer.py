@@ -55,7 +55,7 @@ def convert(checkpoint: Path, video: Path) -> None:
         used = resource.getrusage(resource.RUSAGE_CHILDREN)
         peak = peak_gigabytes(resource.RUSAGE_CHILDREN)
         print(
-            f"export: {used.ru_utime + used.ru_stime:.0f} CPU s, {peak:.2f} GB of memory, {size / 1e9:.2f} GB on disk"
+            f"export: {used.ru_utime + used.ru_stime:.0f} CPU s, {peak:.2f} GB at most, {size / 1e9:.2f} GB on disk"
         )
 
 

@@ -68,7 +68,7 @@ def fitting_sizes(device: str) -> list[Size]:
 
 
 def take_trial(describer: str, models: Models, reporter: Reporter) -> Trial:
-    """Give one of our own exports the eye test, and keep the result. Loading it is not timed."""
+    """Give one of our own exports the eye test, and keep the result. It is loaded for this alone, which is not timed."""
     models.open(QWEN, describer)
     asker = Asker(open_chat(describer, None, True, "trial", models), {}, reporter, reporter.warning)
     failure = None
@@ -78,6 +78,7 @@ def take_trial(describer: str, models: Models, reporter: Reporter) -> Trial:
     except DescriberError as error:
         failure = str(error).replace(ADVICE, "").rstrip(". ")
     trial = Trial(round(time.perf_counter() - began, 2), failure)
+    models.close(QWEN, describer)
     if export := QWEN.export(describer, models.device):
         keep_trial(export, trial)
     return trial
@@ -99,7 +100,6 @@ def _choose(models: Models, reporter: Reporter, may_fetch: bool) -> Chosen:
         try:
             return Chosen(size.describer, _pace(size, models, reporter, may_fetch))
         except (_Unfit, ModelError) as error:
-            models.close(QWEN, size.describer)
             reason = str(error)
     return Chosen(SMALL_DESCRIBER, reason=reason)
 

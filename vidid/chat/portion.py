@@ -17,6 +17,8 @@ class Portion:
     """Pixels in a contact sheet, at most. Providers shrink a picture that is larger than this default."""
     roles: int = 12
     """Shown with each passage: those whom we guess to be in it, and then the leads."""
+    views: int = 2
+    """Of each of those."""
     part_seconds: float = 180.0
     """Of film for one request to write lines, or about this."""
     story_events: int = 40
@@ -31,6 +33,7 @@ LEAN = Portion(
     frame_side=380,
     sheet=(440, 470),
     roles=4,
+    views=1,
     part_seconds=60.0,
     story_events=10,
 )

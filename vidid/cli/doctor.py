@@ -18,7 +18,6 @@ from vidid.cli.reporter import ConsoleReporter
 from vidid.errors import DescriberError, InputError, ModelError, Pending
 from vidid.models.cache import cache_root
 from vidid.models.loader import Models
-from vidid.models.registry import QWEN
 from vidid.models.runtime import choose_device, installed_packages
 from vidid.settings import AUTO, THROUGH_ONNX, THROUGH_TRANSFORMERS, describer_choice, is_chat
 from vidid.version import __version__
@@ -94,8 +93,6 @@ def _eye_test(describer: str, model: str | None, models: Models) -> EyeTest:
         return EyeTest(describer, "pending", str(waiting))
     except (DescriberError, ModelError) as error:
         return EyeTest(describer, "failed", str(error))
-    finally:
-        models.close(QWEN, describer)
     return _result(describer, Trial(time.perf_counter() - began))
 
 

@@ -23,10 +23,10 @@ from vidid.people.presence import prominence
 from vidid.records import Correction, Event, EventKind, Role, ScreenText, Speech, Track, Utterance
 from vidid.script.wording import BLANK, people_in
 
-PORTRAIT_SIZE, VIEWS = (156, 156), 2
+PORTRAIT_SIZE = (156, 156)
 MARKS = 6
 """Under one frame, for the largest figures."""
-LEAD_IN_FRAMES = 2
+LEAD_IN_SECONDS = 2.0
 """Of the passage before, by which a person can be followed across the join."""
 HEIGHTS = ("top", "middle", "bottom")
 CONTEXT_SECONDS = 10.0
@@ -80,7 +80,7 @@ class Observer:
         roles = sorted(self.roles, key=lambda role: role.id not in present)[: portion.roles]
         cast = {role.id for role in roles}
         portraits = [cell for role in roles for cell in self._portraits[role.id]]
-        lead_in = before.frames[-LEAD_IN_FRAMES:] if before else []
+        lead_in = before.frames[-round(LEAD_IN_SECONDS / portion.frame_seconds) :] if before else []
         cells = [Cell(f"{time:.1f} s   shot {shot}   (before)", partial(self.still, time)) for time, shot in lead_in]
         cells += (
             Cell(f"{time:.1f} s   shot {shot}", partial(self.still, time), list(marks[time].values()))
@@ -111,7 +111,7 @@ class Observer:
         """Each person's clearest views, faces before figures."""
         cells: dict[str | None, list[Cell]] = defaultdict(list)
         for track in sorted(self.tracks, key=lambda track: (track.kind != "face", -prominence(track))):
-            if len(cells[track.person]) < VIEWS:
+            if len(cells[track.person]) < self.briefing.portion.views:
                 cells[track.person].append(
                     Cell(f"[{track.person}]", partial(self.load, track.portrait), key=track.portrait)
                 )

@@ -28,6 +28,8 @@ class Models:
     def open(self, model: Model[Network], choice: str | None = None) -> Network:
         """`choice` is the user's checkpoint or file, which must load."""
         if (model.name, choice) not in self._loaded:
+            if model.is_large:
+                self._loaded.clear()
             self._loaded[model.name, choice] = self._load(model, choice)
         return self._loaded[model.name, choice]
 

@@ -35,6 +35,8 @@ class Model(Generic[Network]):
     cpu_only: bool = False
     is_optional: bool = False
     """Whether vidid does without it, if its default checkpoint cannot be had."""
+    is_large: bool = False
+    """Whether the other networks are dropped to make room for it. Those that are wanted again are loaded again."""
 
     def export(self, choice: str | None, device: str) -> Export | None:
         """None for a model that needs no conversion, or that runs elsewhere."""
@@ -62,7 +64,7 @@ SIGLIP: "Model[siglip.Siglip]" = Model("siglip", "pictures", "siglip.Siglip", fa
 SMOLVLM: "Model[describer.Describer]" = Model(
     "smolvlm", "describer", "describer.Describer", family="smolvlm", setting="describer")
 QWEN: "Model[answering.Answerer]" = Model(
-    "qwen3vl", "chat", "answering.Answerer", family="qwen3vl", setting="describer")
+    "qwen3vl", "chat", "answering.Answerer", family="qwen3vl", setting="describer", is_large=True)
 DISTILBERT: "Model[text.TextEncoder]" = Model(
     "distilbert", "text", "text.TextEncoder", family="distilbert", checkpoint=TEXT_MODEL)
 MINILM: "Model[sentences.SentenceEncoder]" = Model(
