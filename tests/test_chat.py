@@ -475,7 +475,7 @@ def test_a_server_that_only_an_index_names_is_never_contacted(film, server):
 def test_a_model_that_fails_the_eye_test_is_shown_no_film_and_may_sit_it_again(film, server, sight, message):
     server.passes_eye_test = False
     server.answer = lambda body: sight
-    with pytest.raises(DescriberError, match=f"failed the eye test: .*{message}.*stronger model.*SmolVLM2"):
+    with pytest.raises(DescriberError, match=f"failed the eye test: .*{message}.*stronger model.*--describer small"):
         film.ask(server.url)
     assert (film.drawn, film.kept) == ([], {})
     assert "WALNUT" not in system_of(server.requests[-1]) + text_of(server.requests[-1])
@@ -600,11 +600,29 @@ def test_a_checkpoint_is_loaded_once_and_one_of_random_weights_fails_the_eye_tes
         image_token_index=tokenizer.convert_tokens_to_ids("<image>"),
         vision_feature_select_strategy="full",
     )
-    transformers.LlavaForConditionalGeneration(config).save_pretrained(tmp_path)
+    transformers.LlavaForConditionalGeneration(config).bfloat16().save_pretrained(tmp_path)
     monkeypatch.setattr(checkpoint, "MAX_TOKENS", 4)
     checkpoint._loaded.cache_clear()
     with pytest.raises(DescriberError, match="failed the eye test"):
         film.ask(f"transformers:{tmp_path}")
     assert (film.asker.usage.requests, checkpoint._loaded.cache_info().misses) == (2, 1)
+    assert str(checkpoint._loaded(str(tmp_path), "cpu")[1].dtype) == "torch.bfloat16"
     with pytest.raises(ModelError, match="cannot be loaded"):
         film.ask(f"transformers:{tmp_path / 'missing'}")
+
+
+def test_a_checkpoint_runs_on_the_best_device_that_torch_has(monkeypatch):
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    monkeypatch.setattr("torch.backends.mps.is_available", lambda: True)
+    assert [checkpoint._device(wanted) for wanted in ("auto", "cpu")] == ["mps", "cpu"]
+    with pytest.raises(ModelError, match="torch finds no GPU"):
+        checkpoint._device("cuda")
+    monkeypatch.setattr("torch.cuda.is_available", lambda: True)
+    assert [checkpoint._device(wanted) for wanted in ("auto", "cpu")] == ["cuda", "cpu"]
+
+
+def test_the_package_that_is_missing_is_the_one_named(monkeypatch):
+    monkeypatch.setattr(checkpoint, "find_spec", lambda package: package != "torchvision")
+    assert "`pip install torchvision`" in checkpoint._missing(ImportError("It requires Torchvision"))
+    monkeypatch.setattr(checkpoint, "find_spec", lambda package: True)
+    assert "num2words. This checkpoint needs a package that is not in" in checkpoint._missing(ImportError("num2words"))
