@@ -21,7 +21,7 @@ from vidid.settings import SMALL_DESCRIBER, THROUGH_ONNX, PresetName
 REASONABLE_PACE, SLOWEST_PACE = 4.0, 10.0
 """Seconds of work for a second of film. A size is fetched if it promises the former, and kept unless it then proves
 slower than the latter. The gap is for a machine that happens to be busy."""
-PACE_PER_TRIAL_SECOND = 0.3
+PACE_PER_TRIAL_SECOND = 0.22
 """The pace on a film, over the seconds that the eye test takes, by `benchmarks/strong_describer.py`."""
 
 

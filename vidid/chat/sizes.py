@@ -13,7 +13,7 @@ CHECKPOINT_BYTES = 2
 """For each parameter: as it runs, and as it is downloaded."""
 OTHER_BYTES = {"cpu": 5e9, "cuda": 6.5e9}
 """Of memory, beside the weights: one request's cache and activations, vidid's other networks, and the system."""
-PACE_ON_TWO_CORES = 1.3
+PACE_ON_TWO_CORES = 1.8
 """Seconds of work for a second of film, for each billion parameters, by `benchmarks/strong_describer.py`."""
 
 
@@ -39,8 +39,7 @@ class Size:
 
     def pace_on_cpu(self) -> float:
         """A guess, before it has run here. Writing waits for memory, so more cores help less than in proportion."""
-        cores = hardware.threads() or hardware.usable_cores()
-        return PACE_ON_TWO_CORES * self.parameters / 1e9 / math.sqrt(cores / 2)
+        return PACE_ON_TWO_CORES * self.parameters / 1e9 / math.sqrt(hardware.working_cores() / 2)
 
 
 SIZES = [

@@ -23,6 +23,11 @@ def threads() -> int:
     return usable_cores() if usable_cores() < (os.cpu_count() or 0) else 0
 
 
+def working_cores() -> int:
+    """Those that a network runs on."""
+    return threads() or psutil.cpu_count(logical=False) or usable_cores()
+
+
 def threads_for_small() -> int:
     """The convolutional networks and the language model gain little from more, and run beside a vision tower."""
     return min(4, max(1, (threads() or usable_cores()) // 2))
