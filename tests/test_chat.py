@@ -623,6 +623,11 @@ def test_a_checkpoint_runs_on_the_best_device_that_torch_has(monkeypatch):
 
 def test_the_package_that_is_missing_is_the_one_named(monkeypatch):
     monkeypatch.setattr(checkpoint, "find_spec", lambda package: package != "torchvision")
-    assert "`pip install torchvision`" in checkpoint._missing(ImportError("It requires Torchvision"))
+    why = checkpoint._why_not_loaded
+    assert "`pip install torchvision`" in why(ValueError("It requires `torchvision` to be installed."))
+    assert why(OSError("no such model")) == "cannot be loaded (no such model)"
     monkeypatch.setattr(checkpoint, "find_spec", lambda package: True)
-    assert "num2words. This checkpoint needs a package that is not in" in checkpoint._missing(ImportError("num2words"))
+    assert why(ImportError("It needs num2words")) == "cannot be loaded (It needs num2words)"
+    wrapped = ModuleNotFoundError("Could not import module 'AutoProcessor'")
+    wrapped.__cause__ = RuntimeError("operator torchvision::nms does not exist")
+    assert "different builds" in why(wrapped)

@@ -56,10 +56,8 @@ def _loaded(name: str, wanted: Device) -> tuple[Any, Any]:
         device = _device(wanted)
         processor = AutoProcessor.from_pretrained(name)
         return processor, AutoModelForImageTextToText.from_pretrained(name, dtype="auto").to(device)
-    except ImportError as error:
-        raise ModelError(f"{name}: {_missing(error)}") from error
-    except (OSError, ValueError, RuntimeError) as error:  # the last is for a device that is full
-        raise ModelError(f"{name}: cannot be loaded ({complaint(error)})") from error
+    except (ImportError, OSError, ValueError, RuntimeError) as error:  # the last is for a device that is full
+        raise ModelError(f"{name}: {_why_not_loaded(error)}") from error
 
 
 def _device(wanted: Device) -> str:
@@ -73,11 +71,14 @@ def _device(wanted: Device) -> str:
     return "mps" if wanted == "auto" and torch.backends.mps.is_available() else "cpu"
 
 
-def _missing(error: ImportError) -> str:
-    """The extra is the remedy only if a part of it is missing. A checkpoint may need a package of its own."""
-    cause = complaint(error).partition(". ")[0].rstrip(".")
-    if absent := [package for package in EXTRA if not find_spec(package)]:
-        return (
-            f"{cause}. Run `pip install {' '.join(absent)}`, or install vidid's `transformers` extra, which has them."
-        )
-    return f"{cause}. This checkpoint needs a package that is not in vidid's `transformers` extra: install it too."
+def _why_not_loaded(error: BaseException) -> str:
+    """transformers wraps a failed import in errors of its own, and calls a missing package a ValueError too."""
+    root = error
+    while root.__cause__:
+        root = root.__cause__
+    absent = [package for package in EXTRA if not find_spec(package)]
+    if absent and (isinstance(error, ImportError) or any(f"`{package}`" in str(error) for package in absent)):
+        return f"needs {' and '.join(absent)}. Install vidid's `transformers` extra, or run `pip install {' '.join(absent)}`."
+    if "torchvision::" in str(root):
+        return f"torch and torchvision are of different builds ({complaint(root)}). Install both from one index."
+    return f"cannot be loaded ({complaint(root if isinstance(error, ImportError) else error)})"
