@@ -54,9 +54,7 @@ def convert(checkpoint: Path, video: Path) -> None:
         size = sum(path.stat().st_size for path in export.prepare(Reporter()).iterdir())
         used = resource.getrusage(resource.RUSAGE_CHILDREN)
         peak = peak_gigabytes(resource.RUSAGE_CHILDREN)
-        print(
-            f"export: {used.ru_utime + used.ru_stime:.0f} CPU s, {peak:.2f} GB at most, {size / 1e9:.2f} GB on disk"
-        )
+        print(f"export: {used.ru_utime + used.ru_stime:.0f} CPU s, {peak:.2f} GB at most, {size / 1e9:.2f} GB on disk")
 
 
 def describe(checkpoint: Path, video: Path) -> None:

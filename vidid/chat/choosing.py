@@ -77,8 +77,9 @@ def take_trial(describer: str, models: Models, reporter: Reporter) -> Trial:
         asker.test_eyes()
     except DescriberError as error:
         failure = str(error).replace(ADVICE, "").rstrip(". ")
+    finally:
+        models.close(QWEN, describer)
     trial = Trial(round(time.perf_counter() - began, 2), failure)
-    models.close(QWEN, describer)
     if export := QWEN.export(describer, models.device):
         keep_trial(export, trial)
     return trial
