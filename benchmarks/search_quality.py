@@ -25,7 +25,9 @@ def is_right(hit: vidid.records.Hit, answers: str) -> bool:
 
 
 def main(shared: Path, work: Path, part: str) -> None:
-    folders = [vidid.index(video, index_dir=work).path for video in videos_under(shared / "footage", print)]
+    folders = [
+        vidid.index(video, index_dir=work, describer="small").path for video in videos_under(shared / "footage", print)
+    ]
     for name in ("development", "test"):
         folders.append(vidid.index(compose(name, shared, work).video, describe=False).path)
     models, scores = Models(), {True: [], False: []}

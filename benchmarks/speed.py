@@ -81,7 +81,7 @@ def tenfold(video: Path, work: Path) -> Path:
 def main(video: Path, work: Path, device: str, only: list[str], llama: list[str], faster_whisper: list[str]) -> None:
     python, peers, own = sys.executable, Path(__file__).with_name("peers.py"), work / "balanced"
     tool, folder = [python, "-m", "vidid"], locate(video, own)[1].path
-    index = [*tool, "index", "--quiet", "--device", device, "--index-dir"]
+    index = [*tool, "index", "--quiet", "--describer", "small", "--device", device, "--index-dir"]
     commands = {
         "floor": [*FFMPEG, "-i", video, "-an", "-f", "null", "-"],
         "scenedetect": [python, "-c", SCENEDETECT, video],

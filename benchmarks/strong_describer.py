@@ -70,7 +70,7 @@ def describe(checkpoint: Path, video: Path) -> None:
         seconds[name] += took
         cpu_seconds[name] += cpu_took
         print(
-            f"{name:8} {answer.tokens_in:5} tokens in, {answer.tokens_out:4} out, {took:5.1f} s, {cpu_took:5.1f} CPU s, "
+            f"{name:8} {answer.tokens_in:5} in, {answer.tokens_out:4} out, {took:5.1f} s, {cpu_took:5.1f} CPU s, "
             f"peak {peak_gigabytes(resource.RUSAGE_SELF):.2f} GB"
         )
         return answer

@@ -5,8 +5,8 @@ import socket
 from types import SimpleNamespace
 
 import pytest
+from conftest import DEMO, jsonl, run
 from conftest import SMALL_DESCRIBER as OLD_DESCRIBER
-from conftest import jsonl, run
 from made_up_qwen import ACTION, dictating, plausible_answer, random_checkpoint
 from mock_server import SIGHT, MockServer, answer_batch
 
@@ -93,6 +93,13 @@ def test_a_choice_stands_until_another_is_asked_for(changes, force, describer):
 def test_the_fast_preset_takes_the_small_describer_and_says_nothing(monkeypatch):
     machine(monkeypatch, 64, 256)
     assert (choose("fast").describer, choose("fast").announcement(60)) == (SMALL_DESCRIBER, None)
+
+
+def test_a_new_index_chooses_only_if_it_wants_a_script_and_says_why_it_falls_back(tmp_path):
+    command = ["index", DEMO, "--index-dir", tmp_path, "--dry-run", "--device", "cpu"]
+    assert "Using the small describer: Qwen/Qwen3-VL-2B-Instruct needs 7.1 GB of memory" in run(*command).stderr
+    assert "Using" not in run(*command, "--no-describe").stderr
+    assert "needs a chat model" in run(*command, "--script-language", "fr", status=2).stderr
 
 
 @pytest.fixture(scope="module")

@@ -78,7 +78,8 @@ def _why_not_loaded(error: BaseException) -> str:
         root = root.__cause__
     absent = [package for package in EXTRA if not find_spec(package)]
     if absent and (isinstance(error, ImportError) or any(f"`{package}`" in str(error) for package in absent)):
-        return f"needs {' and '.join(absent)}. Install vidid's `transformers` extra, or run `pip install {' '.join(absent)}`."
+        advice = f"Install vidid's `transformers` extra, or run `pip install {' '.join(absent)}`."
+        return f"needs {' and '.join(absent)}. {advice}"
     if "torchvision::" in str(root):
         return f"torch and torchvision are of different builds ({complaint(root)}). Install both from one index."
     return f"cannot be loaded ({complaint(root if isinstance(error, ImportError) else error)})"

@@ -68,7 +68,7 @@ def fitting_sizes(device: str) -> list[Size]:
 
 
 def take_trial(describer: str, models: Models, reporter: Reporter) -> Trial:
-    """Give one of our own exports the eye test, and keep the result. It is loaded for this alone, which is not timed."""
+    """Give one of our own exports the eye test, and keep the result. Its loading is not timed."""
     models.open(QWEN, describer)
     asker = Asker(open_chat(describer, None, True, "trial", models), {}, reporter, reporter.warning)
     failure = None
