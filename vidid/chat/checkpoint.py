@@ -18,13 +18,13 @@ EXTRA = ("torch", "torchvision", "transformers")
 class Checkpoint(LiveChat):
     def __init__(self, choice: Choice) -> None:
         self.name = choice.describer.removeprefix("transformers:")
-        self._wanted = choice.models.wanted
+        self._models = choice.models
 
     def identity(self, kept: Kept, may_contact: bool) -> str:
         return f"transformers {self.name}"
 
     def reply(self, prompt: Prompt, abandoned: Event) -> Reply:
-        processor, model = _loaded(self.name, self._wanted)
+        processor, model = _loaded(self.name, self._models.wanted)
         try:
             inputs = processor.apply_chat_template(
                 _messages(prompt), add_generation_prompt=True, tokenize=True, return_dict=True, return_tensors="pt"
