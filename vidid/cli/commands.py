@@ -24,7 +24,7 @@ COMMANDS = {
     "audit": "Say which videos need description, of what kind and why, and how far each has come.",
     "check": "Find what a script gets wrong or leaves out. Exit status 1 if there is an error.",
     "narrate": "Speak the script in the film's gaps, and add it as a track for the visually impaired.",
-    "doctor": "Report the runtime, the device really in use, the models and the cache.",
+    "doctor": "Report the runtime, the device really in use, the models and the cache, or test a describer.",
     "people": "See, name and correct the people in a video.",
     "speakers": "See, name and correct who speaks.",
     "script": "Take in your edits to a script, or convert one.",
