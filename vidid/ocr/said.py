@@ -20,8 +20,10 @@ NEARBY_SECONDS = 8.0
 """Speech counts while the writing is shown, and this long before and after."""
 VOICED_SHARE = 0.25
 """Subtitles may quote a card that nobody reads out. A cue is speech only if a voice is heard for this share of it."""
-SAID_SHARE, PARAPHRASED_SHARE, SAME_MEANING = 0.75, 0.3, 0.6
-"""Writing is said if a passage has the first share of its words, or has the second and a vector this near."""
+SAID_SHARE = 0.75
+"""Writing is said if a passage of the speech has this share of its words."""
+SAME_MEANING = 0.7
+"""Or if a passage shares a word and has this cosine. Measured paraphrases were above it, and other passages below."""
 PASSAGE_WORDS = 14
 """A passage is this much longer than the writing, which a speaker pads out."""
 STEM_LETTERS, SAME_SPELLING = 4, 84
@@ -57,10 +59,11 @@ def is_said(writing: ScreenText, speech: Sequence[Speech], embed: Callable[[Sequ
     candidates: list[str] = []
     for passage in _passages(spoken, len(words(text)) + PASSAGE_WORDS):
         found = {word for word in written if _is_in(word, passage)}
-        share = len(found) / len(set(written))
-        if exact <= found and share >= SAID_SHARE:
+        if not (found and exact <= found):
+            continue
+        if len(found) >= SAID_SHARE * len(set(written)):
             return True
-        if exact <= found and share >= PARAPHRASED_SHARE and writing.role != "name":
+        if writing.role != "name":
             candidates += map(" ".join, _passages(passage, len(words(text)) + PASSAGE_WORDS // 3))
     if not candidates:
         return False

@@ -80,7 +80,7 @@ def _options(claim: Claim, gaps: Sequence[Interval], free_from: float) -> Iterat
                 continue
             start = math.ceil(round(wanted * 1000, 3)) / 1000
             end = round(start + seconds, 3)
-            together = overlap((start, end), span) >= min(MIN_OVERLAP_SECONDS, (span[1] - span[0]) / 2)
+            together = overlap((start, end), span) >= min(MIN_OVERLAP_SECONDS, (span[1] - span[0]) / 2, seconds / 2)
             if end <= round(room[1], 3) and together:
                 share = SHORTEST_SHARE + (1 - SHORTEST_SHARE) * seconds / max(claim.lengths)
                 off = min(MAX_OFF_SECONDS, abs(start - claim.span[0]))
