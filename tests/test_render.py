@@ -56,6 +56,11 @@ def test_a_short_gap_gets_the_short_wording_and_none_is_reported():
     assert [(each.time, each.text) for each in omitted] == [(7.5, "Snow falls.")]
 
 
+def test_a_line_of_one_word_finds_its_gap():
+    kept, omitted = script([line(2, 6, "Snow.")], talk((0, 2), (6, 60)))
+    assert ([each.text for each in kept], omitted) == (["Snow."], [])
+
+
 def test_an_extended_line_stops_the_film_for_what_the_gap_lacks():
     nine_words = "Rain falls on the old roof all night long."
     (over_speech, in_gap), _ = script(

@@ -172,6 +172,12 @@ def test_what_letters_alone_do_not_tell_is_not_read_out(models, texts, role):
     assert script(found, [(0, 60)]) == []
 
 
+def test_a_slides_last_short_bullet_is_no_logo(models):
+    lines = [line(text, 0.1, top, end=30) for text, top in [("• Warm blood", 0.4), ("• Milk", 0.6), ("• Hair", 0.8)]]
+    found = understood(models, [line("Mammals", 0.1, 0.1, 0.08, end=30), *lines, line("Zoo TV", 0.85, 0.9, end=30)], 30)
+    assert [block.kind for block in found] == ["title"] * 4 + ["logo"]
+
+
 def test_a_ticker_is_not_read(models):
     lines = [line("Storms close the coast road", 0.9 - step / 10, 0.92, 0.05, step, step + 0.3) for step in range(7)]
     assert [(block.kind, block.role) for block in understood(models, lines, 10)] == [("incidental", "ticker")]

@@ -12,14 +12,14 @@ from rapidfuzz import fuzz
 from vidid.english.grammar import is_word
 from vidid.intervals import Interval, intersection, overlap, spans, total, union
 from vidid.ocr.blocks import BULLET
-from vidid.ocr.layout import across, centre, companions, down, seconds_together, size
+from vidid.ocr.layout import across, centre, companions, down, is_same_size, letter_width, seconds_together, size
 from vidid.ocr.letters import letters
 from vidid.records import ScreenText, Shot, Speech
 
 LOGO_SHARE, LOGO_SECONDS, LOGO_CUTS = 0.5, 20.0, 3
 """Writing at the edge is a logo if it is there for this share of the video. In a corner, it is enough to stay this
 long or outlast this many cuts, unless it is a slide's title."""
-LOGO_SIZE = 0.07
+LOGO_SIZE = 0.09
 CREDIT_LINES, CREDIT_PAUSE_SECONDS, CREDIT_LINE_SECONDS = 6, 4.0, 4.0
 """A run of credits has this many lines, with no longer pause, and at most this much time for each."""
 ROLL_PAUSE_SECONDS, CLOSING_PAUSE_SECONDS, CLOSING_SHARE = 15.0, 90.0, 0.75
@@ -100,17 +100,26 @@ def _is_at_edge(block: ScreenText) -> bool:
     return block.box[3] < 0.25 or block.box[1] > 0.75
 
 
+def _belongs_with(block: ScreenText, others: Sequence[ScreenText]) -> bool:
+    """A slide's title and its last bullet stay long near a corner too. They head or continue the writing between."""
+    column = [other for other in others if not _is_at_edge(other) and overlap(across(block), across(other)) > 0]
+    if not column or block.box[0] >= 0.5:
+        return False
+    if block.box[1] < 0.5:
+        return size(block) >= median(map(size, column))
+    return any(
+        is_same_size(block, other) and abs(block.box[0] - other.box[0]) < letter_width(other) for other in column
+    )
+
+
 def _logos(blocks: Sequence[ScreenText], shots: Sequence[Shot]) -> set[str]:
-    """A slide's title also stays long near a corner, but is the largest writing, and has other writing under it."""
     seen = defaultdict(list)
-    titles = set()
+    on_slides = set()
     for block, near in zip(blocks, companions(blocks), strict=True):
         if _is_at_edge(block) and _key(block.text):
             seen[_key(block.text)].append(block)
-            under = [blocks[other] for other in near if block.box[3] <= centre(down(blocks[other])) < 0.75]
-            under = [other for other in under if overlap(across(block), across(other)) > 0]
-            if under and block.box[0] < 0.5 and size(block) >= median(map(size, under)):
-                titles.add(_key(block.text))
+            if _belongs_with(block, [blocks[other] for other in near]):
+                on_slides.add(_key(block.text))
     cuts, logos = [shot.start for shot in shots], set()
     for key, own in seen.items():
         seconds = total(union(spans(own)))
@@ -118,7 +127,7 @@ def _logos(blocks: Sequence[ScreenText], shots: Sequence[Shot]) -> set[str]:
         is_in_corner = (own[0].box[2] < 0.4 or own[0].box[0] > 0.6) and size(own[0]) < LOGO_SIZE
         is_lasting = is_in_corner and (seconds >= LOGO_SECONDS or outlasted >= LOGO_CUTS)
         is_constant = seconds >= LOGO_SHARE * shots[-1].end and (is_in_corner or seconds >= LOGO_SECONDS)
-        if key not in titles and (is_lasting or is_constant):
+        if key not in on_slides and (is_lasting or is_constant):
             logos.add(key)
     return logos
 
