@@ -117,6 +117,17 @@ def test_a_key_word_is_told_in_other_forms_and_not_by_a_line_that_only_touches_i
         assert found(film, line) == [("untold", "warning", 20)]
 
 
+def test_writing_whose_spaces_were_missed_is_told_by_the_right_words():
+    film = replace(INTERVIEW, writing=[shown(20, 30, "OPENMOVIE WORKSHOPSERIES", "card")])
+    assert found(film, (21, "The Open Movie workshop series.")) == []
+    assert found(film, (21, "An open door.")) == [("untold", "error", 20)]
+
+
+def test_a_sponsor_in_the_closing_credits_need_not_be_told():
+    film = replace(INTERVIEW, writing=[shown(45, 60, "Ann Lee", None, "credits"), shown(50, 53, "Acme Films", "card")])
+    assert found(film) == []
+
+
 def test_an_event_is_an_error_with_no_line_and_a_warning_with_a_line_in_other_words():
     film = replace(INTERVIEW, observed=[event(9, 12, "[PERSON1] hides the key.")])
     assert found(film) == [("untold", "error", 9)]

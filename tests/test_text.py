@@ -111,10 +111,11 @@ def test_writing_is_worded_for_a_voice_and_never_as_a_blank(written, said):
 
 
 def test_capitals_that_were_run_together_are_parted_and_names_are_not(models):
-    texts = ["THENETHERLANDSFILMFUND", "TON ROOSENDAAL", "JAN MORGENSTERN", "THEODORE"]
+    texts = ["THENETHERLANDSFILMFUND", "INSTITUTEPRODUCTION", "TON ROOSENDAAL", "JAN MORGENSTERN", "THEODORE"]
     assert [respaced(each, models.open(DISTILBERT).knows) for each in texts] == [
         "THE NETHERLANDS FILM FUND",
-        *texts[1:],
+        "INSTITUTE PRODUCTION",
+        *texts[2:],
     ]
 
 
@@ -192,6 +193,17 @@ def test_credits_and_notices_are_summed_up_and_never_stop_the_film(models):
         ("Credits appear. Directed by Ana Kovac.", 0),
         ("A copyright notice appears.", 0),
     ]
+
+
+def test_large_names_under_small_crafts_are_credits(models):
+    cards = [("Directed by", "Mara Lindqvist"), ("Producer", "Tomas Okafor"), ("Music by", "Ilse Brandvold")]
+    cards += [("Editor", "Rui Takemura")]
+    lines = []
+    for place, (craft, name) in enumerate(cards):
+        times = (2 + 3 * place, 5 + 3 * place)
+        lines += [line(craft, 0.4, 0.3, 0.05, *times), line(name, 0.25, 0.45, 0.16, *times)]
+        lines += [line(f"with {name} Junior".title(), 0.35, 0.7, 0.05, *times)]
+    assert {block.kind for block in understood(models, lines, 60)} == {"credits"}
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,8 @@ CREDIT_LINES, CREDIT_PAUSE_SECONDS, CREDIT_LINE_SECONDS = 6, 4.0, 4.0
 ROLL_PAUSE_SECONDS, CLOSING_PAUSE_SECONDS, CLOSING_SHARE = 15.0, 90.0, 0.75
 CREDIT_CARD_SHARE, OWN_TITLE_SIZE = 0.25, 1.6
 """A card is credits if this share of it is. What is this many times as large as they are is the film's title."""
+OWN_TITLES = 2
+"""A film has a title and perhaps a subtitle. If a run of credits has more large blocks, they are its names."""
 CREW = re.compile(
     r"(?i)\b(?:(?:directed|produced|written|edited|music|story|created|designed) by|director|producers?|screenplay"
     r"|editor|starring|cast|crew|cinematography|photography|costumes?|make-?up|animators?|composer|thanks)\b"
@@ -65,7 +67,8 @@ def with_credits(blocks: Sequence[ScreenText]) -> list[ScreenText]:
     plain = [block for block in blocks if block.text and block.kind == "incidental" and block.role != "ticker"]
     plain = [block for block in plain if block.role != "name" or "\n" not in block.text or CREDIT.search(block.text)]
     rolls = _credit_rolls(plain)
-    credits = set()
+    credits: set[int] = set()
+    large = defaultdict(list)
     for block, near in zip(plain, companions(plain), strict=True):
         half = (block.end - block.start) / 2
         card = [block, *(plain[other] for other in near if seconds_together(block, plain[other]) >= half)]
@@ -75,6 +78,12 @@ def with_credits(blocks: Sequence[ScreenText]) -> list[ScreenText]:
             usual = roll[1] if roll else median(map(size, explicit))
             if size(block) < OWN_TITLE_SIZE * usual or CREW.search(block.text):
                 credits.add(id(block))
+            elif roll:
+                large[roll].append(block)
+    for own in large.values():
+        usual = median(map(size, own))
+        if len(own) > OWN_TITLES:
+            credits.update(id(block) for block in own if size(block) < OWN_TITLE_SIZE * usual)
     return [replace(block, kind="credits", role=None) if id(block) in credits else block for block in blocks]
 
 
@@ -82,10 +91,14 @@ def credit_spans(texts: Sequence[ScreenText], duration: float) -> list[Interval]
     """When credits roll. Closing ones go on while any writing does, since their small print cannot be read."""
     rolls = union(spans(text for text in texts if text.kind == "credits"), ROLL_PAUSE_SECONDS)
     for place, (start, end) in enumerate(rolls):
-        if start >= CLOSING_SHARE * duration and end - start >= ROLL_PAUSE_SECONDS:
+        if is_closing((start, end), duration):
             later = spans(text for text in texts if text.start >= start)
             return [*rolls[:place], (start, union(later, CLOSING_PAUSE_SECONDS)[0][1])]
     return rolls
+
+
+def is_closing(roll: Interval, duration: float) -> bool:
+    return roll[0] >= CLOSING_SHARE * duration and roll[1] - roll[0] >= ROLL_PAUSE_SECONDS
 
 
 def _length(blocks: Sequence[ScreenText]) -> int:

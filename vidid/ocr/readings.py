@@ -8,7 +8,7 @@ from typing import Literal
 from vidid.english.grammar import capitalised, is_word
 from vidid.ocr.blocks import without_bullet
 from vidid.ocr.captions import name_and_role
-from vidid.ocr.kinds import credit_spans
+from vidid.ocr.kinds import credit_spans, is_closing
 from vidid.ocr.layout import in_reading_order
 from vidid.ocr.letters import letters
 from vidid.records import Draft, Event, ScreenText, TextRole
@@ -58,6 +58,7 @@ class Reading:
 def readings(writing: Sequence[ScreenText], duration: float) -> list[Reading]:
     """In order. Those that the speech tells are marked, and a repeat is left out."""
     found = _summaries(writing, duration)
+    closing = min((roll[0] for roll in credit_spans(writing, duration) if is_closing(roll, duration)), default=duration)
     last_shown: dict[str, float] = {}
     for group in _appearances([block for block in writing if block.kind == "title"]):
         for place, block in enumerate(sorted(in_reading_order(group), key=lambda block: block.role != "name")):
@@ -68,7 +69,9 @@ def readings(writing: Sequence[ScreenText], duration: float) -> list[Reading]:
                 wordings = [f'{LEAD_INS.get(block.role, "Text reads")}: "{words}"', words]
                 if block.role == "name" and name_and_role(block.text)[1]:
                     wordings.append(as_sentence(name_and_role(block.text)[0]))
-                found.append(Reading(start, block.end, wordings, IMPORTANCE[block.role], block.said, block.confidence))
+                is_in_credits = block.start > closing and block.role in ("card", "label")
+                importance: Literal[1, 2, 3] = 1 if is_in_credits else IMPORTANCE[block.role]
+                found.append(Reading(start, block.end, wordings, importance, block.said, block.confidence))
     return sorted(found, key=lambda reading: reading.start)
 
 

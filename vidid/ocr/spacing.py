@@ -8,6 +8,8 @@ from vidid.english.grammar import ARTICLES, is_word
 RUN = re.compile(r"\b[A-Z]{8,40}\b")
 MEAN_LETTERS = 4
 """A name falls apart into shorter pieces than a phrase does."""
+NAME_LETTERS = 14
+"""A run of two words, such as WINTERBOTTOM, may be a name unless it is longer than this."""
 
 
 def respaced(text: str, knows: Callable[[str], bool]) -> str:
@@ -23,7 +25,8 @@ def respaced(text: str, knows: Callable[[str], bool]) -> str:
             ]
             fewest |= {end: min(ways, key=len)} if ways else {}
         words = fewest.get(len(run), [run])
-        is_phrase = len(run) >= MEAN_LETTERS * len(words) and (len(words) > 2 or words[0] in ARTICLES)
+        may_be_name = len(words) <= 2 and words[0] not in ARTICLES and len(run) <= NAME_LETTERS
+        is_phrase = len(run) >= MEAN_LETTERS * len(words) and not may_be_name
         return " ".join(words).upper() if is_phrase else found[0]
 
     return RUN.sub(parted, text)

@@ -105,7 +105,8 @@ def screens_of_writing(film: Film) -> list[Interval]:
 
 def _writing(film: Film) -> Iterator[Need]:
     captions = [block for block in film.writing if block.role == "name"]
-    for reading in readings([block for block in film.writing if block.role], film.duration):
+    understood = [block for block in film.writing if block.role or block.kind == "credits"]
+    for reading in readings(understood, film.duration):
         if reading.importance > 1 and not reading.said:
             span = (reading.start, reading.end)
             wording = reading.wordings[1]  # the words alone, without "Text reads"
