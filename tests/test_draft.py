@@ -4,10 +4,10 @@ from itertools import accumulate
 
 import numpy as np
 import pytest
+from vidid.describe.captioners import Present
 
 from vidid.describe import phrasing
 from vidid.describe.arrivals import with_arrivals
-from vidid.describe.captioners import Present
 from vidid.describe.plan import moments, plan
 from vidid.metrics.script import Judgement, MainEvent, ScriptScore, score_script
 from vidid.records import Blank, Body, Description, Draft, Keyframe, Shot, Surveyed

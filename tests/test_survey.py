@@ -3,9 +3,9 @@
 from types import SimpleNamespace
 
 import numpy as np
+from vidid.english.film_words import NOWHERE, PLACES
 
 from vidid.describe.survey import _concrete, survey
-from vidid.english.film_words import NOWHERE, PLACES
 from vidid.link.species import Name
 
 

@@ -4,7 +4,7 @@
     subtitles, sound → words → speech → voices ──────────┴→ text ─┬→ casting → observe ─┴→ write ─┬→ fill → render
                                                                   └→ draft ───────────────────────┘
 
-A chat describer does `casting`, `observe` and `write`. The small describer does `draft`.
+A chat describer does `casting`, `observe` and `write`. The small describer does `draft`, which adds to `entities`.
 `store/layout.py` has the files and `records.py` their records. `planning.py` decides which stages must run, and
 `running.py` runs them. The user's edits enter only at the stages that follow them, so an edit costs no inference.
 """
@@ -80,9 +80,9 @@ STAGES = [
           writes=(f.FOUND_BODIES, f.FOUND_UNSEEN),
           models=(m.SIGLIP,)),
     Stage("survey", "link",
-          needs=(f.SHOTS, f.KEYFRAME_VECTORS, f.DIALOGUE),
+          needs=(f.SHOTS, f.KEYFRAME_VECTORS, f.DIALOGUE, f.TEXT),
           writes=(f.SURVEY,),
-          models=(m.SIGLIP,)),
+          models=(m.SIGLIP,), revision=2),
     Stage("photographs", "extract",
           needs=(PHOTOGRAPHS, f.FOUND_TRACKS, f.TRACK_VECTORS, f.RECOGNISER_VECTORS), consults=("face_model",),
           writes=(f.RECOGNISED,),
@@ -112,11 +112,6 @@ STAGES = [
           needs=(SPEECH_EDITS, f.CUES, f.HEARD, f.TRACKS, f.PEOPLE, f.UNSEEN),
           writes=(f.TRANSCRIPT, f.SPEAKERS),
           follows_edits=True),
-    Stage("entities", "link",
-          needs=(f.SHOTS, f.FOUND_TRACKS, f.FOUND_MENTIONS, f.THING_LABELS, f.TRACKS, f.BODIES, f.PEOPLE, f.UNSEEN),
-          uses=(f.SURVEY,),
-          writes=(f.MENTIONS, f.LABELS, f.ENTITIES, f.ENTITIES_SRT),
-          settings=("kind",), follows_edits=True),
     Stage("write", "describe",
           needs=(f.SHOTS, f.DIALOGUE, f.ROLES, f.OBSERVED),
           writes=(f.WRITTEN,),
@@ -125,14 +120,19 @@ STAGES = [
     Stage("draft", "describe",
           needs=(f.DIALOGUE, f.TEXT, f.SURVEY, f.SHOTS, f.KEYFRAMES, f.KEYFRAME_VECTORS, f.FRAMES, f.FRAME_PICTURES,
                  f.FOUND_TRACKS, f.FOUND_PEOPLE, f.FOUND_BODIES, f.FOUND_UNSEEN),
-          writes=(f.DRAFTS,),
-          settings=(*CHAT, "extended", "seconds_per_line", "frames_per_line"),
-          models=(m.SMOLVLM, m.SIGLIP), describer="small", revision=2),
+          writes=(f.DRAFTS, f.CAPTION_LABELS),
+          settings=(*CHAT, "extended", "seconds_per_line"),
+          models=(m.SMOLVLM, m.BLIP), describer="small", revision=3, may_be_partial=True),
+    Stage("entities", "link",
+          needs=(f.SHOTS, f.FOUND_TRACKS, f.FOUND_MENTIONS, f.THING_LABELS, f.TRACKS, f.BODIES, f.PEOPLE, f.UNSEEN),
+          uses=(f.SURVEY, f.CAPTION_LABELS),
+          writes=(f.MENTIONS, f.LABELS, f.ENTITIES, f.ENTITIES_SRT),
+          settings=("kind",), follows_edits=True),
     Stage("fill", "describe",
           needs=(f.WRITTEN, f.DRAFTS, f.SHOTS, f.KEYFRAME_VECTORS, f.TRACK_VECTORS,
                  f.FOUND_TRACKS, f.FOUND_PEOPLE, f.FOUND_BODIES, f.FOUND_UNSEEN),
           writes=(f.FILLED_DRAFTS,),
-          consults=("describer",), models=(m.FILLIN, m.DISTILBERT, m.SIGLIP), revision=2),
+          consults=("describer",), models=(m.FILLIN, m.DISTILBERT, m.SIGLIP), revision=3),
     Stage("render", "describe",
           needs=(f.SHOTS, f.DIALOGUE, f.TEXT, f.FOUND_TRACKS, f.TRACKS, f.BODIES, f.PEOPLE, f.UNSEEN),
           uses=(SCRIPT_EDITS, f.FILLED_DRAFTS, f.OBSERVED), consults=(f.FOUND_BODIES, f.ROLES, f.CORRECTIONS),

@@ -27,7 +27,19 @@ Spot = tuple[float, float, float]
 """A time, and a point (x, y) inside a face."""
 EventKind = Literal["action", "setting", "writing"]
 TextRole = Literal[
-    "card", "heading", "body", "label", "name", "address", "legal", "ticker", "code", "page", "chart", "formula", "unread"
+    "card",
+    "heading",
+    "body",
+    "label",
+    "name",
+    "address",
+    "legal",
+    "ticker",
+    "code",
+    "page",
+    "chart",
+    "formula",
+    "unread",
 ]
 """What writing is for. docs/writing.md explains each."""
 LineKind = Literal["picture", "text", "event"]
@@ -394,8 +406,6 @@ class Surveyed(Struct):
     time: float
     names: dict[str, float]
     """Entity ids, each with its confidence."""
-    place: str | None
-    """Such as "in a meadow"."""
 
 
 class Blank(Struct):

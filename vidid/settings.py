@@ -44,14 +44,12 @@ class Preset(Struct, frozen=True):
     """Between searches of the whole picture for faces and for writing."""
     bodies: bool
     """Whether figures are looked for, as well as faces."""
-    frames_per_line: int
-    """New frames that our own describer looks at for each line."""
 
 
 PRESETS = {
-    "fast": Preset(1, 12.0, search_seconds=2.0, bodies=False, frames_per_line=1),
-    "balanced": Preset(3, 4.0, search_seconds=1.0, bodies=True, frames_per_line=2),
-    "best": Preset(3, 2.5, search_seconds=1.0, bodies=True, frames_per_line=3),
+    "fast": Preset(1, 12.0, search_seconds=2.0, bodies=False),
+    "balanced": Preset(3, 4.0, search_seconds=1.0, bodies=True),
+    "best": Preset(3, 2.5, search_seconds=1.0, bodies=True),
 }
 
 

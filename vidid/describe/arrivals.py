@@ -4,18 +4,17 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from vidid.people.labels import noun_of
 from vidid.records import Blank, Body, Draft
 
 MIN_STAY_SECONDS, STEP_SECONDS = 2.0, 1.5
 """A shorter stay is not told. The second is how long coming in takes."""
 
 
-def with_arrivals(drafts: Sequence[Draft], bodies: Sequence[Body], labels: dict[str | None, str]) -> list[Draft]:
+def with_arrivals(drafts: Sequence[Draft], bodies: Sequence[Body], called: dict[str | None, str]) -> list[Draft]:
     """In order. Nobody is said to do anything before they have come in."""
     drafts = list(drafts)
     for body in (each for each in bodies if each.person and each.end - each.start >= MIN_STAY_SECONDS):
-        blanks, inside = [Blank(body.id, noun_of(labels[body.person]), body.person)], body.start + STEP_SECONDS
+        blanks, inside = [Blank(body.id, called[body.person], body.person)], body.start + STEP_SECONDS
         if body.enters:
             early = [
                 each

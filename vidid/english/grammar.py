@@ -43,6 +43,11 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def may_be_same_sex(first: str, second: str) -> bool:
+    """False if one of the nouns is for a man or boy, and the other for a woman or girl."""
+    return MALE_NOUNS.isdisjoint({first, second}) or FEMALE_NOUNS.isdisjoint({first, second})
+
+
 def article_for(word: str) -> str:
     return "an" if re.match(r"(?i)(?!uni|use|eu|one)([aeiou]|hour|hono)", word) else "a"
 

@@ -34,7 +34,7 @@ def with_survey(
     spoken: Collection[str | None],
 ) -> list[Label]:
     """Add what recurs in the film. A creature that does takes the place of a rarer one that it was taken for."""
-    listed = {*kinds, *["place"] * ("thing" in kinds)}
+    listed = _listed(kinds)
     shots = defaultdict(set)
     for stretch, seen in zip(stretches, survey, strict=True):
         for entity in seen.names:
@@ -55,6 +55,17 @@ def with_survey(
 
     kept = {(each.time, each.entity): each for each in (*added, *labels) if not is_mistaken(each)}
     return list(kept.values())
+
+
+def with_captioned(labels: Sequence[Label], captioned: Sequence[Label], kinds: Collection[str]) -> list[Label]:
+    """Add what the describer saw, unless its keyframe has that label already."""
+    wanted = (label for label in captioned if label.entity.partition(":")[0] in _listed(kinds))
+    return list({(label.time, label.entity): label for label in (*wanted, *labels)}.values())
+
+
+def _listed(kinds: Collection[str]) -> set[str]:
+    """Places are listed with things."""
+    return {*kinds, "place"} if "thing" in kinds else set(kinds)
 
 
 def gather(

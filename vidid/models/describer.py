@@ -1,4 +1,4 @@
-"""SmolVLM2, one step at a time, so that the caller can steer it."""
+"""SmolVLM2, which says in a sentence what a picture shows."""
 
 import json
 from collections.abc import Sequence
@@ -19,6 +19,10 @@ from vidid.vectors import Vectors
 
 BEFORE, AFTER = "<fake_token_around_image><global-img>", "<fake_token_around_image>"
 """Around a picture's features."""
+QUESTION = "Describe this image in one short sentence."
+"""Asked what is happening, it makes up a story."""
+MAX_TOKENS = 20
+"""Of a caption. It goes on to guesses, which no witness confirms."""
 
 
 @dataclass(frozen=True)
@@ -37,10 +41,6 @@ class Describer:
         self._table = np.load(folder / "tokens.npy", mmap_mode="r")
         self._vision = Session(folder / "vision.onnx", device)
 
-    def load(self) -> None:
-        """Load now what only the words need, as while a first picture is being seen."""
-        _ = self._tokenizer, self._decoder
-
     @cached_property
     def _tokenizer(self) -> Tokenizer:
         return Tokenizer.from_file(str(self._folder / "tokenizer.json"))
@@ -53,27 +53,29 @@ class Describer:
     def _past(self) -> list[Any]:
         return [item for item in self._decoder.inputs if item.name.startswith("past.")]
 
-    @cached_property
-    def vocabulary(self) -> list[str]:
-        """Each token's text; empty for the control tokens."""
-        return self._tokenizer.decode_batch([[token] for token in range(len(self._table))])
-
     def tokens(self, text: str) -> list[int]:
         return self._tokenizer.encode(text, add_special_tokens=False).ids
 
-    def features(self, pictures: Sequence[Image.Image], cells: tuple[int, int] | None = None) -> list[Vectors]:
-        """Of each picture, as a single tile of so many tokens across and down. It may run beside the other methods.
+    def features(self, picture: Image.Image) -> Vectors:
+        """Of the picture as a single tile. It may run beside the other methods."""
+        size, group = self._facts["image_size"], self._facts["group"]
+        side = size // self._facts["patch_size"]
+        positions = np.arange(side * side)
+        order = positions.reshape(side // group, group, -1, group).transpose(0, 2, 1, 3).ravel()
+        pixels = np.asarray(picture.resize((size, size), Image.Resampling.LANCZOS))
+        return self._vision.run({"pixels": pixels[None], "positions": positions, "order": order})[0][0]
 
-        A smaller tile's patches take their places in the full grid as the checkpoint's own processor gives them.
-        """
-        patch, group = self._facts["patch_size"], self._facts["group"]
-        side = self._facts["image_size"] // patch
-        columns, rows = (group * each for each in cells) if cells else (side, side)
-        tiles = (picture.resize((columns * patch, rows * patch), Image.Resampling.LANCZOS) for picture in pictures)
-        positions = np.add.outer(np.arange(rows) * side // rows * side, np.arange(columns) * side // columns)
-        order = np.arange(rows * columns).reshape(rows // group, group, -1, group).transpose(0, 2, 1, 3)
-        grid = {"positions": positions.ravel(), "order": order.ravel()}
-        return [self._vision.run({"pixels": np.asarray(tile)[None]} | grid)[0][0] for tile in tiles]
+    def caption(self, features: Vectors) -> str:
+        """Its likeliest first sentence. One that is cut short loses its last word, which may be unfinished."""
+        context = self.read(["<|im_start|>User:", features, f"{QUESTION}<end_of_utterance>\nAssistant:"])
+        tokens: list[int] = []
+        while len(tokens) < MAX_TOKENS:
+            tokens.append(int(context.log_probs.argmax()))
+            piece = self._tokenizer.decode(tokens[-1:])
+            if not piece or "." in piece:  # a control token has no text
+                return self._tokenizer.decode(tokens).strip()
+            context = self.extend(context, tokens[-1:])
+        return self._tokenizer.decode(tokens).strip().rpartition(" ")[0]
 
     def read(self, parts: Sequence[str | NDArray[np.float32]], after: Context | None = None) -> Context:
         """The context after these texts and pictures' features."""

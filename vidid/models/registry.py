@@ -8,13 +8,14 @@ from vidid.settings import is_chat
 from vidid.shipped import ocr_file
 
 if TYPE_CHECKING:
-    from vidid.models import bodies, describer, faces, fillin, ocr, recogniser, sentences, siglip  # noqa: I001
+    from vidid.models import blip, bodies, describer, faces, fillin, ocr, recogniser, sentences, siglip  # noqa: I001
     from vidid.models import speech_detector, text, voices, whisper
 
 Network = TypeVar("Network")
 TEXT_MODEL = "distilbert/distilbert-base-uncased"
 """Not a setting: the shipped fill-in model was trained on its vectors."""
 SENTENCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+WITNESS_MODEL = "Salesforce/blip-image-captioning-large"
 BODY_MODEL = "facebook/detr-resnet-50"
 FACE_MODEL, NO_FACE_MODEL = "opencv/face_recognition_sface", "none"
 
@@ -58,6 +59,7 @@ WHISPER: "Model[whisper.Whisper]" = Model(
 SIGLIP: "Model[siglip.Siglip]" = Model("siglip", "pictures", "siglip.Siglip", family="siglip", setting="image_model")
 SMOLVLM: "Model[describer.Describer]" = Model(
     "smolvlm", "describer", "describer.Describer", family="smolvlm", setting="describer")
+BLIP: "Model[blip.Blip]" = Model("blip", "witness", "blip.Blip", family="blip", checkpoint=WITNESS_MODEL)
 DISTILBERT: "Model[text.TextEncoder]" = Model(
     "distilbert", "text", "text.TextEncoder", family="distilbert", checkpoint=TEXT_MODEL)
 MINILM: "Model[sentences.SentenceEncoder]" = Model(

@@ -2,9 +2,8 @@
 
 import re
 
-from vidid.english.common_nouns import COMMON
-from vidid.english.film_words import MORE
 from vidid.english.grammar import capitalised
+from vidid.english.nouns import kind_of
 from vidid.records import Draft
 
 REPEAT_SECONDS, REPEAT_LINES = 25.0, 3
@@ -45,7 +44,7 @@ class Continuity:
     def _is_known(self, thing: str, draft: Draft) -> bool:
         """A film follows an animal from shot to shot, but the next shot's bicycle is as often another."""
         before = next((each for each in reversed(self._told) if each.thing and _noun(thing) in _noun(each.thing)), None)
-        is_animal = thing.endswith((*COMMON["animal"], *MORE["animal"]))
+        is_animal = kind_of(thing.split()[-1]) == "animal"
         return (
             before is not None and (before.shot == draft.shot or is_animal) and draft.time - before.time < KNOWN_SECONDS
         )

@@ -1,72 +1,69 @@
 """Has the small describer draft the script's lines, with blanks for the people."""
 
+from collections.abc import Sequence
+
 from vidid.ahead import ahead
+from vidid.clock import clock
 from vidid.describe.arrivals import with_arrivals
-from vidid.describe.captioners.onnx import OnnxCaptioner
-from vidid.describe.draft import Drafter
-from vidid.describe.grounding import Grounding
-from vidid.describe.plan import Moment, moments, plan
-from vidid.describe.survey import Vocabulary
-from vidid.describe.titles import readings
-from vidid.intervals import Interval, complement, intersection, spans
-from vidid.models.registry import SIGLIP, SMOLVLM
+from vidid.describe.draft import drafts, labels
+from vidid.describe.plan import Moment, moments, plan, second_view
+from vidid.errors import InputError
+from vidid.models.registry import BLIP, SMOLVLM
 from vidid.ocr.kinds import credit_spans
-from vidid.records import Draft
-from vidid.script.gaps import MARGIN_SECONDS, MIN_GAP_SECONDS, find_gaps
-from vidid.script.schedule import Schedule
-from vidid.settings import Settings
+from vidid.people.labels import noun_of
+from vidid.script.gaps import find_gaps
 from vidid.stages.job import Job
 from vidid.store import layout
+from vidid.vectors import Vectors
 
 MOMENTS_AHEAD = 4
 
 
 def run(job: Job) -> None:
-    siglip, vectors = job.model(SIGLIP), job.read(layout.KEYFRAME_VECTORS)
-    faces, bodies = job.read(layout.FOUND_TRACKS), job.read(layout.FOUND_BODIES)
+    bodies = job.read(layout.FOUND_BODIES)
     people = job.read(layout.FOUND_PEOPLE) + job.read(layout.FOUND_UNSEEN)
-    extras = {person.id for person in people if person.extra}
-    every = moments(
-        job.read(layout.SHOTS), faces, [body.as_track() for body in bodies], job.read(layout.SURVEY), extras
-    )
-    grounding = Grounding(siglip, Vocabulary(siglip), vectors)
-    pace = job.preset.seconds_per_line
-    planned = plan(every, vectors, _free_gaps(job), job.settings.extended, pace, grounding.activity)
-    labels: dict[str | None, str] = {person.id: person.label for person in people}
-    journal = job.journal(list[Draft])  # for each moment, its line or none
-    drafts = [draft for moment in planned for draft in journal.get(moment.stretch) or []]
-    if remaining := [moment for moment in planned if journal.get(moment.stretch) is None]:
-        frames, speech = job.read(layout.FRAMES), job.read(layout.DIALOGUE)
-        main_cast = {track.person for track in faces} - extras - {None}
-        captioner = OnnxCaptioner(job.model(SMOLVLM), job.preset.frames_per_line)
-        drafter = Drafter(captioner, grounding, every, frames, labels, speech, job.picture, main_cast)
+    called: dict[str | None, str] = {person.id: noun_of(person.label) for person in people}
+    planned = _planned(job)
+    captioned = list(zip(planned, _captions(job, planned), strict=True))
+    job.write(layout.DRAFTS, with_arrivals(list(drafts(captioned, called)), bodies, called))
+    job.write(layout.CAPTION_LABELS, [label for moment, captions in captioned for label in labels(moment, captions)])
 
-        def prefetched(moment: Moment) -> Moment:
-            drafter.captioner.prefetch(drafter.frames(moment) if drafter.is_asked(moment) else [])
-            return moment
+
+def _planned(job: Job) -> list[Moment]:
+    shots, writing = job.read(layout.SHOTS), job.read(layout.TEXT)
+    end = shots[-1].end
+    every = moments(
+        shots, job.read(layout.FOUND_TRACKS), job.read(layout.FOUND_BODIES), job.read(layout.SURVEY), writing
+    )
+    closing = [span for span in credit_spans(writing, end) if span[0] > end / 2]  # a film may begin under its credits
+    every = [moment for moment in every if not any(a <= moment.stretch.keyframe.time < b for a, b in closing)]
+    gaps = find_gaps(job.read(layout.DIALOGUE), end)
+    return plan(every, job.read(layout.KEYFRAME_VECTORS), gaps, job.settings.extended, job.preset.seconds_per_line)
+
+
+def _captions(job: Job, planned: Sequence[Moment]) -> list[tuple[str, str]]:
+    """For each moment, SmolVLM2's of its keyframe and BLIP's of another frame. Both are empty if one cannot be read."""
+    journal = job.journal(tuple[str, str])
+    if remaining := [moment for moment in planned if journal.get(moment.stretch) is None]:
+        describer, witness, flipbook = job.model(SMOLVLM), job.model(BLIP), job.read(layout.FRAMES)
+
+        def look(moment: Moment) -> tuple[Vectors, str] | InputError:
+            try:
+                keyframe = job.picture(moment.stretch.keyframe.thumbnail)
+                other = job.picture(second_view(moment, flipbook).thumbnail)
+            except InputError as error:
+                return error
+            return describer.features(keyframe), witness.caption(other)
 
         with (
-            ahead(map(prefetched, remaining), MOMENTS_AHEAD) as ready,
+            ahead(map(look, remaining), MOMENTS_AHEAD) as looks,
             job.reporter.task("Describing", len(planned)) as advance,
         ):
-            for done, moment in enumerate(ready, len(planned) - len(remaining) + 1):
-                drafted = drafter.draft(moment, drafts)
-                journal[moment.stretch] = own = [drafted] if drafted else []
-                drafts += own
-                advance(done)
-    job.write(layout.DRAFTS, with_arrivals(drafts, bodies, labels))
-
-
-def prepare(job: Job) -> None:
-    siglip = job.model(SIGLIP)
-    Grounding(siglip, Vocabulary(siglip), siglip.phrases(["a face"])).activity(0)
-
-
-def _free_gaps(job: Job) -> list[Interval]:
-    """No line is drafted for the credits, nor for the part of a gap that a title takes."""
-    end, texts = job.read(layout.SHOTS)[-1].end, job.read(layout.TEXT)
-    gaps = find_gaps(job.read(layout.DIALOGUE), end)
-    titles = [] if job.settings.extended else Schedule({}, gaps, end, Settings()).lines(readings(texts, end))
-    closing = [span for span in credit_spans(texts, end) if span[0] > end / 2]  # a film may begin under its credits
-    free = intersection(gaps, complement([*closing, *spans(titles)], (0.0, end)))
-    return [gap for gap in free if gap[1] - gap[0] >= MIN_GAP_SECONDS - 2 * MARGIN_SECONDS - 0.001]
+            for done, (moment, seen) in enumerate(zip(remaining, looks, strict=True), len(planned) - len(remaining)):
+                if isinstance(seen, InputError):
+                    job.warn(f"{job.source.path}: nothing is described at {clock(moment.stretch.start)}. {seen}")
+                else:
+                    features, confirming = seen
+                    journal[moment.stretch] = (describer.caption(features), confirming)
+                advance(done + 1)
+    return [journal.get(moment.stretch) or ("", "") for moment in planned]

@@ -16,6 +16,8 @@ def run(job: Job) -> None:
     if (survey := job.optional(layout.SURVEY)) is not None:
         spoken = {mention.entity for mention in mentions}
         labels = listing.with_survey(labels, keyframes, survey, job.settings.kind, spoken)
+    captioned = job.optional(layout.CAPTION_LABELS) or []
+    labels = listing.with_captioned(labels, captioned, job.settings.kind)
     people = []
     if "person" in job.settings.kind:
         people = job.read(layout.PEOPLE) + job.read(layout.UNSEEN)

@@ -1,0 +1,101 @@
+"""What two captions both say. Small captioners make things up, but seldom the same things."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from vidid.describe.phrasing import LIVING, UNSAID, Phrase
+from vidid.english import nouns
+from vidid.english.grammar import FEMALE_NOUNS, MALE_NOUNS
+
+WIDER_ANIMALS = ("bird", "fish", "insect", "animal")
+"""What two different animals may both be called."""
+WHERE = {word: word for word in ("in", "on", "inside", "under", "near", "next to", "beside", "in front of")}
+WHERE |= {"through": "in", "across": "on", "along": "on", "down": "on"}
+"""Links that still say where, when their verb is not believed: who walks down a street is on it."""
+WORN = ("body", "clothing")
+AIMS = frozenset({"at", "to", "into", "for", "with", "toward", "towards"})
+"""A verb that is followed by one of these means nothing without its noun."""
+
+
+def agreed(told: Sequence[Phrase], witness: Sequence[Phrase], surveyed: Collection[str] = ()) -> list[Phrase]:
+    """What the witness confirms of `told`. The first phrase is the subject, and there is none if no noun is confirmed.
+
+    `surveyed` has the nouns that SigLIP plainly sees in the picture, which need no other witness.
+    """
+    unused = [Phrase(determiner="a", noun=noun) for noun in surveyed] + list(witness)
+    confirmed = [_confirmed(phrase, unused, witness) for phrase in told]
+    if not (told and confirmed[0]) or told[0].verb or told[0].link or told[0].kind == "body":
+        others = [phrase for phrase in confirmed if phrase and phrase.kind in (*nouns.INDEXED, "matter")]
+        return [replace(phrase, verb="", link="") for phrase in others[:1]]
+    kept = [confirmed[0]]
+    verbs = {phrase.verb for phrase in witness if phrase.verb.endswith("ing")} - UNSAID
+    is_following = True  # whether the phrase before was kept, which this one may be about
+    for before, phrase, own in zip(told, told[1:], confirmed[1:], strict=False):
+        if phrase.verb and not phrase.is_apart and before is not told[0] and before.kind not in WORN:
+            break  # its subject may be the noun before
+        is_clothing = bool(own) and told[0].kind == "person" and phrase.kind == "clothing"
+        if own and is_clothing and (before is told[0] or phrase.verb == "wearing"):
+            own = replace(own, verb="wearing", link="")
+        elif phrase.verb:
+            own = _with_verb(phrase, own, phrase.verb in verbs)
+        elif phrase.kind in WORN or not phrase.link:
+            own = None
+        elif not is_following or phrase.is_apart:  # a place holds for the whole picture
+            own = _with_verb(phrase, own, False) if phrase.kind == "place" or before is told[0] else None
+        is_following = bool(own and own.noun)
+        kept += [own] if own else []
+    return kept
+
+
+def _with_verb(phrase: Phrase, own: Phrase | None, is_believed: bool) -> Phrase | None:
+    if not is_believed:
+        return replace(own, verb="", link=WHERE[phrase.link]) if own and phrase.link in WHERE else None
+    needs_noun = bool(phrase.noun) and (not phrase.link or not AIMS.isdisjoint(phrase.link.split()))
+    if own or needs_noun:
+        return own
+    return Phrase(phrase.verb, "down" if phrase.verb == "lying" else "") if phrase.link else None
+
+
+def _confirmed(phrase: Phrase, unused: list[Phrase], witness: Sequence[Phrase]) -> Phrase | None:
+    """With no more detail than the witness has. It uses up the witness's phrase, so that one man is not made two."""
+    if not phrase.noun.isalpha():
+        return None
+    matches = [(other, noun) for other in unused if (noun := _shared_noun(phrase, other))]
+    is_implied = any(_root(word) == _root(phrase.noun) for other in witness for word in other.modifiers)
+    if is_implied and phrase.kind != "person" and all(noun != phrase.noun for _, noun in matches):
+        return replace(phrase, modifiers=())  # as "snow" is by "a snowy hill"
+    if not matches:
+        return None
+    other, noun = min(matches, key=lambda match: match[1] != phrase.noun)
+    unused.remove(other)
+    roots = {_root(word) for word in other.modifiers} | {_root(each.noun) for each in witness if each.kind == "matter"}
+    modifiers = tuple(word for word in phrase.modifiers if _root(word) in roots and _root(word) != _root(noun))
+    if phrase.is_plural and other.is_plural:
+        determiner = phrase.determiner if phrase.determiner == other.determiner else ""
+        return replace(phrase, determiner=determiner, modifiers=modifiers, noun=nouns.plural(noun))
+    single = other if phrase.is_plural or (noun != phrase.noun and not other.is_plural) else phrase
+    return replace(phrase, determiner=single.determiner, modifiers=modifiers, noun=nouns.singular(noun))
+
+
+def _shared_noun(first: Phrase, second: Phrase) -> str | None:
+    """The narrowest word that is true of both."""
+    both = {first.noun, second.noun}
+    if first.kind == second.kind == "person":
+        both = set(map(nouns.singular, both))
+        if len(both) == 1 and both <= MALE_NOUNS | FEMALE_NOUNS | {"child"}:
+            return first.noun
+        return "man" if both <= MALE_NOUNS else "woman" if both <= FEMALE_NOUNS else "person"
+    if not both.isdisjoint({"character", "figure"}):  # which may be anyone
+        return next((kind for kind in LIVING if kind in {first.kind, second.kind}), None)
+    if first.kind != second.kind:
+        return None
+    if second.noun in first.modifiers:
+        return second.noun
+    options = [first.noun, second.noun, *(WIDER_ANIMALS if first.kind == "animal" else ())]
+    return next((wider for wider in options if all(nouns.is_a(noun, wider) for noun in both)), None)
+
+
+def _root(word: str) -> str:
+    """The same for "foggy" and "fog", and for "rocky" and "rocks"."""
+    root = nouns.singular(word).removesuffix("y")
+    return root[:-1] if root[-2:-1] == root[-1:] else root
