@@ -11,7 +11,7 @@ import atheris
 
 with atheris.instrument_imports(include=["vidid"]):
     from vidid.cli.options import seconds
-    from vidid.describe.phrasing import parts, words_of
+    from vidid.describe.phrasing import phrases
     from vidid.describe.titles import as_sentence
     from vidid.errors import VididError
     from vidid.media.subtitles import parse_subtitles
@@ -44,7 +44,7 @@ READERS = [
     lambda text: speech(parse_subtitles(text, NAME), []),
     seconds,
     lambda text: any(map(str.isalnum, text)) and as_sentence(text).format(),
-    lambda text: parts(words_of(text)),
+    phrases,
 ]
 
 

@@ -39,7 +39,7 @@ def describe(keyframes: Path) -> float:
     model = Models("cpu").open(SMOLVLM, Settings().describer)
 
     def answer(picture: Path) -> None:
-        (seen,) = model.features([Image.open(picture)])
+        seen = model.features(Image.open(picture))
         state = model.read(["<|im_start|>User:", seen, f"{QUESTION}<end_of_utterance>\nAssistant:"])
         for _ in range(TOKENS - 1):
             state = model.extend(state, [int(state.log_probs.argmax())])

@@ -1,78 +1,174 @@
-"""From keyframes to lines with blanks."""
-
-from itertools import accumulate
+"""From two captions of each moment to lines with blanks."""
 
 import numpy as np
 import pytest
-from vidid.describe.captioners import Present
+from hypothesis import given
+from hypothesis import strategies as st
 
-from vidid.describe import phrasing
 from vidid.describe.arrivals import with_arrivals
-from vidid.describe.plan import moments, plan
+from vidid.describe.draft import drafts, labels
+from vidid.describe.plan import Moment, moments, plan, second_view
 from vidid.metrics.script import Judgement, MainEvent, ScriptScore, score_script
-from vidid.records import Blank, Body, Description, Draft, Keyframe, Shot, Surveyed
+from vidid.picture.keyframes import Stretch
+from vidid.records import Blank, Body, Description, Draft, Face, Keyframe, ScreenText, Shot, Sighting, Surveyed, Track
 
-MAN, WOMAN = Present("man", "the bald man"), Present("woman", "the woman in blue")
+CAST = {"PERSON1": "man", "PERSON2": "man", "PERSON3": "woman"}
+BOX = (0.4, 0.4, 0.6, 0.6)
+SHOTS = [Shot(k + 1, 4 * k, 4 * k + 4, [Keyframe(4 * k + 2, "")]) for k in range(3)]
 
 
-def planned(vectors, gaps, extended=False):
-    shots = [Shot(k + 1, 4 * k, 4 * k + 4, [Keyframe(4 * k + 2, "")]) for k in range(3)]
-    every = moments(shots, [], [], [Surveyed(0, {}, None)] * 3)
-    return [each.stretch.shot for each in plan(every, np.array(vectors, np.float32), gaps, extended)]
+def planned(vectors, gaps, extended=False, writing=()):
+    every = moments(SHOTS, [], [], [Surveyed(0, {})] * 3, writing)
+    return [(x.stretch.shot, x.has_room) for x in plan(every, np.array(vectors, np.float32), gaps, extended, 4)]
 
 
 def test_only_shots_in_a_gap_are_planned_unless_extended():
-    assert (planned(np.eye(3), [(4, 8)]), planned(np.eye(3), [(4, 8)], True)) == ([2], [1, 2, 3])
+    assert planned(np.eye(3), [(4, 8)]) == [(2, True)]
+    assert planned(np.eye(3), [(4, 8)], True) == [(1, False), (2, True), (3, False)]
 
 
-def test_a_camera_set_up_that_returns_is_not_described_twice():
-    assert planned([[1, 0], [0, 1], [1, 0]], [(0, 12)]) == [1, 2]
+def test_a_camera_set_up_that_returns_is_not_captioned_twice():
+    assert planned([[1, 0], [0, 1], [1, 0]], [(0, 12)]) == [(1, True), (2, True)]
 
 
-def lengths(answer, *people):
-    parts = accumulate(phrasing.parts(phrasing.words_of(answer)))
-    return [phrasing.sentence(phrasing.with_blanks(each, people)[0]) for each in parts][::-1]
+def test_a_slide_and_credits_are_not_captioned_and_a_picture_with_a_logo_is():
+    writing = [
+        ScreenText(0, 4, "Aims", BOX, 1, role="heading"),
+        ScreenText(4, 8, "TV", BOX, 1, "logo"),
+        ScreenText(8, 12, "Cast", BOX, 1, "credits"),
+    ]
+    assert planned(np.eye(3), [(0, 12)], True, writing) == [(2, True)]
+
+
+def test_a_face_and_its_body_are_one_figure():
+    face = Track(1, 1, "PERSON1", 0, 4, [Face(2, BOX, 1)])
+    bodies = [Body(2, 1, "PERSON1", 0, 4, [Sighting(2, BOX, 1)], 1), Body(3, 1, None, 0, 4, [Sighting(2, BOX, 1)])]
+    assert [track.id for track in moments(SHOTS, [face], bodies, [Surveyed(0, {})] * 3, [])[0].figures] == [1, 3]
+
+
+def moment(start=0, people=(), seen=(), has_room=True):
+    figures = [Track(k, 1, who, start, start + 4, []) for k, who in enumerate(people, 1)]
+    stretch = Stretch(0, 1, start, start + 4, Keyframe(start + 2, "key"))
+    return Moment(stretch, figures, Surveyed(start + 2, dict.fromkeys(seen, 0.9)), has_room)
+
+
+def test_the_witness_sees_another_frame_of_the_same_stretch_if_there_is_one():
+    frames = [Keyframe(1.9, "too near"), Keyframe(3.1, "other"), Keyframe(4.1, "next shot")]
+    assert [second_view(moment(), own).thumbnail for own in (frames, frames[2:])] == ["other", "key"]
+
+
+def said(first, second, **facts):
+    found = drafts([(moment(**facts), (first, second))], CAST)
+    return next((x.wordings[0].format(*(b.person or f"<{b.seen}>" for b in x.blanks)) for x in found), None)
 
 
 @pytest.mark.parametrize(
-    ("answer", "said"),
+    ("first", "second", "line"),
     [
-        ("The man is opening a door.", ["{0} opens a door."]),
-        ("**The man** opens a door while he whistles.", ["{0} opens a door while he whistles.", "{0} opens a door."]),
-        ("He is sitting at a desk in the background.", ["{0} sits at a desk."]),
-        ("The video shows horses are galloping on a beach.", ["Horses gallop on a beach.", "Horses gallop."]),
-        ("A sad man is standing in front of a door, possibly his own.", ["{0} stands in front of a door."]),
-        ("The man is hugging Sarah.", ["{0} hugs."]),
-        ("A moon is rising in the sky.", ["The moon rises in the sky."]),
-        ("The man is lying on a bed.", ["{0} lies on a bed.", "{0} lies there."]),
-        ("Thom opens a door.", []),
-        ("The man is holding a", []),
-        ("I cannot help with that.", []),
-        ("", []),
+        ("A brown goat is standing on a rock", "a white goat standing on a rock", "A goat stands on a rock."),
+        ("Horses are galloping on a beach", "horses galloping on the beach", "Horses gallop on a beach."),
+        ("A cow is sleeping in a barn", "a cow eating in a barn", "A cow is in a barn."),
+        ("A cow is walking through a field", "a cow standing in a field", "A cow is in a field."),
+        ("A man is holding a gun in a kitchen", "a man holding a pan in a kitchen", "<man> is in a kitchen."),
+        ("A dog is looking at a ball on a sofa", "a dog looking at a cake", "A dog appears."),
+        ("A pigeon is sitting on a roof", "a bird sitting on a roof", "A bird sits on a roof."),
+        ("A pig is lying on a bed", "a cat laying on a bed", "An animal lies on a bed."),
+        ("A boy is riding a bicycle", "a woman riding a bike", "<person> rides a bicycle."),
+        ("Three sheep are grazing", "two sheep grazing on a hill", "Several sheep graze."),
+        ("A horse is standing in the snow", "a horse standing on a snowy hill", "A horse stands in the snow."),
+        ("A cat is sitting in a garden", "a statue in a garden", "There is a garden."),
+        ("A red bus on a street", "a red bus driving down a street", "There is a red bus on a street."),
+        ("A street with a man running", "a street with a man running", "There is a street with <man>."),
+        ("A man is sitting next to a man", "a man sitting on a bench", "<man> sits."),
+        ("A man with a guitar is sitting", "a man playing a guitar", "<man> has a guitar."),
+        ("A kitchen with a stove", "a man in an office", None),
     ],
 )
-def test_a_sentence_is_cut_only_where_it_is_whole_and_to_what_a_describer_may_say(answer, said):
-    assert lengths(answer, MAN) == said
+def test_only_what_both_captions_say_is_told(first, second, line):
+    assert said(first, second) == line
 
 
 @pytest.mark.parametrize(
-    ("answer", "said", "blanks"),
+    ("caption", "line"),
     [
-        ("The woman hands the man a letter and storms out.", "{0} hands {1} a letter and storms out.", [1, 0]),
-        ("The bald man holds the hand of the woman.", "{0} holds the hand of {1}.", [0, 1]),
-        ("The woman in blue pats the man's back.", "{0} pats {1}'s back.", [1, 0]),
-        ("Two people are dancing.", "{0} and {1} dance.", [0, 1]),
-        ("A young woman with red hair waves to another woman.", "{0} waves to {1}.", [1, "woman"]),
+        ("A close-up of a fox's face, looking at the camera", "A fox appears."),
+        ("The image shows a cartoon duck swimming in a pond in the background", "A duck swims in a pond."),
+        ("A sad dog is lying on a rug, possibly waiting for its owner", "A dog lies on a rug."),
+        ("An asian woman is talking in an office", "<woman> is in an office."),
+        ("A woman in a red coat is walking on a bridge", "<woman> wears a red coat and walks on a bridge."),
+        ('A van with a sign that says "Ice"', "There is a van with a sign."),
+        ("A slide with a picture of a penguin", None),
+        ("A person is standing", None),
+        ("", None),
     ],
 )
-def test_a_good_sentence_survives_whole_with_its_people_linked(answer, said, blanks):
-    whole = [word for part in phrasing.parts(phrasing.words_of(answer)) for word in part]
-    words, found = phrasing.with_blanks(whole, [MAN, WOMAN])
-    assert (phrasing.sentence(words), found) == (said, blanks)
+def test_camera_talk_guesses_writing_and_fillers_are_not_told_though_both_say_them(caption, line):
+    assert said(caption, caption) == line
 
 
-def test_of_two_men_the_one_who_acts_is_not_guessed():
-    assert phrasing.with_blanks(["a", "man", "waves"], [MAN, Present("man", "the old man")])[1] == ["man"]
+def test_the_survey_says_which_animal_it_is_and_not_what_is_done_to_it():
+    llama = ["animal:llama"]
+    assert said("A camel is walking on a road", "a dog walking on a road", seen=llama) == "A llama walks on a road."
+    assert said("A man is holding a llama", "a man holding a rope", seen=llama) is None
+
+
+@pytest.mark.parametrize(
+    ("subject", "people", "line"),
+    [
+        ("a man", ["PERSON1"], "PERSON1 sits on a bench."),
+        ("a man", ["PERSON3", "PERSON1"], "PERSON1 sits on a bench."),
+        ("a man", ["PERSON1", "PERSON2"], "<man> sits on a bench."),
+        ("a man", ["PERSON1", None], "<man> sits on a bench."),
+        ("a man", ["PERSON3"], "<man> sits on a bench."),
+        ("a man", ["PERSON9"], "<man> sits on a bench."),
+        ("a man and a woman", ["PERSON1", "PERSON3"], "PERSON1 and PERSON3 sit on a bench."),
+        ("two people", ["PERSON1"], "Two people sit on a bench."),
+    ],
+)
+def test_a_line_is_about_a_known_person_only_if_nobody_else_could_be_meant(subject, people, line):
+    caption = f"{subject} sitting on a bench"
+    assert said(caption, caption, people=people) == line
+
+
+def starts(*told):
+    return [draft.start for draft in drafts([(when, (text, text)) for when, text in told], CAST)]
+
+
+def test_nothing_is_said_again_while_it_stays_in_view():
+    cow = "a cow standing in a field"
+    assert starts(*((moment(start), cow) for start in (0, 20, 40, 100))) == [0, 100]
+    assert starts((moment(0), cow), (moment(4), "a cow running in a field")) == [0, 4]
+
+
+def test_the_film_is_paused_only_for_what_was_never_seen_before():
+    told = [(0, "a cow in a field"), (100, "a cow in a field"), (200, "a cow in a river")]
+    assert starts(*((moment(start, has_room=False), text) for start, text in told)) == [0, 200]
+
+
+def test_someone_who_does_nothing_gets_a_line_only_when_first_seen():
+    assert starts(*((moment(start, ["PERSON1"]), "a man standing") for start in (0, 100))) == [0]
+
+
+def test_a_line_has_shorter_wordings():
+    caption = "a cow standing in a field near a barn"
+    (draft,) = drafts([(moment(), (caption, caption))], CAST)
+    assert draft.wordings == ["A cow stands in a field near a barn.", "A cow stands in a field."]
+
+
+def test_any_place_or_thing_that_both_captions_name_is_labelled():
+    found = labels(moment(), ("A man is holding a trombone in a barbershop", "a man with a trombone in a shop"))
+    assert [label.entity for label in found] == ["place:shop", "thing:trombone"]
+
+
+WORDS = "a the two man woman people dog dogs is are sitting holding wearing in on with of and , red hat room {0} } 's é"
+captions = st.lists(st.sampled_from(WORDS.split()), max_size=14).map(" ".join) | st.text(max_size=20)
+
+
+@given(captions, captions | st.none(), st.lists(st.sampled_from([*CAST, None]), max_size=2, unique=True))
+def test_whatever_the_captioners_say_a_line_is_a_sentence_with_a_blank_for_each_person(first, second, people):
+    for draft in drafts([(moment(people=people), (first, first if second is None else second))], CAST):
+        assert all(f"{{{k}}}" in draft.wordings[0] for k in range(len(draft.blanks)))
+        assert all(text.endswith(".") and "  " not in text and "?" not in text for text in draft.templates)
 
 
 def test_a_script_is_scored_by_events_in_gaps_true_lines_and_fillers():
@@ -91,11 +187,6 @@ def test_a_script_is_scored_by_events_in_gaps_true_lines_and_fillers():
 def test_nobody_does_anything_before_they_come_in():
     body = Body(1, 1, "UNSEEN1", 6, 19, [], enters=True, leaves=True)
     blanks = [Blank(1, "woman", "UNSEEN1")]
-    drafts = [Draft(6.5, 4, 8, 1, ["{0} stands."], blanks, 0.8), Draft(10, 7, 12, 1, ["{0} reads."], blanks, 0.8)]
-    told = [(x.start, x.wordings[0]) for x in with_arrivals(drafts, [body], {"UNSEEN1": "the woman"})]
+    lines = [Draft(6.5, 4, 8, 1, ["{0} stands."], blanks, 0.8), Draft(10, 7, 12, 1, ["{0} reads."], blanks, 0.8)]
+    told = [(x.start, x.wordings[0]) for x in with_arrivals(lines, [body], {"UNSEEN1": "woman"})]
     assert told == [(6, "{0} comes in."), (7.5, "{0} reads."), (18, "{0} leaves.")]
-
-
-def test_only_what_is_small_can_be_held():
-    nouns = ["spear", "bowl", "gun", "dragon", "rocket", "robot", "tower", "sofa"]
-    assert [each for each in nouns if phrasing.can_be_held(each)] == nouns[:4]

@@ -9,19 +9,21 @@ from types import SimpleNamespace
 import numpy as np
 import onnx
 import pytest
+import safetensors.torch
 import torch
 import transformers
 from conftest import SMALL_DESCRIBER, shared, vidid
-from huggingface_hub import snapshot_download
+from huggingface_hub import hf_hub_download, snapshot_download
 from PIL import Image
 from skimage import data
 
 from vidid.errors import ModelError
 from vidid.export.__main__ import main as export
 from vidid.media.audio import read_sound
+from vidid.models.blip import Blip
 from vidid.models.cache import CHECKPOINT_FILES, Export
 from vidid.models.describer import Describer
-from vidid.models.registry import DETR, MINILM, RETINAFACE, SENTENCE_MODEL, TEXT_MODEL
+from vidid.models.registry import BLIP, DETR, MINILM, RETINAFACE, SENTENCE_MODEL, TEXT_MODEL, WITNESS_MODEL
 from vidid.models.runtime import Session
 from vidid.models.siglip import Siglip
 from vidid.models.whisper import Whisper
@@ -89,13 +91,40 @@ def describer_original():
 @pytest.mark.parametrize(("precision", "divergence"), [("fp32", 1e-4), ("fp16", 2e-3), ("int8", 0.05)])
 def test_the_describer_with_its_cache_predicts_as_the_original(describer_original, precision, divergence, tmp_path):
     describer = Describer(exported("smolvlm", SMALL_DESCRIBER, precision, tmp_path), "cpu")
-    seen = describer.read(["<|im_start|>User:", *describer.features([PICTURES[1]])])
+    seen = describer.read(["<|im_start|>User:", describer.features(PICTURES[1])])
     describer.read(["A branch that must leave no trace?"], seen)
     context, ours = describer.read([f"{QUESTION}<end_of_utterance>\nAssistant:"], seen), []
     for token in describer.tokens(ANSWER):
         ours.append(context.log_probs)
         context = describer.extend(context, [token])
     assert (np.exp(describer_original) * (describer_original - ours)).sum(axis=1).mean() < divergence
+
+
+@pytest.mark.parametrize(("precision", "near"), [("fp32", 1e-3), ("fp16", 0.03)])
+def test_a_small_random_blip_gives_the_original_logits(precision, near, tmp_path):
+    sizes = {"hidden_size": 64, "intermediate_size": 128, "num_hidden_layers": 2, "num_attention_heads": 4}
+    eye = sizes | {"image_size": 256, "patch_size": 32}
+    torch.manual_seed(0)
+    original = transformers.BlipForConditionalGeneration(transformers.BlipConfig(text_config=sizes, vision_config=eye))
+    for name, weight in original.named_parameters():
+        torch.nn.init.normal_(weight, mean=float("norm" in name.lower() and name.endswith("weight")), std=0.15)
+    head = original.text_decoder.cls.predictions
+    head.decoder.bias = head.bias
+    safetensors.torch.save_file(
+        {k: v.clone() for k, v in original.state_dict().items()}, tmp_path / "model.safetensors"
+    )
+    original.config.save_pretrained(tmp_path)
+    shutil.copy(hf_hub_download(WITNESS_MODEL, "tokenizer.json"), tmp_path)
+    (target := tmp_path / "export").mkdir()
+    export("blip", tmp_path, target, precision)
+    tokens, blip = [30522, 1037, 3861, 1997], Blip(target, "cpu")
+    pixels = transformers.BlipImageProcessor(size={"height": 256, "width": 256})(PICTURES[1], return_tensors="pt")
+    theirs = original.eval()(input_ids=torch.tensor([tokens]), **pixels).logits[0].detach().numpy()
+    assert np.abs(blip.logits(blip.see(PICTURES[1]), tokens) - theirs).max() < near
+
+
+def test_blip_says_what_a_picture_shows(models):
+    assert models.open(BLIP).caption(PICTURES[1]).startswith("a cat ")
 
 
 def test_the_face_detector_finds_the_astronaut_and_not_the_rocket(models):

@@ -16,12 +16,12 @@ def who(tracks, *lines, answer=("UNSEEN1", 0.5)):
     return [each.blanks[0].person for each in identify(drafts, tracks, NOUNS, lambda x: [[Answer(*answer)]] * len(x))]
 
 
-def test_someone_not_found_is_whoever_has_the_scene_to_themselves_if_the_noun_fits():
-    assert who([seen("PERSON1", 0, 20)], (22, 2, "person"), (24, 3, "woman"), (900, 9, "man")) == [
-        "PERSON1",
-        "UNSEEN2",
-        "UNSEEN3",
-    ]
+def test_having_the_scene_to_himself_does_not_make_a_man_the_one_who_is_meant():
+    assert who([seen("PERSON1", 0, 20)], (10, 1, "man"), answer=("PERSON1", 0.6)) == ["UNSEEN2"]
+
+
+def test_the_fill_in_model_cannot_make_a_woman_of_a_man():
+    assert who([seen("PERSON1", 0, 20)], (10, 1, "woman"), answer=("PERSON1", 0.9)) == ["UNSEEN2"]
 
 
 def test_between_two_men_the_fill_in_model_decides_only_if_it_is_sure_and_he_is_on_screen():

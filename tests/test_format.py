@@ -84,5 +84,5 @@ def test_a_released_index_keeps_its_script_until_upgrade_and_the_user_s_work_aft
     run("people", "label", released, "PERSON2", index.people[1].label)
     assert [each.text for each in index.descriptions] == [each.text for each in script]
     api.index(released, upgrade=True, describer=SMALL_DESCRIBER, preset="fast")
-    assert (own(index), index.manifest.stages["draft"].revision, bool(index.transcript)) == (before, 2, True)
+    assert (own(index), index.manifest.stages["draft"].revision, bool(index.transcript)) == (before, 3, True)
     assert before[0]

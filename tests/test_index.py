@@ -86,12 +86,21 @@ def test_ids_are_remembered_and_the_script_replaces_the_path(demo):
     assert ("SOMEONE" in first["text"], first["people"]) == (True, ["PERSON1"])
 
 
-def test_extended_describes_every_shot_even_under_wall_to_wall_speech(demo):
+def test_extended_pauses_for_each_new_subject_under_wall_to_wall_speech(demo):
     demo.with_suffix(".srt").write_text("1\n00:00:00,000 --> 00:00:24,000\nTalk.\n")
     assert api.index(demo).descriptions == []
     index = api.index(demo, extended=True)
-    assert [sum(shot.start <= line.start < shot.end for line in index.descriptions) for shot in index.shots] == [1] * 5
+    lines = [sum(shot.start <= line.start < shot.end for line in index.descriptions) for shot in index.shots]
+    assert lines == [1, 1, 1, 0, 1]  # the fourth shot has the astronaut again
     assert all(line.pause >= len(line.text.split()) / 3 for line in index.descriptions)
+
+
+def test_damaged_keyframes_cost_only_their_own_lines(demo):
+    index = api.open_index(demo)
+    for shot in index.shots[1:]:
+        (index.path / shot.keyframes[0].thumbnail).write_bytes(b"")
+    assert "nothing is described at 0:10" in run("describe", demo, "--force").stderr
+    assert [line.people for line in api.open_index(demo).descriptions] == [["PERSON1"]]
 
 
 def test_our_own_script_is_never_taken_for_subtitles_and_never_replaces_them(demo):

@@ -1,23 +1,18 @@
 """What recurs in a film, on made-up log-odds."""
 
-from types import SimpleNamespace
-
 import numpy as np
-from vidid.english.film_words import NOWHERE, PLACES
+import pytest
+from PIL import Image
+from skimage import data
 
-from vidid.describe.survey import _concrete, survey
+from vidid.describe.survey import own_names, survey, weigh
 from vidid.link.species import Name
+from vidid.link.tagger import Tagger
 
 
 def surveyed(*rows):
-    vocabulary = SimpleNamespace(
-        names=[Name("animal", "dragon"), Name("animal", "bat")],
-        spoken=[],
-        is_animal=np.array([True, True, False]),
-        log_odds=lambda pictures: np.array(rows, float),
-        place_odds=lambda pictures: np.zeros((len(rows), len(PLACES + NOWHERE))),
-    )
-    return [list(each.names) for each in survey(range(len(rows)), np.eye(len(rows)), vocabulary)]
+    names = [Name("animal", "dragon"), Name("animal", "bat")]
+    return [list(each.names) for each in survey(range(len(rows)), names, np.array(rows, float))]
 
 
 def test_a_near_miss_goes_to_the_creature_that_recurs_and_a_plain_sight_does_not():
@@ -33,9 +28,13 @@ def test_an_animal_in_one_keyframe_only_must_be_very_plain():
     assert [surveyed((0, -9, odds), (-9, -9, 0))[0] for odds in (-1.5, -4)] == [[], ["animal:dragon"]]
 
 
-def test_the_things_that_the_dialogue_speaks_of_are_looked_for():
-    assert [_concrete(word) for word in ("robots", "bread", "passions")] == [
-        Name("thing", "robot"),
-        Name("thing", "bread"),
-        None,
-    ]
+def test_the_film_s_own_animals_places_and_things_are_looked_for():
+    words = ["robots", "passions", "dragon", "can", "barbershop", "robot", "teacher", "picture"]
+    assert [name.id for name in own_names(words)] == ["thing:robot", "animal:dragon", "place:barbershop"]
+
+
+@pytest.mark.models
+def test_a_word_of_the_film_that_no_list_has_is_found_in_its_picture_only(siglip):
+    pictures = siglip.pictures([Image.fromarray(data.brick()).convert("RGB"), Image.fromarray(data.chelsea())])
+    found = survey([0, 1], *weigh(pictures, own_names(["bricks", "kitchen"]), Tagger(siglip)))
+    assert [list(each.names) for each in found] == [["thing:brick"], ["animal:cat"]]

@@ -7,8 +7,6 @@ from vidid.describe.phrasing import LIVING, UNSAID, Phrase
 from vidid.english import nouns
 from vidid.english.grammar import FEMALE_NOUNS, MALE_NOUNS
 
-WIDER_ANIMALS = ("bird", "fish", "insect", "animal")
-"""What two different animals may both be called."""
 WHERE = {word: word for word in ("in", "on", "inside", "under", "near", "next to", "beside", "in front of")}
 WHERE |= {"through": "in", "across": "on", "along": "on", "down": "on"}
 """Links that still say where, when their verb is not believed: who walks down a street is on it."""
@@ -20,12 +18,13 @@ AIMS = frozenset({"at", "to", "into", "for", "with", "toward", "towards"})
 def agreed(told: Sequence[Phrase], witness: Sequence[Phrase], surveyed: Collection[str] = ()) -> list[Phrase]:
     """What the witness confirms of `told`. The first phrase is the subject, and there is none if no noun is confirmed.
 
-    `surveyed` has the nouns that SigLIP plainly sees in the picture, which need no other witness.
+    `surveyed` has the nouns that SigLIP plainly sees. It can confirm that they are there, but not what is done to them.
     """
-    unused = [Phrase(determiner="a", noun=noun) for noun in surveyed] + list(witness)
+    acted_on = {phrase.kind for phrase in told if phrase.verb and not phrase.link}
+    unused = [*witness, *(Phrase(determiner="a", noun=x) for x in surveyed if nouns.kind_of(x) not in acted_on)]
     confirmed = [_confirmed(phrase, unused, witness) for phrase in told]
     if not (told and confirmed[0]) or told[0].verb or told[0].link or told[0].kind == "body":
-        others = [phrase for phrase in confirmed if phrase and phrase.kind in (*nouns.INDEXED, "matter")]
+        others = [phrase for phrase in confirmed if phrase and phrase.kind in {"animal", "place"}]
         return [replace(phrase, verb="", link="") for phrase in others[:1]]
     kept = [confirmed[0]]
     verbs = {phrase.verb for phrase in witness if phrase.verb.endswith("ing")} - UNSAID
@@ -40,6 +39,8 @@ def agreed(told: Sequence[Phrase], witness: Sequence[Phrase], surveyed: Collecti
             own = _with_verb(phrase, own, phrase.verb in verbs)
         elif phrase.kind in WORN or not phrase.link:
             own = None
+        elif own and before is told[0] and before.kind in LIVING and phrase.link == "with" and own.kind not in LIVING:
+            own = replace(own, verb="having", link="")
         elif not is_following or phrase.is_apart:  # a place holds for the whole picture
             own = _with_verb(phrase, own, False) if phrase.kind == "place" or before is told[0] else None
         is_following = bool(own and own.noun)
@@ -66,12 +67,12 @@ def _confirmed(phrase: Phrase, unused: list[Phrase], witness: Sequence[Phrase]) 
         return replace(phrase, modifiers=())  # as "snow" is by "a snowy hill"
     if not matches:
         return None
-    other, noun = min(matches, key=lambda match: match[1] != phrase.noun)
+    other, noun = min(matches, key=lambda match: (match[1] != phrase.noun, match[1] == "animal"))
     unused.remove(other)
     roots = {_root(word) for word in other.modifiers} | {_root(each.noun) for each in witness if each.kind == "matter"}
     modifiers = tuple(word for word in phrase.modifiers if _root(word) in roots and _root(word) != _root(noun))
     if phrase.is_plural and other.is_plural:
-        determiner = phrase.determiner if phrase.determiner == other.determiner else ""
+        determiner = phrase.determiner if phrase.determiner == other.determiner else "several"
         return replace(phrase, determiner=determiner, modifiers=modifiers, noun=nouns.plural(noun))
     single = other if phrase.is_plural or (noun != phrase.noun and not other.is_plural) else phrase
     return replace(phrase, determiner=single.determiner, modifiers=modifiers, noun=nouns.singular(noun))
@@ -91,8 +92,8 @@ def _shared_noun(first: Phrase, second: Phrase) -> str | None:
         return None
     if second.noun in first.modifiers:
         return second.noun
-    options = [first.noun, second.noun, *(WIDER_ANIMALS if first.kind == "animal" else ())]
-    return next((wider for wider in options if all(nouns.is_a(noun, wider) for noun in both)), None)
+    shared = (wider for wider in (first.noun, second.noun, "bird") if all(nouns.is_a(noun, wider) for noun in both))
+    return next(shared, "animal" if first.kind == "animal" else None)
 
 
 def _root(word: str) -> str:

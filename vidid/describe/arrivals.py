@@ -16,6 +16,7 @@ def with_arrivals(drafts: Sequence[Draft], bodies: Sequence[Body], called: dict[
     for body in (each for each in bodies if each.person and each.end - each.start >= MIN_STAY_SECONDS):
         blanks, inside = [Blank(body.id, called[body.person], body.person)], body.start + STEP_SECONDS
         if body.enters:
+            drafts = [x for x in drafts if x.wordings != ["{0} appears."] or x.blanks[0].person != body.person]
             early = [
                 each
                 for each in drafts

@@ -7,9 +7,9 @@ from vidid.english import nouns, wordnet
 from vidid.english.grammar import DETERMINERS, PREPOSITIONS, participle, parts_of_speech, simple_present
 
 UNSAID = frozenset(
-    """image picture photo photograph scene view shot camera background foreground distance middle center side top edge
-    cartoon animated anime 3d blurry object item thing place structure area surface setting environment body
-    expression happy sad angry surprised scared asian african caucasian indian talking speaking singing posing""".split()
+    """image picture photo photograph scene view shot camera background foreground distance middle center side top
+    edge cartoon animated anime 3d blurry object item thing place structure area surface setting environment body
+    expression happy sad angry surprised scared asian african caucasian indian talking speaking posing""".split()
 )
 """Camera talk, words that say nothing, guesses at feelings or race, and what the listener would hear."""
 WRITING = frozenset("text word letter title logo poster slide screenshot page website diagram chart graph".split())
@@ -58,11 +58,11 @@ class Phrase:
 def phrases(caption: str) -> list[Phrase]:
     """The first is its subject. A caption of a slide, or of any other writing, has none."""
     text = caption.lower()
+    if any(nouns.singular(word) in WRITING for word in re.findall(r"[a-z]+", text)):
+        return []
     for pattern, plainer in REWORDINGS.items():
         text = re.sub(pattern, plainer, text)
     words = re.findall(r"[a-z0-9_]+|,", text)
-    if any(nouns.singular(word) in WRITING for word in words):
-        return []
     tags = "".join(map(_tag, ["", *words], words, [*words[1:], ""]))
     words = [word for word, tag in zip(words, tags, strict=True) if tag != "-"]
     found = []
@@ -90,7 +90,8 @@ def _tag(before: str, word: str, after: str) -> str:
         return "D"
     if word.endswith("ed") and "VERB" in parts_of_speech(word) and nouns.kind_of(word) is None:
         return "W" if is_before_word else "V"
-    if word.endswith("s") and participle(word) and nouns.kind_of(before) in LIVING and not is_before_word:
+    is_after_subject = nouns.kind_of(before) in LIVING and "ADJ" not in parts_of_speech(before)
+    if is_after_subject and word.endswith("s") and participle(word) and not is_before_word:
         return "V"
     is_modifier = before in DETERMINERS or (is_before_word and parts_of_speech(before) == {"ADJ"})
     is_noun = wordnet.share_of_uses(word, "artifact") > 0.5

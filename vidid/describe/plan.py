@@ -51,7 +51,8 @@ def moments(
     for stretch, seen in zip(stretches(shots), survey, strict=True):
         time = stretch.keyframe.time
         shown = {track.id: track for track in tracks[stretch.shot] if track.box_at(time)}
-        figures = [track for track in shown.values() if face_of.get(track.id) not in shown]
+        unfaced = [track for track in shown.values() if face_of.get(track.id) not in shown]
+        figures = list({track.person or track.id: track for track in reversed(unfaced)}.values())[::-1]
         if not any(block.start <= time < block.end for block in read):
             found.append(Moment(stretch, figures, seen))
     return found

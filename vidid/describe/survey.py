@@ -34,7 +34,7 @@ def own_names(words: Iterable[str]) -> list[Name]:
     """The animals, places and things among the film's words, in the same order."""
     singulars = (nouns.singular(word) for word in words)
     plain = (noun for noun in singulars if wordnet.share_of_uses(noun, "entity") > MOSTLY_NOUN)
-    names = (Name(kind, noun) for noun in plain if (kind := nouns.kind_of(noun)) in nouns.INDEXED)
+    names = (Name(kind, noun) for noun in plain if (kind := nouns.kind_of(noun)) in ("animal", "place", "thing"))
     return list(dict.fromkeys(name for name in names if name.name not in UNSAID | WRITING))[:SPOKEN_NOUNS]
 
 
@@ -65,10 +65,7 @@ def survey(times: Sequence[float], names: Sequence[Name], log_odds: Vectors) -> 
     present = (chances >= MIN_CHANCE) & (log_odds >= MIN_LOG_ODDS) & is_shown
     best_other = log_odds[:, ~is_animal].max(axis=1, keepdims=True)
     present &= ~is_animal | (log_odds[:, is_animal].max(axis=1, keepdims=True) >= best_other)
-    for row, column in zip(*np.nonzero(present & is_animal & (present.sum(axis=0) == 1)), strict=True):
-        # An animal seen once, between two sights of another, is that other from an odd side.
-        before, after = (present[near].any(axis=0) for near in (slice(max(0, row - 2), row), slice(row + 1, row + 3)))
-        present[row, column] = chances[row, column] >= ONLY_SIGHT and not (before & after & is_animal).any()
+    present &= ~is_animal | (present.sum(axis=0) > 1) | (chances >= ONLY_SIGHT)
     surveyed = []
     for time, own, shown in zip(times, chances, present[:, : len(names)], strict=True):
         columns = np.flatnonzero(shown).tolist()

@@ -13,11 +13,12 @@ CLASSES = {
     "person": ("person",),
     "clothing": ("clothing",),
     "body": ("body part", "body covering"),
-    "place": ("location", "geological formation", "body of water", "forest", "road", "room", "building", "housing"),
+    "place": (
+        *("location", "geological formation", "body of water", "forest"),
+        *("road", "room", "building", "housing", "place of business"),
+    ),
     "thing": ("artifact", "solid food", "plant life", "natural object"),
 }
-INDEXED = ("animal", "place", "thing")
-"""The kinds that become entities."""
 
 
 @cache

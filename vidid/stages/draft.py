@@ -23,9 +23,10 @@ def run(job: Job) -> None:
     bodies = job.read(layout.FOUND_BODIES)
     people = job.read(layout.FOUND_PEOPLE) + job.read(layout.FOUND_UNSEEN)
     called: dict[str | None, str] = {person.id: noun_of(person.label) for person in people}
+    cast: dict[str | None, str] = {person.id: called[person.id] for person in people if not person.extra}
     planned = _planned(job)
     captioned = list(zip(planned, _captions(job, planned), strict=True))
-    job.write(layout.DRAFTS, with_arrivals(list(drafts(captioned, called)), bodies, called))
+    job.write(layout.DRAFTS, with_arrivals(list(drafts(captioned, cast)), bodies, called))
     job.write(layout.CAPTION_LABELS, [label for moment, captions in captioned for label in labels(moment, captions)])
 
 
