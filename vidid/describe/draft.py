@@ -15,8 +15,8 @@ from vidid.english.grammar import article_for, capitalised, may_be_same_sex, sim
 from vidid.link.species import Name
 from vidid.records import Blank, Draft, Label, Track
 
-REMEMBERED_SECONDS = 30.0
-"""What was last seen longer ago than this is news again. A pause is worth only what was never seen before."""
+REMEMBERED_SECONDS, ALONE_SECONDS = 30.0, 120.0
+"""What was last seen longer ago than this is news again. The second is for a subject of which nothing else is said."""
 SOME_ANIMAL = frozenset({"animal", "creature", "monster"})
 NO_NEWS = SOME_ANIMAL | {"standing", "looking", "wearing", "having", "person", "man", "woman", "boy", "girl"}
 """Words that are true of most pictures."""
@@ -42,14 +42,15 @@ def labels(moment: Moment, captions: Sequence[str]) -> list[Label]:
 
 
 def drafts(captioned: Sequence[tuple[Moment, Sequence[str]]], cast: Mapping[str | None, str]) -> Iterator[Draft]:
-    """For the moments that have news. `cast` has the noun ("man", "girl") of each person who is surely told apart."""
+    """For the moments with news, which for a pause must be a first sight. `cast` has each main person's noun."""
     last_seen: dict[str, float] = {}
     for moment, captions in captioned:
         told, stretch = believed(moment, captions), moment.stretch
         line, blanks = _with_blanks(told, moment.figures, cast)
         people = {blank.person for blank in blanks if blank.person}
         facts = _facts(told) | {f"about {fact}" for fact in _facts(told[:1])}
-        forgotten = stretch.start - REMEMBERED_SECONDS if moment.has_room and facts else -math.inf
+        memory = REMEMBERED_SECONDS if _facts(told[1:]) else ALONE_SECONDS
+        forgotten = stretch.start - memory if moment.has_room and facts else -math.inf
         news = {fact for fact in facts | people if fact not in last_seen or last_seen[fact] < forgotten}
         last_seen |= dict.fromkeys(facts | people, stretch.end)
         if not news:
