@@ -31,6 +31,7 @@ from vidid.chat.asking import Asker
 from vidid.chat.requests import Picture, Request
 from vidid.chat.schema import strict_schema
 from vidid.errors import DescriberError, ModelError, Pending, UsageError
+from vidid.models.loader import Models
 from vidid.progress import Reporter
 
 
@@ -85,7 +86,7 @@ class Film:
         return Picture(f"{number} {place}", draw)
 
     def open(self, describer, model="eye", may_send=True, label="film"):
-        chat = open_chat(describer, model, may_send, label, lambda: "cpu")
+        chat = open_chat(describer, model, may_send, label, Models("cpu"))
         self.asker = Asker(chat, self.kept, Reporter(), self.warnings.append)
         return self.asker
 
@@ -474,7 +475,7 @@ def test_a_server_that_only_an_index_names_is_never_contacted(film, server):
 def test_a_model_that_fails_the_eye_test_is_shown_no_film_and_may_sit_it_again(film, server, sight, message):
     server.passes_eye_test = False
     server.answer = lambda body: sight
-    with pytest.raises(DescriberError, match=f"failed the eye test: .*{message}.*stronger model.*SmolVLM2"):
+    with pytest.raises(DescriberError, match=f"failed the eye test: .*{message}.*stronger model.*--describer small"):
         film.ask(server.url)
     assert (film.drawn, film.kept) == ([], {})
     assert "WALNUT" not in system_of(server.requests[-1]) + text_of(server.requests[-1])
@@ -599,11 +600,34 @@ def test_a_checkpoint_is_loaded_once_and_one_of_random_weights_fails_the_eye_tes
         image_token_index=tokenizer.convert_tokens_to_ids("<image>"),
         vision_feature_select_strategy="full",
     )
-    transformers.LlavaForConditionalGeneration(config).save_pretrained(tmp_path)
+    transformers.LlavaForConditionalGeneration(config).bfloat16().save_pretrained(tmp_path)
     monkeypatch.setattr(checkpoint, "MAX_TOKENS", 4)
     checkpoint._loaded.cache_clear()
     with pytest.raises(DescriberError, match="failed the eye test"):
         film.ask(f"transformers:{tmp_path}")
     assert (film.asker.usage.requests, checkpoint._loaded.cache_info().misses) == (2, 1)
+    assert str(checkpoint._loaded(str(tmp_path), "cpu")[1].dtype) == "torch.bfloat16"
     with pytest.raises(ModelError, match="cannot be loaded"):
         film.ask(f"transformers:{tmp_path / 'missing'}")
+
+
+def test_a_checkpoint_runs_on_the_best_device_that_torch_has(monkeypatch):
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    monkeypatch.setattr("torch.backends.mps.is_available", lambda: True)
+    assert [checkpoint._device(wanted) for wanted in ("auto", "cpu")] == ["mps", "cpu"]
+    with pytest.raises(ModelError, match="torch finds no GPU"):
+        checkpoint._device("cuda")
+    monkeypatch.setattr("torch.cuda.is_available", lambda: True)
+    assert [checkpoint._device(wanted) for wanted in ("auto", "cpu")] == ["cuda", "cpu"]
+
+
+def test_the_package_that_is_missing_is_the_one_named(monkeypatch):
+    monkeypatch.setattr(checkpoint, "find_spec", lambda package: package != "torchvision")
+    why = checkpoint._why_not_loaded
+    assert "`pip install torchvision`" in why(ValueError("It requires `torchvision` to be installed."))
+    assert why(OSError("no such model")) == "cannot be loaded (no such model)"
+    monkeypatch.setattr(checkpoint, "find_spec", lambda package: True)
+    assert why(ImportError("It needs num2words")) == "cannot be loaded (It needs num2words)"
+    wrapped = ModuleNotFoundError("Could not import module 'AutoProcessor'")
+    wrapped.__cause__ = RuntimeError("operator torchvision::nms does not exist")
+    assert "different builds" in why(wrapped)

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from vidid.models.cache import PRECISION, Export
-from vidid.settings import is_chat
+from vidid.settings import THROUGH_ONNX, is_chat
 from vidid.shipped import ocr_file
 
 if TYPE_CHECKING:
-    from vidid.models import blip, bodies, describer, faces, fillin, ocr, recogniser, sentences, siglip  # noqa: I001
-    from vidid.models import speech_detector, text, voices, whisper
+    from vidid.models import answering, blip, bodies, describer, faces, fillin, ocr, recogniser, sentences  # noqa: I001
+    from vidid.models import siglip, speech_detector, text, voices, whisper
 
 Network = TypeVar("Network")
 TEXT_MODEL = "distilbert/distilbert-base-uncased"
@@ -36,12 +36,17 @@ class Model(Generic[Network]):
     cpu_only: bool = False
     is_optional: bool = False
     """Whether vidid does without it, if its default checkpoint cannot be had."""
+    is_large: bool = False
+    """Whether the other networks are dropped to make room for it. Those that are wanted again are loaded again."""
 
     def export(self, choice: str | None, device: str) -> Export | None:
         """None for a model that needs no conversion, or that runs elsewhere."""
         if self is PP_OCR:  # installed with a package, and the same on any device
             return Export("ppocr", ocr_file("det").stem, "fp32", ocr_file("det"))
         checkpoint = choice or self.checkpoint
+        if self is QWEN and checkpoint:
+            is_ours = checkpoint.startswith(THROUGH_ONNX)
+            return Export("qwen3vl", checkpoint.removeprefix(THROUGH_ONNX), PRECISION[device]) if is_ours else None
         if not (self.family and checkpoint) or is_chat(checkpoint):
             return None
         return Export(self.family, checkpoint, PRECISION[device])
@@ -60,6 +65,8 @@ SIGLIP: "Model[siglip.Siglip]" = Model("siglip", "pictures", "siglip.Siglip", fa
 SMOLVLM: "Model[describer.Describer]" = Model(
     "smolvlm", "describer", "describer.Describer", family="smolvlm", setting="describer")
 BLIP: "Model[blip.Blip]" = Model("blip", "witness", "blip.Blip", family="blip", checkpoint=WITNESS_MODEL)
+QWEN: "Model[answering.Answerer]" = Model(
+    "qwen3vl", "chat", "answering.Answerer", family="qwen3vl", setting="describer", is_large=True)
 DISTILBERT: "Model[text.TextEncoder]" = Model(
     "distilbert", "text", "text.TextEncoder", family="distilbert", checkpoint=TEXT_MODEL)
 MINILM: "Model[sentences.SentenceEncoder]" = Model(
