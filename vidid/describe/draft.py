@@ -30,7 +30,8 @@ def believed(moment: Moment, captions: Sequence[str]) -> list[Phrase]:
     told = max(results, key=lambda kept: (len(_facts(kept)), len(kept)))
     animals = [noun for noun in surveyed if nouns.kind_of(noun) == "animal"]
     if len(animals) == sum(phrase.kind == "animal" for phrase in told) == 1:  # the survey knows which it is
-        told = [replace(phrase, noun=animals[0]) if phrase.noun in SOME_ANIMAL else phrase for phrase in told]
+        wider = {phrase.noun for phrase in told if phrase.noun in SOME_ANIMAL or nouns.is_a(animals[0], phrase.noun)}
+        told = [replace(phrase, noun=animals[0]) if phrase.noun in wider else phrase for phrase in told]
     return told
 
 
