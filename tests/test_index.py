@@ -99,7 +99,7 @@ def test_damaged_keyframes_cost_only_their_own_lines(demo):
     index = api.open_index(demo)
     for shot in index.shots[1:]:
         (index.path / shot.keyframes[0].thumbnail).write_bytes(b"")
-    assert "nothing is described at 0:10" in run("describe", demo, "--force").stderr
+    assert "nothing is described at 00:00:10" in run("describe", demo, "--force").stderr
     assert [line.people for line in api.open_index(demo).descriptions] == [["PERSON1"]]
 
 
