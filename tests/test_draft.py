@@ -81,6 +81,9 @@ def said(first, second, **facts):
         ("A street with a man running", "a street with a man running", "There is a street with <man>."),
         ("A man is sitting next to a man", "a man sitting on a bench", "<man> sits."),
         ("A man with a guitar is sitting", "a man playing a guitar", "<man> has a guitar."),
+        ("A horse is galloping", "a horse galloping", "A horse gallops."),
+        ("A monkey is holding", "a monkey holding a nut", "A monkey appears."),
+        ("A cat is sitting on a car", "a cat sitting in front of a car", "A cat sits near a car."),
         ("A kitchen with a stove", "a man in an office", None),
     ],
 )
@@ -99,6 +102,7 @@ def test_only_what_both_captions_say_is_told(first, second, line):
         ('A van with a sign that says "Ice"', "There is a van with a sign."),
         ("A slide with a picture of a penguin", None),
         ("A person is standing", None),
+        ("A man is standing in a room", None),
         ("", None),
     ],
 )
@@ -110,6 +114,19 @@ def test_the_survey_says_which_animal_it_is_and_not_what_is_done_to_it():
     llama = ["animal:llama"]
     assert said("A camel is walking on a road", "a dog walking on a road", seen=llama) == "A llama walks on a road."
     assert said("A man is holding a llama", "a man holding a rope", seen=llama) is None
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "seen", "line"),
+    [
+        ("A parrot is flying", "a parrot flying", "cockatoo", "A cockatoo flies."),
+        ("A pigeon is flying", "a pigeon flying", "bird", "A pigeon flies."),
+        ("A person is riding a dragon", "a person riding a dragon", "dragon", "<person> rides a dragon."),
+        ("A cow is in a field with a cow", "a cow in a field", "cow", "A cow is in a field."),
+    ],
+)
+def test_the_survey_narrows_an_animal_s_name_and_makes_no_animal_of_anything_else(first, second, seen, line):
+    assert said(first, second, seen=[f"animal:{seen}"]) == line
 
 
 @pytest.mark.parametrize(
@@ -158,6 +175,10 @@ def test_a_line_has_shorter_wordings():
 def test_any_place_or_thing_that_both_captions_name_is_labelled():
     found = labels(moment(), ("A man is holding a trombone in a barbershop", "a man with a trombone in a shop"))
     assert [label.entity for label in found] == ["place:shop", "thing:trombone"]
+
+
+def test_a_common_name_keeps_its_kind():
+    assert [label.entity for label in labels(moment(), ("A mountain", "a mountain"))] == ["thing:mountain"]
 
 
 WORDS = "a the two man woman people dog dogs is are sitting holding wearing in on with of and , red hat room {0} } 's é"

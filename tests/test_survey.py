@@ -8,6 +8,8 @@ from skimage import data
 from vidid.describe.survey import own_names, survey, weigh
 from vidid.link.species import Name
 from vidid.link.tagger import Tagger
+from vidid.records import ScreenText
+from vidid.stages.survey import written_words
 
 
 def surveyed(*rows):
@@ -31,6 +33,17 @@ def test_an_animal_in_one_keyframe_only_must_be_very_plain():
 def test_the_film_s_own_animals_places_and_things_are_looked_for():
     words = ["robots", "passions", "dragon", "can", "barbershop", "robot", "teacher", "picture"]
     assert [name.id for name in own_names(words)] == ["thing:robot", "animal:dragon", "place:barbershop"]
+
+
+def test_writing_gives_its_words_and_not_its_people_s_names():
+    box = (0.1, 0.1, 0.9, 0.2)
+    writing = [
+        ScreenText(0, 4, "Glacier walks with Ben", box, 1, role="heading"),
+        ScreenText(5, 9, "Ann Hill", box, 1, role="name"),
+        ScreenText(50, 60, "Editor", box, 1, "credits"),
+        ScreenText(52, 54, "Tom Castle", box, 1),
+    ]
+    assert [name.id for name in own_names(written_words(writing, 60))] == ["place:glacier"]
 
 
 @pytest.mark.models

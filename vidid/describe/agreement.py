@@ -7,7 +7,8 @@ from vidid.describe.phrasing import LIVING, UNSAID, Phrase
 from vidid.english import nouns
 from vidid.english.grammar import FEMALE_NOUNS, MALE_NOUNS
 
-WHERE = {word: word for word in ("in", "on", "inside", "under", "near", "next to", "beside", "in front of")}
+NEAR = frozenset({"near", "next to", "beside", "by", "behind", "under", "in front of"})
+WHERE = {word: word for word in ("in", "on", "inside", *NEAR)}
 WHERE |= {"through": "in", "across": "on", "along": "on", "down": "on"}
 """Links that still say where, when their verb is not believed: who walks down a street is on it."""
 WORN = ("body", "clothing")
@@ -21,13 +22,13 @@ def agreed(told: Sequence[Phrase], witness: Sequence[Phrase], surveyed: Collecti
     `surveyed` has the nouns that SigLIP plainly sees. It can confirm that they are there, but not what is done to them.
     """
     acted_on = {phrase.kind for phrase in told if phrase.verb and not phrase.link}
-    unused = [*witness, *(Phrase(determiner="a", noun=x) for x in surveyed if nouns.kind_of(x) not in acted_on)]
+    added = [noun for noun in surveyed if not any(nouns.is_a(noun, phrase.noun) for phrase in witness)]
+    unused = [*witness, *(Phrase(determiner="a", noun=noun) for noun in added if nouns.kind_of(noun) not in acted_on)]
     confirmed = [_confirmed(phrase, unused, witness) for phrase in told]
     if not (told and confirmed[0]) or told[0].verb or told[0].link or told[0].kind == "body":
         others = [phrase for phrase in confirmed if phrase and phrase.kind in {"animal", "place"}]
         return [replace(phrase, verb="", link="") for phrase in others[:1]]
     kept = [confirmed[0]]
-    verbs = {phrase.verb for phrase in witness if phrase.verb.endswith("ing")} - UNSAID
     is_following = True  # whether the phrase before was kept, which this one may be about
     for before, phrase, own in zip(told, told[1:], confirmed[1:], strict=False):
         if phrase.verb and not phrase.is_apart and before is not told[0] and before.kind not in WORN:
@@ -36,25 +37,28 @@ def agreed(told: Sequence[Phrase], witness: Sequence[Phrase], surveyed: Collecti
         if own and is_clothing and (before is told[0] or phrase.verb == "wearing"):
             own = replace(own, verb="wearing", link="")
         elif phrase.verb:
-            own = _with_verb(phrase, own, phrase.verb in verbs)
+            own = _with_verb(phrase, own, witness)
         elif phrase.kind in WORN or not phrase.link:
             own = None
         elif own and before is told[0] and before.kind in LIVING and phrase.link == "with" and own.kind not in LIVING:
             own = replace(own, verb="having", link="")
         elif not is_following or phrase.is_apart:  # a place holds for the whole picture
-            own = _with_verb(phrase, own, False) if phrase.kind == "place" or before is told[0] else None
+            own = _with_verb(phrase, own, []) if phrase.kind == "place" or before is told[0] else None
         is_following = bool(own and own.noun)
         kept += [own] if own else []
     return kept
 
 
-def _with_verb(phrase: Phrase, own: Phrase | None, is_believed: bool) -> Phrase | None:
-    if not is_believed:
+def _with_verb(phrase: Phrase, own: Phrase | None, witness: Sequence[Phrase]) -> Phrase | None:
+    """`own` is what is confirmed of its noun. A verb stands alone only if the witness gives it no object."""
+    uses = [other for other in witness if other.verb == phrase.verb and other.verb not in UNSAID]
+    if not (uses and phrase.verb.endswith("ing")):
         return replace(own, verb="", link=WHERE[phrase.link]) if own and phrase.link in WHERE else None
     needs_noun = bool(phrase.noun) and (not phrase.link or not AIMS.isdisjoint(phrase.link.split()))
     if own or needs_noun:
         return own
-    return Phrase(phrase.verb, "down" if phrase.verb == "lying" else "") if phrase.link else None
+    stands_alone = phrase.link or any(other.link or not other.noun for other in uses)
+    return Phrase(phrase.verb, "down" if phrase.verb == "lying" else "") if stands_alone else None
 
 
 def _confirmed(phrase: Phrase, unused: list[Phrase], witness: Sequence[Phrase]) -> Phrase | None:
@@ -69,6 +73,8 @@ def _confirmed(phrase: Phrase, unused: list[Phrase], witness: Sequence[Phrase]) 
         return None
     other, noun = min(matches, key=lambda match: (match[1] != phrase.noun, match[1] == "animal"))
     unused.remove(other)
+    if phrase.link != other.link and {phrase.link, other.link} <= WHERE.keys() and {phrase.link, other.link} & NEAR:
+        phrase = replace(phrase, link="near")  # which is true whichever of them is right
     roots = {_root(word) for word in other.modifiers} | {_root(each.noun) for each in witness if each.kind == "matter"}
     modifiers = tuple(word for word in phrase.modifiers if _root(word) in roots and _root(word) != _root(noun))
     if phrase.is_plural and other.is_plural:

@@ -18,7 +18,7 @@ from vidid.records import Blank, Draft, Label, Track
 REMEMBERED_SECONDS, ALONE_SECONDS = 30.0, 120.0
 """What was last seen longer ago than this is news again. The second is for a subject of which nothing else is said."""
 SOME_ANIMAL = frozenset({"animal", "creature", "monster"})
-NO_NEWS = SOME_ANIMAL | {"standing", "looking", "wearing", "having", "person", "man", "woman", "boy", "girl"}
+NO_NEWS = SOME_ANIMAL | {"standing", "looking", "wearing", "having", "person", "man", "woman", "boy", "girl", "room"}
 """Words that are true of most pictures."""
 
 
@@ -38,7 +38,8 @@ def believed(moment: Moment, captions: Sequence[str]) -> list[Phrase]:
 def labels(moment: Moment, captions: Sequence[str]) -> list[Label]:
     """Its places and things, for the entity index."""
     told = believed(moment, captions)
-    names = {Name(phrase.kind, nouns.singular(phrase.noun)) for phrase in told if phrase.kind in ("place", "thing")}
+    kinds = {nouns.singular(phrase.noun): nouns.entity_kind(phrase.noun) for phrase in told}
+    names = [Name(kind, noun) for noun, kind in kinds.items() if kind in ("place", "thing")]
     return [Label(moment.stretch.keyframe.time, moment.stretch.shot, name.id, _trust(told)) for name in sorted(names)]
 
 

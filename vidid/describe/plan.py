@@ -52,9 +52,9 @@ def moments(
         time = stretch.keyframe.time
         shown = {track.id: track for track in tracks[stretch.shot] if track.box_at(time)}
         unfaced = [track for track in shown.values() if face_of.get(track.id) not in shown]
-        figures = list({track.person or track.id: track for track in reversed(unfaced)}.values())[::-1]
+        figures = {track.person or track.id: track for track in unfaced[::-1]}  # a face wins over a body
         if not any(block.start <= time < block.end for block in read):
-            found.append(Moment(stretch, figures, seen))
+            found.append(Moment(stretch, sorted(figures.values(), key=unfaced.index), seen))
     return found
 
 

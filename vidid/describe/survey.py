@@ -32,10 +32,9 @@ MOSTLY_NOUN = 0.6
 
 def own_names(words: Iterable[str]) -> list[Name]:
     """The animals, places and things among the film's words, in the same order."""
-    singulars = (nouns.singular(word) for word in words)
+    singulars = (noun for noun in dict.fromkeys(map(nouns.singular, words)) if noun not in UNSAID | WRITING)
     plain = (noun for noun in singulars if wordnet.share_of_uses(noun, "entity") > MOSTLY_NOUN)
-    names = (Name(kind, noun) for noun in plain if (kind := nouns.kind_of(noun)) in ("animal", "place", "thing"))
-    return list(dict.fromkeys(name for name in names if name.name not in UNSAID | WRITING))[:SPOKEN_NOUNS]
+    return [Name(kind, noun) for noun in plain if (kind := nouns.entity_kind(noun))][:SPOKEN_NOUNS]
 
 
 def weigh(pictures: Vectors, own: Sequence[Name], tagger: Tagger) -> tuple[list[Name], Vectors]:

@@ -35,7 +35,9 @@ def senses(noun: str) -> list[int]:
 
 
 def is_a(noun: str, wider: str) -> bool:
-    """Whether it is the wider noun, or a synonym, or a kind of it."""
+    """Whether it is the wider noun, or a synonym, or a kind of it. A dragon is no person, though in one sense it is."""
+    if kind_of(noun) != kind_of(wider):
+        return False
     classes = {parent for sense in senses(noun) for parent in wordnet.ancestors(sense)}
     return singular(noun) == singular(wider) or not classes.isdisjoint(senses(wider)[:1])
 
@@ -52,3 +54,9 @@ def kind_of(noun: str) -> str | None:
         if wordnet.is_a(sense, "physical entity"):
             return "matter"
     return None
+
+
+def entity_kind(noun: str) -> str | None:
+    """Its kind in the entity index, if it has one. There a mountain is a thing, as one of the common names."""
+    kind = "thing" if singular(noun) in COMMON["thing"] else kind_of(noun)
+    return kind if kind in ("animal", "place", "thing") else None

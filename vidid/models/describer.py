@@ -21,8 +21,8 @@ BEFORE, AFTER = "<fake_token_around_image><global-img>", "<fake_token_around_ima
 """Around a picture's features."""
 QUESTION = "Describe this image in one short sentence."
 """Asked what is happening, it makes up a story."""
-CLAUSE_TOKENS, MAX_TOKENS = 6, 20
-"""A comma after so many tokens ends a caption, and so does the limit. What follows is seldom confirmed."""
+MAX_TOKENS = 18
+"""What would follow is seldom confirmed."""
 
 
 @dataclass(frozen=True)
@@ -66,14 +66,13 @@ class Describer:
         return self._vision.run({"pixels": pixels[None], "positions": positions, "order": order})[0][0]
 
     def caption(self, features: Vectors) -> str:
-        """Its likeliest first clause. One that is cut short loses its last word, which may be unfinished."""
+        """Its likeliest first sentence. One that is cut short loses its last word, which may be unfinished."""
         context = self.read(["<|im_start|>User:", features, f"{QUESTION}<end_of_utterance>\nAssistant:"])
         tokens: list[int] = []
         while len(tokens) < MAX_TOKENS:
             tokens.append(int(context.log_probs.argmax()))
             piece = self._tokenizer.decode(tokens[-1:])
-            is_clause = piece == "," and len(tokens) > CLAUSE_TOKENS
-            if not piece or "." in piece or is_clause:  # a control token has no text
+            if not piece or "." in piece:  # a control token has no text
                 return self._tokenizer.decode(tokens[:-1]).strip()
             context = self.extend(context, tokens[-1:])
         return self._tokenizer.decode(tokens).strip().rpartition(" ")[0]

@@ -127,7 +127,7 @@ OBSERVED = File("work/observed.jsonl", r.Event)
 WRITTEN = File("work/written.jsonl", r.Draft)
 DRAFTS = File("work/drafts.jsonl", r.Draft)
 CAPTION_LABELS = File("work/caption_labels.jsonl", r.Label)
-"""The animals, places and things on which the small describer's captions agree."""
+"""The places and things on which the small describer's captions agree."""
 FILLED_DRAFTS = File("work/filled_drafts.jsonl", r.Draft)
 PROVENANCE = File("work/provenance.jsonl", r.Provenance)
 
