@@ -70,19 +70,24 @@ def run(order: Order, video: Path, folder: IndexFolder, models: Models, reporter
     state = _State(order, video, folder, models, reporter)
     if state.edits.other_videos and not (state.edits.people or state.edits.script):
         reporter.warning(f"{folder.path}: its edits were made on another video. They are kept, but not applied.")
-    choice = None
-    if state.needs_describer:
+
+    def with_describer() -> tuple[_State, str | None]:
+        """The index as it is now, with its describer chosen if that is still open, and what was said of the choice."""
+        state = _State(order, video, folder, models, reporter)
+        if not state.needs_describer:
+            return state, None
         chosen = choose_describer(state.settings.preset, models, reporter, may_fetch=not order.dry_run)
         if choice := chosen.announcement(state.manifest.source.duration):
             reporter.notice(choice)
-        order = replace(order, changes=order.changes | {"chosen_describer": chosen.describer})
-        state = _State(order, video, folder, models, reporter)
+        settled = replace(order, changes=order.changes | {"chosen_describer": chosen.describer})
+        return _State(settled, video, folder, models, reporter), choice
+
     if order.dry_run:
-        return state.forecast()
-    if not (state.plan() or state.has_changed):  # needs no lock, so a read-only index will do
+        return with_describer()[0].forecast()
+    if not (state.needs_describer or state.plan() or state.has_changed):  # needs no lock, so a read-only index will do
         return state.finish()
     with writing(folder, reporter) as writer:
-        state = _State(order, video, folder, models, reporter)  # another run may have finished while this one waited
+        state, choice = with_describer()  # another run may have finished while this one waited
         state.carry_out(writer)
     state.warn_of_script()
     return replace(state.finish(), choice=choice)
