@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from vidid.link.name_captions import captioned, with_caption_names
-from vidid.people.clustering import cluster
+from vidid.people.clustering import CaptionName, cluster
 from vidid.records import Face, Person, ScreenText, Track, Turn
 from vidid.speech.speakers import tie_voices
 
@@ -81,4 +81,6 @@ def test_captions_part_faces_that_look_alike_and_join_those_that_do_not():
         return distances[rows][:, columns]
 
     assert cluster(tracks, likeness, 0.3).groups == [[0, 1], [2]]
-    assert cluster(tracks, likeness, 0.3, names={1: "annlee", 2: "bochen", 3: "annlee"}).groups == [[0, 2], [1]]
+    ann, bo, maybe_ann = CaptionName("annlee", True), CaptionName("bochen", True), CaptionName("annlee", False)
+    assert cluster(tracks, likeness, 0.3, names={1: ann, 2: bo, 3: ann}).groups == [[0, 2], [1]]
+    assert cluster(tracks, likeness, 0.3, names={1: maybe_ann, 2: bo, 3: ann}).groups == [[0], [1], [2]]

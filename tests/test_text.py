@@ -179,6 +179,11 @@ def test_a_slides_last_short_bullet_is_no_logo(models):
     assert [block.kind for block in found] == ["title"] * 4 + ["logo"]
 
 
+def test_a_small_sign_in_the_background_is_not_read(models):
+    found = understood(models, [line("Coffee served here", 0.6, 0.4, 0.03)], 30)
+    assert [block.kind for block in found] == ["incidental"]
+
+
 def test_a_ticker_is_not_read(models):
     lines = [line("Storms close the coast road", 0.9 - step / 10, 0.92, 0.05, step, step + 0.3) for step in range(7)]
     assert [(block.kind, block.role) for block in understood(models, lines, 10)] == [("incidental", "ticker")]

@@ -18,6 +18,8 @@ PAGE_LINES, PAGE_SIZE = 12, 0.048
 """A page, or a program's window, shows this many lines at once that are no higher than this."""
 PAGE_TITLE_SIZE = 1.6
 """Writing that is this many times as large as a page's lines is read."""
+SMALL_SIZE, SIGN_WIDTH = 0.038, 1 / 3
+"""Lower lines are small print. If they are narrow too, and on no slide, they are a sign in the background."""
 CHART_NUMBERS = 4
 HEADING_ZONE, FOOTER_ZONE = 0.25, 0.88
 """A slide's title begins above the first, and its footer below the second."""
@@ -140,7 +142,10 @@ def _is_meant_to_be_read(block: ScreenText, is_on_slide: bool) -> bool:
 
 def _by_place(block: ScreenText, others: Sequence[ScreenText], is_on_slide: bool) -> TextRole | None:
     larger = [other for other in others if other.text and size(other) > SIZE_TOLERANCE * size(block)]
-    if larger and (block.box[1] > FOOTER_ZONE or size(block) < PAGE_SIZE * 0.8):
+    is_small = size(block) < SMALL_SIZE
+    if larger and (block.box[1] > FOOTER_ZONE or is_small):
+        return None
+    if is_small and width(block) < SIGN_WIDTH and not is_on_slide:
         return None
     if is_on_slide or larger or BULLET.match(block.text):
         return "body"

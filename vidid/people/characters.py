@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from PIL import Image
 
 from vidid.models.siglip import Siglip
-from vidid.people.clustering import NO_NAMES, cluster
+from vidid.people.clustering import NO_NAMES, CaptionName, cluster
 from vidid.people.embeddings import mean_vector
 from vidid.people.labels import Features, is_human, labels, unused_label, visible_features
 from vidid.people.likeness import Likeness, is_drawn, look_vectors
@@ -69,7 +69,7 @@ def find_people(
     distance: float,
     siglip: Siglip,
     load: Callable[[str], Image.Image],
-    names: Mapping[int, str] = NO_NAMES,
+    names: Mapping[int, CaptionName] = NO_NAMES,
 ) -> tuple[list[Track], list[Person]]:
     """The tracks with their `person` filled in (None for passers-by and false faces), and the people.
 
@@ -84,7 +84,7 @@ def find_people(
     groups = {}
     for key, rows in enumerate(clusters.groups):
         own = [tracks[row] for row in rows]
-        counts = is_character(own) or any(track.id in names for track in own)
+        counts = is_character(own) or any(names[track.id].is_sure for track in own if track.id in names)
         if counts and is_human(mean_vector(own, vectors[rows]), screen_time(own), siglip):
             groups[key] = own
     lead, people = max(map(screen_time, groups.values()), default=0), {}

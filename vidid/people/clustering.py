@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 from types import MappingProxyType
+from typing import NamedTuple
 
 import numpy as np
 
@@ -33,7 +34,15 @@ REVERSE_CUTS = 3
 """Two looks between which the film cuts this often are two people who face each other."""
 DOUBT = 1.15
 """Up to this share of the distance, two people are shown as perhaps the same."""
-NO_NAMES: Mapping[int, str] = MappingProxyType({})
+
+
+class CaptionName(NamedTuple):
+    key: str
+    is_sure: bool
+    """False if the caption may be another face's."""
+
+
+NO_NAMES: Mapping[int, CaptionName] = MappingProxyType({})
 
 
 @dataclass(frozen=True)
@@ -49,11 +58,12 @@ def cluster(
     likeness: Likeness,
     distance: float,
     is_drawn: bool = False,
-    names: Mapping[int, str] = NO_NAMES,
+    names: Mapping[int, CaptionName] = NO_NAMES,
 ) -> Clusters:
     """Faces seen at once are different people. They also show how alike strangers look in this film.
 
     `names` are from name captions, by track id. Tracks with different ones stay apart, and those with the same join.
+    A track that may have a name joins nobody who surely has another, since it would then be given the wrong one.
     """
     if not tracks:
         return Clusters([], [])
@@ -65,8 +75,9 @@ def cluster(
         min(pair, key=lambda row: prominence(tracks[row])) for pair, d in together.items() if d <= REFLECTION * distance
     }
     named = {row: names[track.id] for row, track in enumerate(tracks) if track.id in names}
-    namesakes = [(a, b) for a, b in combinations(named, 2) if named[a] == named[b]]
-    others = [(a, b) for a, b in combinations(named, 2) if named[a] != named[b]]
+    pairs = [(a, b) for a, b in combinations(named, 2) if named[a].is_sure or named[b].is_sure]
+    namesakes = [(a, b) for a, b in pairs if named[a] == named[b]]
+    others = [(a, b) for a, b in pairs if named[a].key != named[b].key]
     apart = [*together, *others, *((row, other) for row in reflections for other in range(len(tracks)) if other != row)]
     look_of = average_linkage(likeness, len(tracks), distance, apart)
     strangers = {frozenset((look_of[a], look_of[b])) for a, b in [*together, *others]}

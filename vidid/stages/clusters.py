@@ -3,6 +3,7 @@
 from vidid.link.name_captions import captioned
 from vidid.models.registry import SIGLIP
 from vidid.people.characters import find_people
+from vidid.people.clustering import CaptionName
 from vidid.people.labels import is_human, visible_features
 from vidid.people.likeness import is_drawn, look_vectors
 from vidid.stages.job import Job
@@ -12,8 +13,8 @@ from vidid.store import layout
 def run(job: Job) -> None:
     tracks, siglip = job.read(layout.FACE_TRACKS), job.model(SIGLIP)
     vectors = job.read(layout.TRACK_VECTORS), job.read(layout.RECOGNISER_VECTORS)
-    captions = captioned(job.read(layout.TEXT), tracks)
-    names = {caption.track.id: caption.key for caption in captions if caption.is_sure}
+    sure_last = sorted(captioned(job.read(layout.TEXT), tracks), key=lambda caption: caption.is_sure)
+    names = {caption.track.id: CaptionName(caption.key, caption.is_sure) for caption in sure_last}
     with job.reporter.task("Telling people apart"):
         tracks, people = find_people(tracks, *vectors, job.settings.person_distance, siglip, job.picture, names)
     job.write(layout.FOUND_TRACKS, tracks)
