@@ -84,6 +84,7 @@ def said(first, second, **facts):
         ("A horse is galloping", "a horse galloping", "A horse gallops."),
         ("A monkey is holding", "a monkey holding a nut", "A monkey appears."),
         ("A cat is sitting on a car", "a cat sitting in front of a car", "A cat sits near a car."),
+        ("A cat is sitting on a car", "a cat standing in front of a car", "A cat is near a car."),
         ("A kitchen with a stove", "a man in an office", None),
     ],
 )

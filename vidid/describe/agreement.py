@@ -53,7 +53,7 @@ def _with_verb(phrase: Phrase, own: Phrase | None, witness: Sequence[Phrase]) ->
     """`own` is what is confirmed of its noun. A verb stands alone only if the witness gives it no object."""
     uses = [other for other in witness if other.verb == phrase.verb and other.verb not in UNSAID]
     if not (uses and phrase.verb.endswith("ing")):
-        return replace(own, verb="", link=WHERE[phrase.link]) if own and phrase.link in WHERE else None
+        return replace(own, verb="", link=WHERE[own.link]) if own and own.link in WHERE else None
     needs_noun = bool(phrase.noun) and (not phrase.link or not AIMS.isdisjoint(phrase.link.split()))
     if own or needs_noun:
         return own
