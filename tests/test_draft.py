@@ -121,6 +121,9 @@ def test_the_survey_says_which_animal_it_is_and_not_what_is_done_to_it():
     ("first", "second", "seen", "line"),
     [
         ("A parrot is flying", "a parrot flying", "cockatoo", "A cockatoo flies."),
+        ("Two birds are flying", "two birds flying", "parrot", "Two parrots fly."),
+        ("A polar bear is walking", "a polar bear walking", "polar_bear", "A polar bear walks."),
+        ("A bear", "a bear", "polar_bear", "A polar bear appears."),
         ("A pigeon is flying", "a pigeon flying", "bird", "A pigeon flies."),
         ("A person is riding a dragon", "a person riding a dragon", "dragon", "<person> rides a dragon."),
         ("A cow is in a field with a cow", "a cow in a field", "cow", "A cow is in a field."),

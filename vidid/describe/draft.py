@@ -30,8 +30,7 @@ def believed(moment: Moment, captions: Sequence[str]) -> list[Phrase]:
     told = max(results, key=lambda kept: (len(_facts(kept)), len(kept)))
     animals = [noun for noun in surveyed if nouns.kind_of(noun) == "animal"]
     if len(animals) == sum(phrase.kind == "animal" for phrase in told) == 1:  # the survey knows which it is
-        wider = {phrase.noun for phrase in told if phrase.noun in SOME_ANIMAL or nouns.is_a(animals[0], phrase.noun)}
-        told = [replace(phrase, noun=animals[0]) if phrase.noun in wider else phrase for phrase in told]
+        told = [_narrowed(phrase, animals[0]) for phrase in told]
     return told
 
 
@@ -67,10 +66,18 @@ def drafts(captioned: Sequence[tuple[Moment, Sequence[str]]], cast: Mapping[str 
         yield structs.replace(draft, place=place, thing=thing, others=others)
 
 
+def _narrowed(phrase: Phrase, animal: str) -> Phrase:
+    """With the animal's name, if its own noun is a wider word for that animal."""
+    if nouns.singular(phrase.noun) not in SOME_ANIMAL and not nouns.is_a(animal, phrase.noun):
+        return phrase
+    modifiers = tuple(word for word in phrase.modifiers if word not in animal.split())
+    return replace(phrase, modifiers=modifiers, noun=nouns.plural(animal) if phrase.is_plural else animal)
+
+
 def _facts(told: Sequence[Phrase]) -> set[str]:
     """The words that can be news. Clothes are not, since a person's label has them."""
     words = {word for phrase in told if phrase.kind != "clothing" for word in (phrase.verb, phrase.noun)}
-    return {nouns.singular(word) for word in words if word.isalpha()} - NO_NEWS
+    return {nouns.singular(word) for word in words if word.replace(" ", "").isalpha()} - NO_NEWS
 
 
 def _trust(told: Sequence[Phrase]) -> float:
