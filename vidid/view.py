@@ -142,6 +142,12 @@ class Index:
         """The film's own subtitles, or else the transcript."""
         return self.folder.read(layout.CUES) or [r.Cue(said.start, said.end, said.text) for said in self.utterances]
 
+    def exported_captions(self, caption_format: str) -> str:
+        """The captions as they now stand, as "vtt", "srt" or "txt"."""
+        speakers = self.folder.optional(layout.SPEAKERS) or []
+        names = {speaker.id: speaker.name for speaker in speakers if speaker.name}
+        return transcript.captions(caption_format, self.utterances, names)
+
     @property
     def film(self) -> Film:
         """What it shows and says, for judging what it needs and what a script leaves out."""
