@@ -244,6 +244,8 @@ class Utterance(Struct):
     source: Literal["subtitles", "model"]
     confidence: float
     words: list[Word]
+    language: str | None = None
+    """The BCP 47 code of the language that the model heard. None for subtitles."""
 
 
 class Speaker(Struct):

@@ -20,6 +20,7 @@ from vidid.script.needs import Film
 from vidid.script.timecode import Timebase
 from vidid.script.verdict import Verdict, judge
 from vidid.settings import Settings
+from vidid.speech.language import main_language
 from vidid.store import layout
 from vidid.store.folder import IndexFolder
 from vidid.store.layout import File, Record
@@ -136,6 +137,11 @@ class Index:
             for said in self.dialogue
             if said.text
         ]
+
+    @property
+    def language(self) -> str | None:
+        """The BCP 47 code of most of the speech, if it is known. An utterance may have another of its own."""
+        return main_language(self.utterances, self.settings, bool(self.folder.read(layout.CUES)))
 
     @property
     def captions(self) -> list[r.Cue]:

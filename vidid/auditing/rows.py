@@ -5,10 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from vidid.english.content_words import is_english
 from vidid.errors import InputError
 from vidid.media.container import probe
-from vidid.media.sidecars import language_code
 from vidid.pipeline import STAGES
 from vidid.planning import up_to_date
 from vidid.script.verdict import Level, Reason
@@ -85,7 +83,7 @@ def _indexed(video: Path, index: Index) -> Row:
         video=str(video),
         status="indexed",
         duration=index.manifest.source.duration,
-        language=_language(index, words, captions == "subtitles"),
+        language=index.language,
         has_speech=index.film.has_speech,
         captions=captions,
         needs=verdict.needs,
@@ -95,14 +93,3 @@ def _indexed(video: Path, index: Index) -> Row:
         errors=sum(finding.severity == "error" for finding in index.findings()),
         notes=notes,
     )
-
-
-def _language(index: Index, words: str, is_subtitled: bool) -> str | None:
-    """As the user gave it. English is only the default for subtitles, so it must show in the words."""
-    settings = index.settings
-    if settings.language:
-        return settings.language
-    if is_english(words):
-        return "en"
-    asked_for = language_code(settings.subs_lang)
-    return asked_for if is_subtitled and asked_for != "en" else None
