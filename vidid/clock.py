@@ -18,3 +18,9 @@ def parse_time(text: str) -> float | None:
 def clock(seconds: float, decimal: str = ".") -> str:
     minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
     return f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds // 1000:02}{decimal}{milliseconds % 1000:03}"
+
+
+def short_clock(seconds: float) -> str:
+    """ "1:05", or "1:01:05"."""
+    time = clock(int(seconds))[:-4].removeprefix("00:")
+    return time.removeprefix("0")

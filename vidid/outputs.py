@@ -29,6 +29,8 @@ class Output:
     inputs: Sequence[Path | IndexFolder | None] = ()
     """The files and indexes that the command reads."""
     index_dir: Path | None = None
+    receipt: str | None = None
+    """The digest of what vidid wrote here, from a record that travels with the file to other machines."""
 
     def __post_init__(self) -> None:
         self._check()
@@ -61,6 +63,8 @@ class Output:
         if self.overwrite or not os.path.isfile(self.path) or not self.path.stat().st_size:  # noqa: PTH113
             return
         written = [receipt.read_text() for receipt in _receipts(self.path) if receipt.exists()]
+        if self.receipt:
+            written.append(self.receipt)
         if not written or file_digest(self.path) not in written:
             state = "has been changed since vidid wrote it" if written else "is already there"
             raise UsageError(f"{self.path}: {state}, and would be lost. Give another name, or --overwrite.")
@@ -76,6 +80,8 @@ class Output:
         if any(path.exists() and target.samefile(path) for path in self._files_read(target)):
             return "a file that this command or its index reads"
         if any(receipt.exists() for receipt in _receipts(target)):
+            return None
+        if self.receipt and file_digest(target) == self.receipt:
             return None
         if target.suffix.lower() in VIDEO_SUFFIXES:
             return "a video"

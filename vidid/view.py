@@ -8,10 +8,12 @@ from typing import Generic
 from vidid import records as r
 from vidid.errors import UsageError
 from vidid.intervals import Interval, spans, union
+from vidid.link.name_captions import overruled_captions
+from vidid.ocr.readings import readings
 from vidid.picture.changes import picture_changes
 from vidid.pipeline import STAGES
 from vidid.planning import is_outdated
-from vidid.script import transcript
+from vidid.script import descriptive, transcript
 from vidid.script.check import RULES, Finding, Subject, check
 from vidid.script.formats import TIMECODED, exported
 from vidid.script.formats.rows import Programme
@@ -184,13 +186,25 @@ class Index:
         lines = self.script if script is None else script
         return check(Subject(lines, self.dialogue, self.settings.wpm, self.film), list(RULES))
 
-    def descriptive_transcript(self, page_format: str) -> str:
+    def transcript_entries(self, as_draft: bool | None = None) -> list[descriptive.Entry]:
+        """A draft also has the model's lines that found no room. It is one until the user edits or approves it."""
+        edits, lines, settings = self.edits.script, self.lines, self.settings
+        if as_draft is None:
+            as_draft = not lines or not all(line.is_approved for line in lines)
+        omitted = (self.folder.optional(layout.OMITTED) or []) if as_draft and not edits else []
+        described = descriptive.descriptions(self.script, omitted, settings.language_written)
+        writing = readings(self.text, self.manifest.source.duration)
+        writing = descriptive.not_rejected(writing, edits[-1].removed if edits else [], settings.extended)
+        overruled = overruled_captions(self.text, self.tracks, self.people)
+        writing = [reading for reading in writing if reading.block not in overruled]
         speakers = self.folder.optional(layout.SPEAKERS) or []
-        omitted = self.folder.optional(layout.OMITTED) or []
-        entries = transcript.entries(self.utterances, speakers, self.everyone, self.script, omitted, self.text)
-        return transcript.document(
-            page_format, Path(self.manifest.source.path).name, entries, self.settings.language_written
-        )
+        spoken = descriptive.speech(self.utterances, speakers, self.everyone, self.language)
+        written = descriptive.writing(writing, described, self.language)
+        return descriptive.in_paragraphs([*written, *described, *spoken], self.folder.optional(layout.CHAPTERS) or [])
+
+    def descriptive_transcript(self, page_format: str) -> str:
+        title = Path(self.manifest.source.path).name
+        return descriptive.document(page_format, title, self.transcript_entries(), self.language)
 
     def exported(self, script_format: str, start: str | None = None, rate: float | None = None) -> str | bytes:
         return exported(script_format, self.descriptions, programme(script_format, self, start, rate))

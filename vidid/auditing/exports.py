@@ -9,6 +9,7 @@ import jinja2
 
 from vidid.auditing import wording
 from vidid.auditing.rows import Row
+from vidid.clock import short_clock
 from vidid.script.formats.csv import table
 
 COLUMNS = "video status duration language captions needs moments untold lines approved errors reasons notes".split()
@@ -34,7 +35,7 @@ def _cells(row: Row) -> list[object]:
 
 def page(rows: Sequence[Row]) -> str:
     pages = jinja2.Environment(loader=jinja2.PackageLoader("vidid.auditing", ""), autoescape=True, trim_blocks=True)
-    pages.filters |= {"clock": wording.short_clock, "captions": wording.captions, "approval": wording.approval}
+    pages.filters |= {"clock": short_clock, "captions": wording.captions, "approval": wording.approval}
     pages.filters |= {"group": wording.group, "moments": wording.moments, "code_parts": re.compile("`([^`]+)`").split}
     named = list(zip(map(Path, wording.short_names(rows)), rows, strict=True))
     groups = {group: [row for row in rows if wording.group(row) == group] for group in wording.GROUPS}

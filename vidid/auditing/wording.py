@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vidid.auditing.rows import Row
-from vidid.clock import clock
+from vidid.clock import short_clock
 
 GROUPS = ("extended", "standard", "cannot tell", "none", "unfinished", "not indexed", "unreadable")
 """In the order of the page: the most work first."""
@@ -16,12 +16,6 @@ def group(row: Row) -> str:
     if row.status != "indexed":
         return row.status
     return row.needs or "cannot tell"
-
-
-def short_clock(seconds: float) -> str:
-    """ "1:05", or "1:01:05"."""
-    time = clock(int(seconds))[:-4].removeprefix("00:")
-    return time.removeprefix("0")
 
 
 def captions(row: Row) -> str:

@@ -13,6 +13,7 @@ from vidid.auditing.rows import Row
 from vidid.cli import options as o
 from vidid.cli.console import counted, emit, printable
 from vidid.cli.reporter import ConsoleReporter
+from vidid.clock import short_clock
 from vidid.errors import InputError, UsageError
 from vidid.outputs import Output
 
@@ -72,6 +73,6 @@ def _table(rows: Sequence[Row]) -> str:
 
 
 def _cells(row: Row, name: str) -> list[str]:
-    length = "" if row.duration is None else wording.short_clock(row.duration)
+    length = "" if row.duration is None else short_clock(row.duration)
     errors = "" if row.errors is None else str(row.errors)
     return [wording.group(row), length, wording.captions(row), wording.approval(row), errors, name]

@@ -24,6 +24,7 @@ COMMANDS = {
     "audit": "Say which videos need description, of what kind and why, and how far each has come.",
     "check": "Find what a script gets wrong or leaves out. Exit status 1 if there is an error.",
     "narrate": "Speak the script in the film's gaps, and add it as a track for the visually impaired.",
+    "publish": "Write a folder for each video, with an accessible player and every file that a platform needs.",
     "doctor": "Report the runtime, the device really in use, the models and the cache, or test a describer.",
     "people": "See, name and correct the people in a video.",
     "speakers": "See, name and correct who speaks.",

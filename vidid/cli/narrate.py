@@ -39,7 +39,7 @@ def narrate(
         Path | None, Option(metavar="FILE", help="In any format.", show_default="the index's", readable=False)
     ] = None,
     voice_only: Annotated[bool, Option("--voice-only", help="Write the narration alone, at 48 kHz.")] = False,
-    voice: Annotated[str, Option(metavar="NAME", help="A Piper voice, or its .onnx file.")] = VOICE,
+    voice: o.Voice = VOICE,
     extended: Annotated[bool, Option("--extended", help="Pause the film for the lines that need it.")] = False,
     since: Annotated[str | None, Option("--from", metavar="TIME", help="Narrate an excerpt.")] = None,
     until: Annotated[str | None, Option("--to", metavar="TIME")] = None,
@@ -48,7 +48,7 @@ def narrate(
     loudness: Annotated[
         str | None, Option(metavar="r128|LUFS", help="Of the mix. r128 is -23.", show_default="the film's")
     ] = None,
-    pronounce: Annotated[list[str] | None, Option(metavar="NAME=SOUNDS", help="Such as Siobhan=shiv-awn.")] = None,
+    pronounce: o.Pronounce = None,
     overwrite: o.Overwrite = False,
     encoding: o.Encoding = None,
     subs_encoding: o.SubsEncoding = None,
@@ -62,9 +62,7 @@ def narrate(
     if loudness and not re.fullmatch(r"(?i)r128|-(?:[5-9]|[1-5]\d)(?:\.\d+)?", loudness):
         raise UsageError(f"--loudness {loudness}: give r128, or LUFS such as -16.")
     levels = Levels(duck, voice_level, float(loudness.lower().replace("r128", "-23")) if loudness else None)
-    spelt = {name.strip(): sounds for name, _, sounds in (each.partition("=") for each in pronounce or ())}
-    if not all((*spelt, *spelt.values())):
-        raise UsageError("--pronounce takes a name, =, and its sounds, such as Siobhan=shiv-awn.")
+    spelt = o.pronunciations(pronounce)
     reporter = ConsoleReporter(quiet)
     video, folder = locate(video, index_dir)
     if not voice_only and not video.exists():

@@ -58,6 +58,8 @@ Output = Annotated[
     Option("--output", "-o", metavar="FILE", help="Write the script here. The suffix gives the format."),
 ]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace a file that vidid did not write, or that you changed.")]
+Voice = Annotated[str, Option("--voice", metavar="NAME", help="A Piper voice, or its .onnx file.")]
+Pronounce = Annotated[list[str] | None, Option(metavar="NAME=SOUNDS", help="Such as Siobhan=shiv-awn.")]
 Encoding = Annotated[
     str | None, Option(metavar="NAME", help="Of a script or table, such as cp1252.", show_default="a guess")
 ]
@@ -253,3 +255,10 @@ def seconds(time: str) -> float:
     if not re.fullmatch(TIME, time) or (parsed := parse_time(time)) is None:  # 00:01:30:12 would be a timecode
         raise UsageError(f"{time}: not a time. Write seconds, or [HH:]MM:SS.")
     return parsed
+
+
+def pronunciations(given: list[str] | None) -> dict[str, str]:
+    spelt = {name.strip(): sounds for name, _, sounds in (each.partition("=") for each in given or ())}
+    if not all((*spelt, *spelt.values())):
+        raise UsageError("--pronounce takes a name, =, and its sounds, such as Siobhan=shiv-awn.")
+    return spelt

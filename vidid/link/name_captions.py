@@ -80,6 +80,19 @@ def with_caption_names(
     return named
 
 
+def overruled_captions(
+    writing: Sequence[ScreenText], tracks: Sequence[Track], people: Sequence[Person]
+) -> list[ScreenText]:
+    """Those whose person the user has given quite another name, as they would if it had been misread."""
+    given = {person.id: person.name for person in people if person.name_source == "user"}
+    overruled = set()
+    for caption in captioned(writing, tracks):
+        name = given.get(caption.track.person or "")
+        if caption.is_sure and name and not (_is_part(name, caption.name) or _is_part(caption.name, name)):
+            overruled.add(caption.name)
+    return [block for block in writing if block.role == "name" and name_and_role(block.text)[0] in overruled]
+
+
 def _is_part(short: str, full: str) -> bool:
     return set(words(" ".join(own_words(short)))) <= set(words(full))
 

@@ -11,15 +11,20 @@ from vidid.limits import SMALL_FILE_BYTES
 VIDEO_SUFFIXES = frozenset(
     ".3gp .asf .avi .dv .flv .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .mxf .ogv .ts .vob .webm .wmv".split()
 )
+PUBLICATION_RECORD = "published.vidid.json"
+"""It marks a folder that `publish` wrote, whose films are copies and no part of a library."""
 FINGERPRINT_SAMPLES, FINGERPRINT_BYTES = 32, 32_768
 """A megabyte in all: quick on a network share, and any new encoding changes it."""
 
 
 def videos_under(folder: Path, unreadable: Callable[[OSError], None]) -> Iterator[Path]:
-    """In a steady order. Links to folders are followed, each folder once. Hidden names are passed over."""
+    """In a steady order. Links to folders are followed, each folder once.
+
+    Hidden names and published folders are passed over.
+    """
     visited = set()
     for parent, folders, names in os.walk(folder, onerror=unreadable, followlinks=True):
-        if (real := os.path.realpath(parent)) in visited:
+        if (real := os.path.realpath(parent)) in visited or PUBLICATION_RECORD in names:
             folders.clear()
             continue
         visited.add(real)

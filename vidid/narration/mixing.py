@@ -103,6 +103,12 @@ def write_mix(sound: Any, video: Path, target: Path, language: str) -> bool:
     return not (as_mp4 or suffix in {".mp4", ".mkv"})
 
 
+def write_sole_mix(sound: Any, video: Path, target: Path) -> None:
+    """An MP4 of the film's picture with this sound alone, which can be played while it loads."""
+    options = {"vcodec": "copy", "acodec": "aac", "b:a": "192k", "movflags": "faststart"}
+    write_media(target, lambda name: ffmpeg.output(local_input(video)["V:0"], sound, name, **options))
+
+
 def _mixed(programme: Any, voice: Any, gain: Any) -> Any:
     """In stereo. The programme is padded to start at zero, as the player's clock does."""
     programme = programme.filter("aresample", RATE, first_pts=0, **{"async": 1})

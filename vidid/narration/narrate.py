@@ -37,6 +37,8 @@ class Narration:
     extended: bool = False
     voice_only: bool = False
     span: Interval = (0.0, math.inf)
+    sole_sound: bool = False
+    """Whether the mix replaces an MP4's sound. Browsers and platforms ignore a second track."""
 
     def say(self, text: str, speed: float = 1.0) -> Sound:
         spelt = {name.casefold(): sounds for name, sounds in self.pronunciations.items()}
@@ -44,26 +46,31 @@ class Narration:
         respelt = re.sub(rf"(?i)(?<!\w)(?:{names})(?!\w)", lambda name: spelt.get(name[0].casefold(), name[0]), text)
         return self.narrator.say([respelt], speed)[0]
 
-    def write(self, script: Sequence[Description], film: Film, target: Path, reporter: Reporter) -> tuple[int, int]:
-        """Returns how many lines were spoken, and how many left out."""
+    def timed(self, script: Sequence[Description], film: Film) -> tuple[Recut, list[Description]]:
+        """How the film is cut, and the lines on its new clock."""
         if (span := (self.span[0], min(self.span[1], film.source.duration)))[0] >= span[1]:
             raise UsageError(f"--from must be before --to, and before the film ends at {clock(film.source.duration)}.")
         lines = sorted((each for each in script if span[0] <= each.start < span[1]), key=lambda each: each.start)
         if self.extended:
             lengths = {each.text: len(mastered(self.say(each.text), self.narrator.rate)) / RATE for each in lines}
-            recut, lines = with_holds(lines, film.speech, span, lengths.__getitem__)
-        else:
-            recut = Recut(span)
-            lines = [replace(each, start=recut.at(each.start), end=recut.at(each.end)) for each in lines]
-        speech, duration, left_out = (
-            [x for each in film.speech for x in recut.pieces(each)],
-            recut.at(span[1], True),
-            [],
-        )
+            return with_holds(lines, film.speech, span, lengths.__getitem__)
+        recut = Recut(span)
+        return recut, [replace(each, start=recut.at(each.start), end=recut.at(each.end)) for each in lines]
+
+    def takes(self, recut: Recut, lines: Sequence[Description], film: Film) -> Iterator[Take]:
+        """Of what `timed` gives."""
+        speech = [piece for span in film.speech for piece in recut.pieces(span)]
+        return takes(lines, speech, recut.duration, self.say, self.narrator.rate)
+
+    def write(self, script: Sequence[Description], film: Film, target: Path, reporter: Reporter) -> tuple[int, int]:
+        """Returns how many lines were spoken, and how many left out."""
+        recut, lines = self.timed(script, film)
+        span, duration = recut.span, recut.duration
+        left_out: list[Description] = []
 
         def spoken() -> Iterator[Take]:
             with reporter.task("Speaking", duration) as advance:
-                for take in takes(lines, speech, duration, self.say, self.narrator.rate):
+                for take in self.takes(recut, lines, film):
                     advance(take.start)
                     left_out.extend([take.line] if take.sound is None else [])
                     yield take
@@ -78,7 +85,9 @@ class Narration:
                     with reporter.task("Cutting the film"):
                         write_recut(recut, film.video, film.track, film.source.frame_rate or 25, film.cues, video)
                 sound = mixing.mix(spoken(), duration, video, track, self.levels, scratch)
-                if mixing.write_mix(sound, video, target, self.narrator.language):
+                if self.sole_sound:
+                    mixing.write_sole_mix(sound, video, target)
+                elif mixing.write_mix(sound, video, target, self.narrator.language):
                     reporter.warning(f"{target}: cannot mark a track as for the visually impaired. .mp4 and .mkv can.")
         for line in left_out:
             cause = "needs the film to pause, as --extended does" if line.pause else "has no room between speech"

@@ -35,6 +35,18 @@ class Recut:
             + sum(seconds for when, seconds in self.holds if when < time or (after and when == time))
         )
 
+    @property
+    def duration(self) -> float:
+        return self.at(self.span[1], True)
+
+    def source_time(self, time: float) -> float:
+        """The moment of the film that is shown at this time of the new clock."""
+        remaining = self.span[0] + time
+        for when, seconds in sorted(self.holds):
+            if remaining > when:
+                remaining = max(when, remaining - seconds)
+        return remaining
+
     def pieces(self, span: Interval) -> list[Interval]:
         """What is left of a span, parted at the holds."""
         edges = [span[0], *(when for when, _ in self.holds if span[0] < when < span[1]), span[1]]
@@ -65,7 +77,7 @@ def write_recut(recut: Recut, video: Path, track: int | None, rate: float, cues:
     """With its one sound track and its subtitles retimed. A `.flac` is the sound alone."""
     with open_container(video) as container:
         index = stream.index if (stream := sound_stream(container, video, track)) else None
-    film, length = local_input(video, ss=recut.span[0], to=recut.span[1]), recut.at(recut.span[1], True)
+    film, length = local_input(video, ss=recut.span[0], to=recut.span[1]), recut.duration
     later = f"PTS+{_total([f'gte(T,{when - recut.span[0]:.3f})*{seconds}' for when, seconds in recut.holds])}/TB"
     sound = ffmpeg.input("anullsrc", format="lavfi") if index is None else film[str(index)]
     sound = sound.filter("asetnsamples", 256).filter("asetpts", later)

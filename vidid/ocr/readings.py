@@ -42,6 +42,8 @@ class Reading:
     importance: Literal[1, 2, 3]
     said: bool
     confidence: float
+    block: ScreenText | None = None
+    """What it quotes. None if it sums up credits or a notice."""
 
     def event(self, number: int) -> Event:
         text = self.wordings[0]
@@ -68,7 +70,8 @@ def readings(writing: Sequence[ScreenText], duration: float) -> list[Reading]:
                 wordings = [f'{LEAD_INS.get(block.role, "Text reads")}: "{words}"', words]
                 if block.role == "name" and name_and_role(block.text)[1]:
                     wordings.append(as_sentence(name_and_role(block.text)[0]))
-                found.append(Reading(start, block.end, wordings, IMPORTANCE[block.role], block.said, block.confidence))
+                importance = IMPORTANCE[block.role]
+                found.append(Reading(start, block.end, wordings, importance, block.said, block.confidence, block))
     return sorted(found, key=lambda reading: reading.start)
 
 

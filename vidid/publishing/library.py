@@ -1,0 +1,44 @@
+"""Which videos a run of `publish` is about, and which of them are ready."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from vidid.errors import InputError
+from vidid.media.files import videos_under
+from vidid.pipeline import STAGES
+from vidid.planning import up_to_date
+from vidid.progress import Reporter
+from vidid.stages.declaration import VIDEO
+from vidid.store import layout
+from vidid.store.location import is_index, locate_current
+from vidid.view import Index
+
+READ = (layout.SHOTS, layout.DIALOGUE, layout.TEXT, layout.PEOPLE)
+
+
+def videos_in(paths: Sequence[Path], reporter: Reporter) -> list[Path]:
+    """Each once. An index folder stands for its video."""
+
+    def unlisted(error: OSError) -> None:
+        reporter.warning(f"{error.filename}: cannot be listed ({error.strerror})")
+
+    found: dict[Path, None] = {}
+    for path in paths:
+        is_library = path.is_dir() and not is_index(path.resolve())
+        for video in videos_under(path, unlisted) if is_library else [path]:
+            found[video.resolve()] = None
+    return list(found)
+
+
+def finished_index(path: Path, index_dir: Path | None) -> tuple[Path, Index]:
+    """The video and its index, given either."""
+    video, folder = locate_current(path, index_dir)
+    if not video.is_file():
+        raise InputError(f"{video}: no such file. Its index alone cannot be published.")
+    manifest = folder.require_manifest()
+    if manifest.source.frame_rate is None and not folder.has(layout.SHOTS.name):
+        raise InputError(f"{video}: has no picture. `vidid captions` gives the words of a sound file.")
+    current = up_to_date(STAGES, manifest, {VIDEO.name: manifest.source.fingerprint})
+    if not all(file.name in current for file in READ):
+        raise InputError(f"{video}: its indexing has not finished. Run `vidid index` on it.")
+    return video, Index(folder)
