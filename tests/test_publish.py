@@ -146,7 +146,7 @@ def test_an_extended_line_holds_the_described_film_and_pauses_and_resumes_the_pa
     events = page("events")
     assert [name for name, _ in events if name in ("play", "pause")][-2:] == ["pause", "play"]
     times = dict(events)
-    assert times["pause"] == times["play"] == pytest.approx(8.4, abs=0.4)
+    assert (times["pause"], times["play"]) == pytest.approx((8.4, 8.4), abs=0.4)
     assert times["pause"] <= times["voice ended"] < 9.5
     assert page("film.textTracks[0].activeCues[0].text").endswith("Has anyone fed the cat?")
     assert page.text("#transcript [aria-current]") == "Has anyone fed the cat?"
