@@ -4,7 +4,7 @@
     subtitles, sound → words → speech → voices ──────────┴→ text ─┬→ casting → observe ─┴→ write ─┬→ fill → render
                                                                   └→ draft ───────────────────────┘
 
-A chat describer does `casting`, `observe` and `write`. The small describer does `draft`.
+A chat describer does `casting`, `observe` and `write`. The small describer does `draft`. No stage reads what `music` finds.
 `store/layout.py` has the files and `records.py` their records. `planning.py` decides which stages must run, and
 `running.py` runs them. The user's edits enter only at the stages that follow them, so an edit costs no inference.
 """
@@ -31,8 +31,8 @@ COMMANDS = {
     "index": {"extract", "link", "describe"},
 }
 """The commands whose stages each command brings up to date."""
-TRANSCRIBING = "voices"
-"""The last stage that `vidid transcribe` needs."""
+TRANSCRIBING = {"voices", "music"}
+"""The last stages that `vidid transcribe` needs."""
 CHAT = ("describer", "describer_model", "brief", "script_language")
 
 # fmt: off
@@ -56,6 +56,10 @@ STAGES = [
           needs=(VIDEO, f.CUES, f.VOICED, f.WORDS, f.DIALOGUE), consults=("audio_track",),
           writes=(f.TURNS, f.HEARD),
           settings=("voice_model",), models=(m.VOICES,)),
+    Stage("music", "extract",
+          needs=(VIDEO,),
+          writes=(f.SOUNDS,),
+          settings=("audio_track",), models=(m.MUSIC,)),
     Stage("picture", "extract",
           needs=(VIDEO,),
           writes=(f.SHOTS, f.KEYFRAMES, f.KEYFRAME_VECTORS, f.FRAMES, f.FRAME_PICTURES, f.TEXT_LINES,

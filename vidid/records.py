@@ -220,6 +220,16 @@ class Speech(Struct):
     source: Literal["subtitles", "sound"]
 
 
+class Sound(Struct):
+    """What is heard besides speech."""
+
+    start: float
+    end: float
+    kind: str
+    """So far only "music"."""
+    confidence: float
+
+
 class Word(Struct):
     start: float
     end: float

@@ -280,7 +280,7 @@ class _State:
 
 def _wanted(order: Order, settings: Settings) -> Wanted:
     if order.command == "transcribe":
-        return Wanted({pipeline.TRANSCRIBING}, set(), upgrade=True)
+        return Wanted(pipeline.TRANSCRIBING, set(), upgrade=True)
     commands = pipeline.COMMANDS.get(order.command, set())
     if not settings.describe:
         commands = commands - {"describe"}

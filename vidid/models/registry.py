@@ -9,7 +9,7 @@ from vidid.shipped import ocr_file
 
 if TYPE_CHECKING:
     from vidid.models import answering, bodies, describer, faces, fillin, ocr, recogniser, sentences, siglip  # noqa: I001
-    from vidid.models import speech_detector, text, voices, whisper
+    from vidid.models import music, speech_detector, text, voices, whisper
 
 Network = TypeVar("Network")
 TEXT_MODEL = "distilbert/distilbert-base-uncased"
@@ -55,6 +55,7 @@ class Model(Generic[Network]):
 RETINAFACE: "Model[faces.FaceDetector]" = Model("retinaface", "faces", "faces.FaceDetector", "retinaface.onnx")
 SILERO: "Model[speech_detector.SpeechDetector]" = Model(
     "silero_vad", "speech", "speech_detector.SpeechDetector", "silero_vad.onnx", cpu_only=True)
+MUSIC: "Model[music.MusicDetector]" = Model("music", "music", "music.MusicDetector", "music.onnx", cpu_only=True)
 FILLIN: "Model[fillin.FillinNetwork]" = Model("fillin", "fill-in", "fillin.FillinNetwork", "fillin.onnx", cpu_only=True)
 VOICES: "Model[voices.VoiceEncoder]" = Model(
     "ge2e", "voices", "voices.VoiceEncoder", "ge2e.onnx", setting="voice_model", cpu_only=True)
