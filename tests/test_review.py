@@ -11,13 +11,17 @@ import av
 import openpyxl
 import pytest
 import requests
-from conftest import ffmpeg, run
+from conftest import ffmpeg, jsonl, run, stored_by_release
+from msgspec.structs import replace
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
 
 import vidid as api
+from vidid.records import Utterance
 from vidid.review.media import Work, browsers_play, make_proxy
+from vidid.speech.captions import spread
+from vidid.store import layout
 
 pytestmark = pytest.mark.models
 MARKUP = "<b>Ana</b>"
@@ -138,6 +142,28 @@ def test_people_are_corrected_another_s_change_is_never_overwritten_and_axe_find
         with av.open(io.BytesIO(requests.get(f"{address}export/described").content)) as film:
             assert "Audio description" in film.streams.audio[-1].metadata.values()
     assert [each.name for each in api.open_index(released).people] == ["Bea"]
+
+
+def test_doubtful_words_are_stepped_through_until_the_captions_are_checked(browser, tmp_path):
+    video = stored_by_release("format-1-0.2", tmp_path)
+    index = api.open_index(video)
+    heard = [(8, "🙂 The kat sat.", "kat"), (12, "It is sure.", ""), (16, "It purrs.", "purrs.")]
+    transcript = []
+    for start, text, doubtful in heard:
+        words = [replace(x, confidence=0.3 if x.text == doubtful else 0.9) for x in spread(text, start, start + 2)]
+        transcript.append(Utterance(start, start + 2, text, "SPEAKER1", None, "model", 0.7, words))
+    for file, records in ((layout.HEARD, transcript), (layout.TRANSCRIPT, transcript), (layout.CUES, [])):
+        (index.path / file.name).write_bytes(file.encode(records))
+    with serving(video) as address:
+        page = Page(browser, address)
+        page.press("w", "Doubtful: kat")
+        assert [mark.text for mark in browser.find_elements("css selector", "#utterances mark")] == ["kat", "purrs."]
+        page.do(lambda: browser.switch_to.active_element.send_keys("cat", Keys.ENTER), "Corrected")
+        assert (page("#next-word").text, index.caption_state) == ("Next of 1 doubtful words", "model")
+        page.do(page("#next-word").click, "Doubtful: purrs.")
+        page.do(page("#confirm").click, "Confirmed")
+        assert "🙂 The cat sat." in requests.get(f"{address}export/captions.vtt").content.decode()
+    assert jsonl(run("audit", video, "--json").stdout)[0]["captions"] == "checked"
 
 
 def test_the_server_answers_only_its_own_page_and_serves_only_its_film(released):

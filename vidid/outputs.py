@@ -6,18 +6,19 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import platformdirs
-
 from vidid.atomic import digest, file_digest, write_whole
 from vidid.errors import InputError, UsageError
 from vidid.media.files import VIDEO_SUFFIXES
-from vidid.media.sidecars import videos_subtitled_by
+from vidid.media.sidecars import is_named_for, language_code, videos_subtitled_by
 from vidid.progress import Reporter
+from vidid.records import Manifest, WrittenCaptions
 from vidid.stages.declaration import SUBTITLE_FILE
 from vidid.store.folder import IndexFolder
 from vidid.store.layout import is_index_file
 from vidid.store.location import index_holding, locate, video_of
+from vidid.store.receipts import digests_written, receipts
 from vidid.store.writer import writing
+from vidid.view import Index
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Output:
     inputs: Sequence[Path | IndexFolder | None] = ()
     """The files and indexes that the command reads."""
     index_dir: Path | None = None
+    are_captions: bool = False
+    """Whether it holds the film's captions, which take over as its subtitles once the user has corrected them."""
 
     def __post_init__(self) -> None:
         self._check()
@@ -41,6 +44,8 @@ class Output:
             else:
                 self._note_export(target)
                 write_whole(target, content)
+                if self.are_captions:
+                    self._note_captions(target, digest(content))
 
     @contextmanager
     def replacing(self) -> Iterator[Path]:
@@ -51,7 +56,7 @@ class Output:
         except OSError as error:
             raise InputError(f"{self.path}: cannot be written ({error.strerror})") from error
         with suppress(OSError):  # without a receipt, the next run asks for --overwrite
-            for receipt in _receipts(self.path):
+            for receipt in receipts(self.path):
                 receipt.parent.mkdir(parents=True, exist_ok=True)
                 receipt.write_text(file_digest(self.path))
 
@@ -60,7 +65,7 @@ class Output:
             raise UsageError(f"{self.path}: is {victim}, and would be lost. Give -o another name.")
         if self.overwrite or not os.path.isfile(self.path) or not self.path.stat().st_size:  # noqa: PTH113
             return
-        written = [receipt.read_text() for receipt in _receipts(self.path) if receipt.exists()]
+        written = digests_written(self.path)
         if not written or file_digest(self.path) not in written:
             state = "has been changed since vidid wrote it" if written else "is already there"
             raise UsageError(f"{self.path}: {state}, and would be lost. Give another name, or --overwrite.")
@@ -75,7 +80,7 @@ class Output:
             return None
         if any(path.exists() and target.samefile(path) for path in self._files_read(target)):
             return "a file that this command or its index reads"
-        if any(receipt.exists() for receipt in _receipts(target)):
+        if any(receipt.exists() for receipt in receipts(target)):
             return None
         if target.suffix.lower() in VIDEO_SUFFIXES:
             return "a video"
@@ -96,28 +101,46 @@ class Output:
                     yield from source.path.rglob("*")
 
     def _note_export(self, target: Path) -> None:
-        """A script beside a video is noted in that video's index, which then never takes it for subtitles."""
+        """A file beside a video is noted in that video's index, which then never takes it for subtitles."""
+        for _, folder in self._indexes_beside(target):
+            with suppress(InputError):
+                if not folder.require_manifest().has_exported(target):
+                    with _changing(folder) as manifest:
+                        manifest.captions = [written for written in manifest.captions if written.name != target.name]
+                        manifest.exports.append(str(target))
+
+    def _note_captions(self, target: Path, content: str) -> None:
+        """Under another language's name, or another video's, they are only a start for something else."""
+        own = [source.path for source in self.inputs if isinstance(source, IndexFolder)]
+        for video, folder in self._indexes_beside(target):
+            with suppress(InputError):
+                index = Index(folder)
+                settings = index.settings
+                language = index.language or language_code(settings.subs_lang)
+                if folder.path in own and is_named_for(target, video, language):
+                    written = WrittenCaptions(target.name, content, settings.subs_offset, settings.subs_encoding)
+                    with _changing(folder) as manifest:
+                        manifest.exports = [path for path in manifest.exports if Path(path).name != target.name]
+                        manifest.captions.append(written)
+
+    def _indexes_beside(self, target: Path) -> Iterator[tuple[Path, IndexFolder]]:
+        """The videos whose subtitles a file of this name would be, each with its index."""
         indexes = [source for source in self.inputs if isinstance(source, IndexFolder)]
         for video in videos_subtitled_by(target):
             with suppress(InputError):
                 folders = [*indexes, locate(video, self.index_dir)[1]]
-                folder = next((folder for folder in folders if _is_index_of(folder, video)), None)
-                if folder and not folder.require_manifest().has_exported(target):
-                    with writing(folder, Reporter()) as writer:
-                        manifest = folder.require_manifest()
-                        manifest.exports.append(str(target))
-                        writer.save(manifest)
+                if folder := next((folder for folder in folders if _is_index_of(folder, video)), None):
+                    yield video, folder
+
+
+@contextmanager
+def _changing(folder: IndexFolder) -> Iterator[Manifest]:
+    with writing(folder, Reporter()) as writer:
+        manifest = folder.require_manifest()
+        yield manifest
+        writer.save(manifest)
 
 
 def _is_index_of(folder: IndexFolder, video: Path) -> bool:
     manifest = folder.manifest()
     return manifest is not None and video_of(folder.path, manifest.source).resolve() == video.resolve()
-
-
-def _receipts(path: Path) -> list[Path]:
-    """Where the digest of what vidid wrote is kept: under the file's path, and under its inode, which a move keeps."""
-    if not path.is_file():
-        return []
-    facts = path.stat()
-    places = [os.path.realpath(path), f"{facts.st_dev} {facts.st_ino} {path.resolve().name}"]
-    return [platformdirs.user_state_path("vidid") / "written" / digest(os.fsencode(place)) for place in places]

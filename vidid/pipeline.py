@@ -3,14 +3,16 @@
     picture → clusters, figures → figure_owners, survey ─┬→ link, photographs ─┬→ edit ─┬→ transcript, entities
     subtitles, sound → words → speech → voices ──────────┴→ text ─┬→ casting → observe ─┴→ write ─┬→ fill → render
                                                                   └→ draft ───────────────────────┘
+    music, which only the captions read
 
-A chat describer does `casting`, `observe` and `write`. The small describer does `draft`. No stage reads what `music` finds.
+A chat describer does `casting`, `observe` and `write`. The small describer does `draft`.
 `store/layout.py` has the files and `records.py` their records. `planning.py` decides which stages must run, and
 `running.py` runs them. The user's edits enter only at the stages that follow them, so an edit costs no inference.
 """
 
 from vidid.models import registry as m
 from vidid.stages.declaration import (
+    AS_WRITTEN,
     MENTION_FILE,
     NAMED_SERVER,
     PEOPLE_EDITS,
@@ -38,9 +40,9 @@ CHAT = ("describer", "describer_model", "brief", "script_language")
 # fmt: off
 STAGES = [
     Stage("subtitles", "extract",
-          needs=(VIDEO, SUBTITLE_FILE), consults=(f.CUES_AS_READ, "subs"),
-          writes=(f.CUES_AS_READ, f.CUES),
-          settings=("subs_lang", "subs_track", "subs_encoding", "subs_offset"), may_be_partial=True),
+          needs=(VIDEO, SUBTITLE_FILE), consults=(f.CUES_AS_READ, f.SUBTITLE_SOURCE, AS_WRITTEN, "subs"),
+          writes=(f.CUES_AS_READ, f.CUES, f.SUBTITLE_SOURCE),
+          settings=("subs_lang", "subs_track", "subs_encoding", "subs_offset"), revision=2, may_be_partial=True),
     Stage("sound", "extract",
           needs=(VIDEO,),
           writes=(f.VOICED,),

@@ -17,7 +17,7 @@ SET_LINES = 5
 """Lines that the fill-in model reads together, and within which local ids hold."""
 
 DOUBTFUL = 0.7
-"""A line or an event with less confidence needs a second look."""
+"""A line, an event or a word with less confidence needs a second look."""
 
 KEYFRAMES, PORTRAITS, FIGURES = "keyframes", "portraits", "figures"
 
@@ -68,6 +68,16 @@ class StageRun(Struct):
     """`index --upgrade` redoes a stage whose revision is now higher."""
 
 
+class WrittenCaptions(Struct):
+    """Captions that vidid wrote beside the video. Once the user has changed them, they are its subtitles."""
+
+    name: str
+    digest: str
+    subs_offset: float = 0.0
+    subs_encoding: str | None = None
+    """These settings as they then were. They were for other subtitles, and are not applied to this file."""
+
+
 class Manifest(Struct):
     format: int
     source: Source
@@ -82,6 +92,7 @@ class Manifest(Struct):
     stand_ins: dict[str, str | None] = {}
     """For a file that the folder lacks: the file that has its content, or None if it is empty."""
     work_layout: int = 1
+    captions: list[WrittenCaptions] = []
 
     def has_exported(self, path: Path) -> bool:
         """By name, since exports lie beside the video and move with it."""
@@ -212,6 +223,14 @@ class Cue(Struct):
     speaker: str | None = None
 
 
+class SubtitleSource(Struct):
+    """The file that the cues were read from."""
+
+    name: str
+    is_corrected: bool
+    """Whether it is captions that vidid wrote and the user has changed."""
+
+
 class Speech(Struct):
     start: float
     end: float
@@ -235,6 +254,10 @@ class Word(Struct):
     end: float
     text: str
     confidence: float = 1.0
+
+    @property
+    def is_doubtful(self) -> bool:
+        return self.confidence < DOUBTFUL
 
 
 class Turn(Struct):

@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic
+from typing import Generic, Literal
 
 from vidid import records as r
+from vidid.atomic import file_digest
 from vidid.errors import UsageError
 from vidid.intervals import Interval, spans, union
 from vidid.picture.changes import picture_changes
 from vidid.pipeline import STAGES
 from vidid.planning import is_outdated
 from vidid.script import transcript
+from vidid.script.captions import captions_text
 from vidid.script.check import RULES, Finding, Subject, check
 from vidid.script.formats import TIMECODED, exported
 from vidid.script.formats.rows import Programme
@@ -20,11 +22,16 @@ from vidid.script.needs import Film
 from vidid.script.timecode import Timebase
 from vidid.script.verdict import Verdict, judge
 from vidid.settings import Settings
+from vidid.speech import finishing
 from vidid.speech.language import main_language
+from vidid.stages.declaration import SUBTITLE_FILE
 from vidid.store import layout
 from vidid.store.folder import IndexFolder
 from vidid.store.layout import File, Record
-from vidid.store.location import locate_current
+from vidid.store.location import locate_current, video_of
+from vidid.store.receipts import corrected_captions
+
+CaptionState = Literal["none", "model", "subtitles", "checked"]
 
 
 @dataclass(frozen=True)
@@ -57,6 +64,7 @@ class Index:
     dialogue = _Records(layout.DIALOGUE)
     transcript = _Records(layout.TRANSCRIPT)
     speakers = _Records(layout.SPEAKERS)
+    sounds = _Records(layout.SOUNDS)
     text = _Records(layout.TEXT)
     events = _Records(layout.EVENTS)
     chapters = _Records(layout.CHAPTERS)
@@ -145,14 +153,48 @@ class Index:
 
     @property
     def captions(self) -> list[r.Cue]:
-        """The film's own subtitles, or else the transcript."""
-        return self.folder.read(layout.CUES) or [r.Cue(said.start, said.end, said.text) for said in self.utterances]
+        """The film's subtitles or else its transcript, with corrections, speakers' labels and sounds."""
+        folder = self.folder
+        given = {edit.text for edit in self.edits.speech if edit.verb == "name"}
+        people = (folder.optional(layout.PEOPLE) or []) + (folder.optional(layout.UNSEEN) or [])
+        voices = finishing.named_voices(folder.optional(layout.SPEAKERS) or [], people, given)
+        sounds = folder.optional(layout.SOUNDS) or []
+        edited = folder.optional(layout.TRANSCRIPT)
+        if subtitles := folder.read(layout.CUES):
+            heard = [] if edited is None else folder.read(layout.HEARD)
+            return finishing.from_subtitles(subtitles, heard, edited or [], voices, sounds, self._has_corrected_file)
+        return finishing.from_transcript(self.utterances if edited is None else edited, voices, sounds)
 
     def exported_captions(self, caption_format: str) -> str:
         """The captions as they now stand, as "vtt", "srt" or "txt"."""
-        speakers = self.folder.optional(layout.SPEAKERS) or []
-        names = {speaker.id: speaker.name for speaker in speakers if speaker.name}
-        return transcript.captions(caption_format, self.utterances, names)
+        return captions_text(caption_format, self.captions)
+
+    @property
+    def caption_state(self) -> CaptionState:
+        """They are checked once the user has corrected their file, or gone over the last of their doubtful words."""
+        if self.folder.read(layout.CUES):
+            return "checked" if self._has_corrected_file else "subtitles"
+        utterances = self.utterances
+        gone_over = {edit.text for edit in self.edits.speech if edit.verb == "reword"}
+        is_begun = any(said.text in gone_over for said in utterances)
+        if is_begun and not any(word.is_doubtful for said in utterances for word in said.words):
+            return "checked"
+        return "model" if utterances else "none"
+
+    @property
+    def waiting_corrections(self) -> str | None:
+        """What to do, if the user has corrected captions beside the video and the index has not read them."""
+        manifest, settings = self.manifest, self.settings
+        file = corrected_captions(manifest, video_of(self.path, manifest.source))
+        read = {run.inputs.get(SUBTITLE_FILE.name) for run in manifest.stages.values()}
+        if file is None or file_digest(file) in read:
+            return None
+        flag = "" if settings.subs is True and not settings.subs_track else " and --subs naming it"
+        return f"{file.name} has corrections that the index lacks. Run `vidid index` with the video{flag}."
+
+    @property
+    def _has_corrected_file(self) -> bool:
+        return any(source.is_corrected for source in self.folder.optional(layout.SUBTITLE_SOURCE) or [])
 
     @property
     def film(self) -> Film:

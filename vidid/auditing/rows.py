@@ -13,7 +13,7 @@ from vidid.script.verdict import Level, Reason
 from vidid.stages.declaration import VIDEO
 from vidid.store import layout
 from vidid.store.location import is_replaced, locate
-from vidid.view import Index
+from vidid.view import CaptionState, Index
 
 JUDGED_FROM = (layout.SHOTS, layout.DIALOGUE, layout.TEXT, layout.PEOPLE)
 
@@ -26,7 +26,7 @@ class Row(Struct, kw_only=True):
     duration: float | None = None
     language: str | None = None
     has_speech: bool | None = None
-    captions: Literal["none", "model", "subtitles"] | None = None
+    captions: CaptionState | None = None
     needs: Level | None = None
     reasons: list[Reason] = []
     lines: int | None = None
@@ -71,12 +71,10 @@ def _unindexed(video: Path, note: str) -> Row:
 
 
 def _indexed(video: Path, index: Index) -> Row:
-    verdict, lines, speech = index.verdict(), index.lines, index.dialogue
-    words = " ".join(said.text for said in speech if said.text)
-    captions: Literal["none", "model", "subtitles"] = "model" if words else "none"
-    if index.folder.read(layout.CUES):
-        captions = "subtitles"
+    verdict, lines = index.verdict(), index.lines
     notes = list(verdict.doubts)
+    if waiting := index.waiting_corrections:
+        notes.append(waiting)
     if not video.is_file():
         notes.append("The video is not there. This is what its index says.")
     return Row(
@@ -85,7 +83,7 @@ def _indexed(video: Path, index: Index) -> Row:
         duration=index.manifest.source.duration,
         language=index.language,
         has_speech=index.film.has_speech,
-        captions=captions,
+        captions=index.caption_state,
         needs=verdict.needs,
         reasons=verdict.reasons,
         lines=len(lines),

@@ -31,6 +31,7 @@ from vidid.progress import Reporter
 from vidid.records import SET_LINES, Description
 from vidid.script.formats import parse_script, read_descriptions
 from vidid.settings import describer_choice
+from vidid.speech.labels import spoken_text
 from vidid.store import layout
 from vidid.store.journal import Journal
 from vidid.view import Index
@@ -197,10 +198,11 @@ def words(
     encoding: o.Encoding = None,
     json: o.Json = False,
 ) -> None:
-    """Word error rate in percent, ignoring case and punctuation."""
+    """Word error rate in percent, ignoring case, punctuation, speakers' labels and sounds in square brackets."""
     texts = [(read_text(path, encoding), path) for path in (ref, hyp)]
     truth, guess = (
-        " ".join(x.text for x in parse_script(text, path)[1]) if text.strip() else "" for text, path in texts
+        " ".join(spoken_text(row.text) for row in parse_script(text, path)[1]) if text.strip() else ""
+        for text, path in texts
     )
     if not plain_words(truth):
         raise InputError(f"{ref}: has no words")

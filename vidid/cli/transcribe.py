@@ -20,13 +20,15 @@ from vidid.models.cache import cache_root
 from vidid.models.loader import Models
 from vidid.outputs import Output
 from vidid.progress import Reporter
-from vidid.records import Utterance
+from vidid.records import Sound, Utterance
+from vidid.script.captions import captions_text
 from vidid.script.formats import chosen_format
-from vidid.script.transcript import captions
 from vidid.settings import Settings
+from vidid.speech.finishing import from_transcript
 from vidid.store import layout
 from vidid.store.folder import IndexFolder
 from vidid.store.location import is_replaced, locate
+from vidid.view import Index
 
 FORMATS = ("srt", "vtt", "txt", "jsonl")
 
@@ -56,23 +58,31 @@ def transcribe(
     wanted = chosen_format(caption_format, output, FORMATS) or "srt"
     reporter = ConsoleReporter(quiet)
     path, folder = locate(video, index_dir)
-    target = Output(output, overwrite, [folder, path, vocabulary], index_dir) if output else None
+    are_captions = wanted in ("srt", "vtt")
+    target = Output(output, overwrite, [folder, path, vocabulary], index_dir, are_captions) if output else None
     manifest = folder.manifest()
     remembered = Settings().changed(manifest.settings if manifest else {})
     settings = remembered.changed(changes)
     is_kept = manifest and not force and settings == remembered and not is_replaced(path, manifest.source)
     utterances = folder.optional(layout.TRANSCRIPT) if is_kept else None
     if utterances and utterances[0].source == "model":
-        names = {speaker.id: speaker.name for speaker in folder.read(layout.SPEAKERS) if speaker.name}
+        cues = Index(folder).captions
     else:
-        utterances = _heard(path, settings, Models(device, reporter), reporter)
-        names = {}
+        if manifest:
+            reporter.notice("Hearing it anew. `vidid captions` gives the index's captions, with your corrections.")
+        utterances, sounds = _heard(path, settings, Models(device, reporter), reporter)
+        cues = from_transcript(utterances, {}, sounds)
     if not utterances:
         reporter.warning(f"{path}: no speech is heard in it")
-    deliver(captions(wanted, utterances, names), target)
+    if wanted == "jsonl":
+        deliver(layout.TRANSCRIPT.encode(utterances).decode(), target)
+    elif wanted == "txt":
+        deliver("".join(f"{said.text}\n" for said in utterances), target)
+    else:
+        deliver(captions_text(wanted, cues), target)
 
 
-def _heard(path: Path, settings: Settings, models: Models, reporter: Reporter) -> list[Utterance]:
+def _heard(path: Path, settings: Settings, models: Models, reporter: Reporter) -> tuple[list[Utterance], list[Sound]]:
     """The stages run in an index of their own in the cache, which is kept only until they have finished."""
     order = running.Order("transcribe", msgspec.to_builtins(settings) | {"subs": False, "transcribe": True})
     home = cache_root() / "transcribing"
@@ -84,6 +94,6 @@ def _heard(path: Path, settings: Settings, models: Models, reporter: Reporter) -
         folder = IndexFolder(home / fingerprint(path))
         stack.enter_context(FileLock(f"{folder.path}.lock"))
         running.run(order, path, folder, models, reporter)
-        utterances = folder.read(layout.HEARD)
+        heard = folder.read(layout.HEARD), folder.read(layout.SOUNDS)
         shutil.rmtree(folder.path)
-    return utterances
+    return heard

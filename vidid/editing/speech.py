@@ -40,7 +40,7 @@ class SpeechEditor:
     def reword(self, time: float, text: str) -> str:
         said = self._at(time)
         self.edits.speech.append(SpeechEdit("reword", moments([said]), text=one_line(text), was=said.text))
-        return "Corrected"
+        return "Confirmed" if one_line(text) == said.text else "Corrected"
 
     def undo(self) -> str:
         if not self.edits.speech:

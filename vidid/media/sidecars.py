@@ -49,13 +49,18 @@ def sidecars(video: Path, language: str) -> list[Path]:
     ranked = []
     stem = f"{video.stem}."  # thousands of videos may share the folder, so names are sifted as strings
     for path in (video.parent / name for name in os.listdir(video.parent) if name.startswith(stem)):  # noqa: PTH208
-        if (tags := _tags(path, video)) is None or not path.is_file():
-            continue
-        languages = [tag for tag in tags if tag not in FULL_TRACK_TAGS]
-        if all(in_language(tag, language) for tag in languages):
+        if is_named_for(path, video, language) and path.is_file():
+            tags = _tags(path, video) or []
+            is_unmarked = FULL_TRACK_TAGS.issuperset(tags)
             is_by_stem = not path.name.startswith(f"{video.name}.")
-            ranked.append((not languages, is_by_stem, len(tags), SUFFIXES.index(path.suffix.lower()), path))
+            ranked.append((is_unmarked, is_by_stem, len(tags), SUFFIXES.index(path.suffix.lower()), path))
     return [entry[-1] for entry in sorted(ranked)]
+
+
+def is_named_for(path: Path, video: Path, language: str) -> bool:
+    """Whether its name is that of the video's whole dialogue, in this language or with none given."""
+    tags = _tags(path, video)
+    return tags is not None and all(tag in FULL_TRACK_TAGS or in_language(tag, language) for tag in tags)
 
 
 def passed_over(video: Path) -> list[str]:

@@ -289,9 +289,46 @@ const middle = () => (utterance.start + utterance.end) / 2;
 const isReworded = () => utterance && $("#said").value !== utterance.text;
 const reword = () => isReworded() && edit({ verb: "reword", start: middle(), text: $("#said").value }, () => ($("#said").value = utterance.text));
 
+// A doubtful word is heard with what leads up to it, and the film then stops.
+const LEAD_SECONDS = 1.5;
+let doubt = null, stopAt = Infinity;
+
+async function nextWord() {
+  await saving;
+  await reword();
+  if (isReworded()) return; // it could not be saved
+  const all = state.transcript.flatMap((said) => said.doubts.map((word) => ({ ...word, said })));
+  const isLater = (word) => word.said.start > utterance.start || (word.said === utterance && word.from > (doubt?.from ?? -1));
+  const next = all.find(isLater) ?? all[0];
+  if (!next) return tell("No word is doubtful.");
+  turnTo("transcript");
+  openUtterance(next.said);
+  doubt = next;
+  $("#said").focus();
+  $("#said").setSelectionRange(next.from, next.to);
+  tell(`${clock(next.start)} Doubtful: ${next.said.text.slice(next.from, next.to)}`);
+  seek(Math.max(0, next.start - LEAD_SECONDS));
+  stopAt = next.said.end;
+  video.play().catch(() => {});
+}
+video.addEventListener("timeupdate", () => video.currentTime >= stopAt && video.pause());
+video.addEventListener("pause", () => video.paused && (stopAt = Infinity));
+
+async function confirmWords() {
+  if (!utterance) return;
+  await (reword() || edit({ verb: "reword", start: middle(), text: utterance.text }));
+  if (state.transcript.some((said) => said.doubts.length) && !utterance?.doubts.length) nextWord();
+}
+
+function marked({ text, doubts }) {
+  const pieces = doubts.flatMap((word, k) => [text.slice(doubts[k - 1]?.to ?? 0, word.from), make("mark", {}, text.slice(word.from, word.to))]);
+  return [...pieces, text.slice(doubts.at(-1)?.to ?? 0)];
+}
+
 function openUtterance(next, text = next?.text) {
+  if (next?.start !== utterance?.start) doubt = null;
   utterance = next;
-  $("#said").value = text ?? "";
+  if ($("#said").value !== (text ?? "")) $("#said").value = text ?? "";
   $("#speaker").value = next?.speaker;
   $("#speaker-name").value = state.speakers.find((each) => each.id === next?.speaker)?.name ?? "";
   for (const control of $("#utterance").elements) control.disabled = !next;
@@ -302,11 +339,12 @@ function showTranscript() {
   const text = isReworded() ? $("#said").value : undefined, next = nearest(state.transcript, utterance?.start ?? 0);
   const names = Object.fromEntries(state.speakers.map((each) => [each.id, each.name ?? each.id]));
   $("#speaker").replaceChildren(...Object.entries({ ...names, new: "A new speaker" }).map(([value, name]) => make("option", { value }, name)));
-  fill($("#utterances"), state.transcript, next, (each) => [make("b", {}, `${names[each.speaker]}: `), each.text], async (each) => {
+  fill($("#utterances"), state.transcript, next, (each) => [make("b", {}, `${names[each.speaker]}: `), ...marked(each)], async (each) => {
     await reword();
     if (!isReworded()) openUtterance(nearest(state.transcript, each.start)), seek(each.start);
   });
   openUtterance(next, text);
+  $("#next-word").textContent = `Next of ${state.transcript.flatMap((said) => said.doubts).length} doubtful words`;
 }
 
 $("#utterance").onsubmit = (event) => (event.preventDefault(), reword());
@@ -382,6 +420,8 @@ const KEYS = {
   D: ["Next doubtful line", nextDoubtful],
   U: ["Next unchecked line", nextUnchecked],
   T: ["Next moment that is still to tell", nextUntold],
+  W: ["Next doubtful word of the transcript", nextWord],
+  R: ["The words said are right", confirmWords],
   E: ["Edit the line's words", () => (turnTo("script"), $("#text").focus())],
   A: ["Add a line at the playhead", add],
   M: ["Move the line to the playhead", moveHere],
@@ -399,7 +439,7 @@ document.addEventListener("keydown", (event) => {
   const key = KEYS[isAlone ? event.key.toUpperCase() : event.altKey && event.shiftKey && event.code.replace("Key", "")];
   if (key && !event.ctrlKey && !event.metaKey) event.preventDefault(), key[1]();
 });
-const CLICKS = { undo: KEYS.Z[1], redo: KEYS.Y[1], add, hear, approve, delete: remove, move: moveHere, "next-doubtful": nextDoubtful, "next-unchecked": nextUnchecked, "next-untold": nextUntold };
+const CLICKS = { undo: KEYS.Z[1], redo: KEYS.Y[1], add, hear, approve, delete: remove, move: moveHere, "next-doubtful": nextDoubtful, "next-unchecked": nextUnchecked, "next-untold": nextUntold, "next-word": nextWord, confirm: confirmWords };
 for (const [id, does] of Object.entries(CLICKS)) $(`#${id}`).onclick = () => does();
 $("nav").onclick = ({ target }) => target.dataset.part && turnTo(target.dataset.part);
 $("#skip").onclick = () => turnTo("script");

@@ -27,6 +27,7 @@ PORTRAIT_SIDE = 96
 def page(video: Path, index: Index, people: Sequence[Person], home: Path) -> str:
     """`home` is the folder that the page will be in."""
     folder, script, cues = index.folder, index.script, index.folder.read(CUES)
+    captions = index.captions
     omitted = folder.optional(layout.OMITTED) or []
     things = [each for each in folder.optional(layout.ENTITIES) or [] if each.kind != "person"]
     entities = [*gather(people, index.all_tracks, [], [], []), *things]
@@ -43,7 +44,7 @@ def page(video: Path, index: Index, people: Sequence[Person], home: Path) -> str
         described=_inline(
             "text/vtt", vtt.cues_text([Cue(line.start, line.end, line.text) for line in script]).encode()
         ),
-        captions=_inline("text/vtt", vtt.cues_text(cues).encode()) if cues else None,
+        captions=_inline("text/vtt", vtt.cues_text(captions).encode()) if captions else None,
         entities=entities,
         people={each.id: each for each in people},
         portraits={each.id: _portrait(folder, each) for each in people},

@@ -34,6 +34,7 @@ from vidid.progress import Reporter
 from vidid.review import media
 from vidid.review.actions import Action, Editor
 from vidid.review.state import state
+from vidid.script import captions
 from vidid.script.formats import FORMATS, OFFICE, exported
 from vidid.search.searching import Query, search
 from vidid.settings import VOICE
@@ -165,6 +166,8 @@ class Site:
             )
         if stem == "transcript" and kind in {"html", "txt"}:
             content = self._index.descriptive_transcript(kind)
+        elif stem == "captions" and kind in captions.FORMATS:
+            content = self._index.exported_captions(kind)
         elif stem == "script" and kind in FORMATS + OFFICE:
             content = exported(kind, self._index.script, programme(kind, self._index))
         else:

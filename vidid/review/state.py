@@ -8,7 +8,7 @@ from msgspec import to_builtins
 
 from vidid.english.grammar import capitalised
 from vidid.intervals import spans
-from vidid.records import DOUBTFUL, Draft
+from vidid.records import DOUBTFUL, Draft, Utterance
 from vidid.script.gaps import room_of
 from vidid.script.wording import BLANK, people_in
 from vidid.store import layout
@@ -52,10 +52,23 @@ def state(index: Index) -> dict[str, Any]:
         ],
         "speakers": index.folder.optional(layout.SPEAKERS) or [],
         "transcript": [
-            {"start": said.start, "end": said.end, "text": said.text, "speaker": said.speaker}
+            {"start": said.start, "end": said.end, "text": said.text, "speaker": said.speaker, "doubts": _doubts(said)}
             for said in index.folder.optional(layout.TRANSCRIPT) or []
         ],
     }
+
+
+def _doubts(said: Utterance) -> list[dict[str, Any]]:
+    """Each doubtful word's time, and its place in the text. A browser counts that in UTF-16 units."""
+    doubts = []
+    done = 0
+    for word in said.words:
+        place = said.text.find(word.text, done)
+        done = max(done, place + len(word.text))
+        if word.is_doubtful and place >= 0:
+            first, last = (len(said.text[:k].encode("utf-16-le")) // 2 for k in (place, done))
+            doubts.append({"start": word.start, "from": first, "to": last})
+    return doubts
 
 
 def _others(line: ScriptLine, drafts: Sequence[Draft]) -> list[str]:

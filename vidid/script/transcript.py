@@ -1,9 +1,8 @@
-"""The dialogue as captions, and WCAG's descriptive transcript: dialogue, writing and description in order."""
+"""WCAG's descriptive transcript: dialogue, writing and description in order."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import msgspec
 from jinja2 import Template
 
 from vidid.clock import clock
@@ -11,8 +10,6 @@ from vidid.english.grammar import capitalised
 from vidid.ocr.blocks import without_bullet
 from vidid.ocr.letters import letters
 from vidid.records import Description, Omitted, Person, ScreenText, Speaker, Utterance
-from vidid.script.formats import srt, vtt
-from vidid.speech.captions import as_cues
 
 PARAGRAPH_SECONDS = 3.0
 PAGE = """<!doctype html>
@@ -36,15 +33,6 @@ class Entry:
     who: str
     text: str
     end: float = 0.0
-
-
-def captions(name: str, utterances: Sequence[Utterance], names: dict[str, str]) -> str:
-    if name == "jsonl":
-        return msgspec.json.Encoder().encode_lines(utterances).decode()
-    if name == "txt":
-        return "".join(f"{each.text}\n" for each in utterances)
-    cues = as_cues(utterances, names)
-    return vtt.cues_text(cues) if name == "vtt" else srt.cues_text(cues)
 
 
 def entries(

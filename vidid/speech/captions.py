@@ -9,6 +9,8 @@ from vidid.records import Cue, Turn, Utterance, Word
 from vidid.speech.speakers import speaker_during
 
 LINE, LONGEST_SECONDS, SHORTEST_SECONDS, PAUSE_SECONDS = 42, 7.0, 1.0, 0.8
+CHARACTERS_A_SECOND = 20
+"""As fast as adults read captions, by Netflix's guide."""
 UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 SENTENCE_END, CLAUSE_END = re.compile(r"[.?!…。？！][\"'”]?$"), re.compile(r"[,;:、，—]$")
 OPENERS = FUNCTION_WORDS | {"but", "that", "because", "when", "which", "who", "if", "so", "i"}
@@ -61,15 +63,28 @@ def spread(text: str, start: float, end: float) -> list[Word]:
 
 
 def as_cues(utterances: Sequence[Utterance], names: dict[str, str]) -> list[Cue]:
-    """A short one stays up long enough to be read, if the next allows."""
+    """Each stays up long enough to be read, if the next allows. One that the user has made too long becomes several."""
     cues = []
-    for each, following in zip(utterances, [*utterances[1:], None], strict=False):
-        cut = _line_break(each.words)
-        lines = filter(None, (joined(each.words[:cut]), joined(each.words[cut:])))
-        end = max(each.end, each.start + SHORTEST_SECONDS)
-        end = min(end, max(following.start, each.start + 0.001)) if following else end
-        cues.append(Cue(each.start, end, "\n".join(lines), names.get(each.speaker, each.speaker)))
+    for said in utterances:
+        speaker = names.get(said.speaker, said.speaker)
+        for words in _fitted(said.words or spread(said.text, said.start, said.end)):
+            cues.append(Cue(words[0].start, words[-1].end, _two_lines(words), speaker))
+    for cue, following in zip(cues, [*cues[1:], None], strict=False):
+        reading_seconds = max(SHORTEST_SECONDS, len(cue.text) / CHARACTERS_A_SECOND)
+        cue.end = max(cue.end, round(cue.start + reading_seconds, 3))
+        if following:
+            cue.end = min(cue.end, max(following.start, cue.start + 0.001))
     return cues
+
+
+def wrapped(text: str) -> str:
+    """On one line if it fits, and otherwise on two."""
+    return _two_lines(spread(text, 0, 1))
+
+
+def _two_lines(words: Sequence[Word]) -> str:
+    cut = _line_break(words)
+    return "\n".join(filter(None, (joined(words[:cut]), joined(words[cut:]))))
 
 
 def _ends_sentence(word: str) -> bool:

@@ -43,7 +43,10 @@ def apply_edits(
         elif edit.verb == "reword":
             for each in (each for each in at(edit.times) if each.text == edit.was):
                 each.text, each.confidence = edit.text or "", 1.0
-                each.words = spread(each.text, each.start, each.end)
+                if edit.text == edit.was:  # the user has found the words right
+                    each.words = [replace(word, confidence=1.0) for word in each.words]
+                else:
+                    each.words = spread(each.text, each.start, each.end)
         else:
             kept = who(edit.speaker) or f"SPEAKER{(count := count + 1)}"
             for each in at(edit.times) if edit.verb == "assign" else [x for x in utterances if x.speaker == speaker]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from vidid.intervals import Interval, touching
 from vidid.records import Cue, Speech, Turn, Utterance
@@ -21,21 +21,25 @@ def tagged(text: str, cue: Cue) -> str | None:
     return name.title() if name and name.isupper() and not re.fullmatch(r"SPEAKER\d+", name) else name
 
 
+def parts_of(text: str, span: Interval) -> Iterator[tuple[Interval, str]]:
+    """A cue whose lines begin with dashes or names is several, which share its time."""
+    done = 0
+    for part in re.split(r"\n(?=[-–>]\s*\S|[A-Z][\w.' -]{0,24}:\s)", text):
+        start, end = (round(span[0] + (span[1] - span[0]) * min(1, k / len(text)), 3) for k in (done, done + len(part)))
+        yield (start, end), part
+        done += len(part) + 1
+
+
 def subtitled(spoken: Sequence[Speech], cues: Sequence[Cue], turns: Sequence[Turn]) -> list[Utterance]:
-    """A cue whose lines begin with dashes or names is several. A voice that mostly has one name has it throughout."""
+    """A voice that mostly has one name has it throughout."""
     parts = []
     votes: dict[str, Counter[str]] = defaultdict(Counter)
     for each in spoken:
-        text, done = each.text or "", 0
-        for part in re.split(r"\n(?=[-–>]\s*\S|[A-Z][\w.' -]{0,24}:\s)", text):
-            start, end = (
-                round(each.start + (each.end - each.start) * min(1, k / len(text)), 3) for k in (done, done + len(part))
-            )
+        for (start, end), part in parts_of(each.text or "", (each.start, each.end)):
             voice, name = speaker_during((start, end), turns) or "", tagged(part, cues[each.cue or 0])
             votes[voice].update([name] if name else [])
             said = " ".join(SOUND_CAPTION.sub("", SPEAKER_TAG.sub("", part)).lstrip("-–> ").split())
             parts += [(start, end, said, voice, name)] * bool(said)
-            done += len(part) + 1
     numbers: dict[str, int] = {}
     utterances = []
     for start, end, said, voice, name in parts:

@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import Any, Literal
 
 from vidid.models.registry import Model
-from vidid.records import PersonEdit, ScriptEdit, SpeechEdit
+from vidid.records import PersonEdit, ScriptEdit, SpeechEdit, WrittenCaptions
 from vidid.store.layout import Input, Stored
 
 VIDEO = Input[Path]("video")
 SUBTITLE_FILE = Input[Path | None]("subtitle_file")
+AS_WRITTEN = Input[WrittenCaptions | None]("as_written")
+"""How vidid wrote the subtitle file, if it did."""
 MENTION_FILE = Input[Path | None]("mention_file")
 PHOTOGRAPHS = Input[list[tuple[str, Path]]]("photographs")
 NAMED_SERVER = Input[bool]("named_server")

@@ -16,8 +16,17 @@ from vidid.media.photographs import cast_photographs
 from vidid.media.sidecars import sidecars
 from vidid.records import Edits, Manifest, Source
 from vidid.settings import FILTERS, Settings
-from vidid.stages.declaration import MENTION_FILE, PEOPLE_EDITS, PHOTOGRAPHS, SCRIPT_EDITS, SPEECH_EDITS, SUBTITLE_FILE
+from vidid.stages.declaration import (
+    AS_WRITTEN,
+    MENTION_FILE,
+    PEOPLE_EDITS,
+    PHOTOGRAPHS,
+    SCRIPT_EDITS,
+    SPEECH_EDITS,
+    SUBTITLE_FILE,
+)
 from vidid.store.layout import Input
+from vidid.store.receipts import corrected_captions, written_captions
 
 
 class Given(NamedTuple):
@@ -41,8 +50,10 @@ def users_files(manifest: Manifest, video: Path | None, settings: Settings, name
     if video is None:
         return {file: Given(None, last.get(file.name, "")) for file in (SUBTITLE_FILE, MENTION_FILE, PHOTOGRAPHS)}
     mentions = None if settings.mentions in FILTERS else settings.mentions
+    subtitles = _subtitles(manifest, video, settings, None if "subs" in named else last.get(SUBTITLE_FILE.name))
     return {
-        SUBTITLE_FILE: _subtitles(manifest, video, settings, None if "subs" in named else last.get(SUBTITLE_FILE.name)),
+        SUBTITLE_FILE: subtitles,
+        AS_WRITTEN: Given(subtitles.content and written_captions(manifest, video, subtitles.content), ""),
         MENTION_FILE: _file(mentions, None if "mentions" in named else last.get(MENTION_FILE.name)),
         PHOTOGRAPHS: _photographs(settings.cast, last.get(PHOTOGRAPHS.name)),
     }
@@ -73,9 +84,14 @@ def _subtitles(manifest: Manifest, video: Path, settings: Settings, last: str | 
         return Given(None, "embedded")
     if not video.exists():
         return Given(None, last or "embedded")
+    if corrected := corrected_captions(manifest, video):
+        return Given(corrected, digest(read_bytes(corrected)))
     ours = {content for run in manifest.stages.values() for content in run.files.values()}
+    uncorrected = {written.name for written in manifest.captions}
     for path in sidecars(video, settings.subs_lang):
-        if not manifest.has_exported(path) and (content := digest(read_bytes(path))) not in ours:
+        if manifest.has_exported(path) or path.name in uncorrected:
+            continue
+        if (content := digest(read_bytes(path))) not in ours:
             return Given(path, content)
     return Given(None, "embedded")
 

@@ -1,39 +1,50 @@
 """Reads the subtitles, and keeps a copy of their cues."""
 
+from pathlib import Path
+
 from msgspec.structs import replace
 
+from vidid.atomic import file_digest
 from vidid.errors import InputError
 from vidid.media.sidecars import passed_over
 from vidid.media.subtitles import read_embedded, read_subtitles
-from vidid.records import Cue
-from vidid.stages.declaration import SUBTITLE_FILE, VIDEO
+from vidid.records import Cue, SubtitleSource, WrittenCaptions
+from vidid.speech.labels import read_labels
+from vidid.stages.declaration import AS_WRITTEN, SUBTITLE_FILE, VIDEO
 from vidid.stages.job import Job
 from vidid.store import layout
 
 
 def run(job: Job) -> None:
-    def moved(time: float) -> float:
-        return max(0.0, round(time + job.settings.subs_offset, 3))
+    file, written = job.read(SUBTITLE_FILE), job.read(AS_WRITTEN)
+    offset = job.settings.subs_offset - (written.subs_offset if written else 0.0)
 
-    cues = _cues(job)
+    def moved(time: float) -> float:
+        return max(0.0, round(time + offset, 3))
+
+    cues, sources = _cues(job, file, written)
     job.write(layout.CUES_AS_READ, cues)
     job.write(layout.CUES, [replace(cue, start=moved(cue.start), end=moved(cue.end)) for cue in cues])
+    job.write(layout.SUBTITLE_SOURCE, sources)
 
 
-def _cues(job: Job) -> list[Cue]:
-    settings, file = job.settings, job.read(SUBTITLE_FILE)
+def _cues(job: Job, file: Path | None, written: WrittenCaptions | None) -> tuple[list[Cue], list[SubtitleSource]]:
+    settings = job.settings
     if file is None:
-        return _embedded(job) if settings.subs else []
+        return (read_labels(_embedded(job), is_ours=False) if settings.subs else []), []
     if not file.exists():
-        return job.read(layout.CUES_AS_READ)
-    job.reporter.notice(f"Subtitles: {file}")
+        return job.read(layout.CUES_AS_READ), job.optional(layout.SUBTITLE_SOURCE) or []
+    is_corrected = written is not None and file_digest(file) != written.digest
+    job.reporter.notice(f"Subtitles: {file}" + (", as you have corrected it" if is_corrected else ""))
+    encoding = None if written and written.subs_encoding == settings.subs_encoding else settings.subs_encoding
     try:
-        return read_subtitles(file, settings.subs_encoding, job.reporter.notice)
+        cues = read_subtitles(file, encoding, job.reporter.notice)
     except InputError as error:
-        if isinstance(settings.subs, str) or settings.subs_encoding:  # the user asked for this very file
+        if isinstance(settings.subs, str) or encoding:  # the user asked for this very file
             raise
         job.warn(f"{error} The video is indexed without them.")
-        return []
+        return [], []
+    return read_labels(cues, is_ours=written is not None), [SubtitleSource(file.name, is_corrected)]
 
 
 def _embedded(job: Job) -> list[Cue]:

@@ -97,6 +97,7 @@ ANSWERS = "work/answers.jsonl"
 """A chat describer's. They were paid for, so they outlast the stages that asked for them."""
 CUES_AS_READ = File("work/cues_as_read.jsonl", r.Cue)
 CUES = File("work/cues.jsonl", r.Cue)
+SUBTITLE_SOURCE = File("work/subtitle_source.jsonl", r.SubtitleSource)
 VOICED = File("work/voiced.jsonl", r.Speech)
 WORDS = File("work/words.jsonl", r.Word)
 DIALOGUE = File("work/spoken.jsonl", r.Speech)
