@@ -3,6 +3,7 @@
     picture → clusters, figures → figure_owners, survey ─┬→ link, photographs ─┬→ edit ─┬→ transcript, entities
     subtitles, sound → words → speech → voices ──────────┴→ text ─┬→ casting → observe ─┴→ write ─┬→ fill → render
                                                                   └→ draft ───────────────────────┘
+    music, which only the captions read
 
 A chat describer does `casting`, `observe` and `write`. The small describer does `draft`.
 `store/layout.py` has the files and `records.py` their records. `planning.py` decides which stages must run, and
@@ -11,6 +12,7 @@ A chat describer does `casting`, `observe` and `write`. The small describer does
 
 from vidid.models import registry as m
 from vidid.stages.declaration import (
+    AS_WRITTEN,
     MENTION_FILE,
     NAMED_SERVER,
     PEOPLE_EDITS,
@@ -31,16 +33,16 @@ COMMANDS = {
     "index": {"extract", "link", "describe"},
 }
 """The commands whose stages each command brings up to date."""
-TRANSCRIBING = "voices"
-"""The last stage that `vidid transcribe` needs."""
+TRANSCRIBING = {"voices", "music"}
+"""The last stages that `vidid transcribe` needs."""
 CHAT = ("describer", "describer_model", "brief", "script_language")
 
 # fmt: off
 STAGES = [
     Stage("subtitles", "extract",
-          needs=(VIDEO, SUBTITLE_FILE), consults=(f.CUES_AS_READ, "subs"),
-          writes=(f.CUES_AS_READ, f.CUES),
-          settings=("subs_lang", "subs_track", "subs_encoding", "subs_offset"), may_be_partial=True),
+          needs=(VIDEO, SUBTITLE_FILE), consults=(f.CUES_AS_READ, f.SUBTITLE_SOURCE, AS_WRITTEN, "subs"),
+          writes=(f.CUES_AS_READ, f.CUES, f.SUBTITLE_SOURCE),
+          settings=("subs_lang", "subs_track", "subs_encoding", "subs_offset"), revision=2, may_be_partial=True),
     Stage("sound", "extract",
           needs=(VIDEO,),
           writes=(f.VOICED,),
@@ -56,6 +58,10 @@ STAGES = [
           needs=(VIDEO, f.CUES, f.VOICED, f.WORDS, f.DIALOGUE), consults=("audio_track",),
           writes=(f.TURNS, f.HEARD),
           settings=("voice_model",), models=(m.VOICES,)),
+    Stage("music", "extract",
+          needs=(VIDEO,),
+          writes=(f.SOUNDS,),
+          settings=("audio_track",), models=(m.MUSIC,)),
     Stage("picture", "extract",
           needs=(VIDEO,),
           writes=(f.SHOTS, f.KEYFRAMES, f.KEYFRAME_VECTORS, f.FRAMES, f.FRAME_PICTURES, f.TEXT_LINES,
