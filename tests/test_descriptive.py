@@ -7,7 +7,7 @@ from test_publish import store
 import vidid as api
 from vidid.link.name_captions import overruled_captions
 from vidid.ocr.readings import readings
-from vidid.records import Chapter, Face, Occasion, Omitted, Person, ScreenText, Track, Utterance
+from vidid.records import Chapter, Cue, Face, Occasion, Omitted, Person, ScreenText, Track, Utterance
 from vidid.script import descriptive
 from vidid.store import layout
 
@@ -47,11 +47,12 @@ def test_writing_whose_line_the_user_deleted_does_not_come_back(video, tmp_path)
 
 
 @pytest.mark.parametrize(
-    ("time", "extended", "kept"), [(2.01, False, [CAPTION]), (2, True, []), (3, False, []), (9, False, [CAPTION, SIGN])]
+    ("time", "extended", "gone"),
+    [(2.01, False, [SIGN]), (2, True, [CAPTION, SIGN]), (3, False, [CAPTION, SIGN]), (9, False, [])],
 )
-def test_a_deleted_line_takes_with_it_only_the_writing_that_it_read(time, extended, kept):
-    found = descriptive.not_rejected(readings([CAPTION, SIGN], 20), [Occasion(time, time + 0.001, "text")], extended)
-    assert [reading.block for reading in found] == kept
+def test_a_deleted_line_takes_with_it_only_the_writing_that_it_read(time, extended, gone):
+    found = descriptive.rejected(readings([CAPTION, SIGN], 20), [Occasion(time, time + 0.001, "text")], extended)
+    assert [reading.block for reading in found] == gone
 
 
 @pytest.mark.parametrize(("name", "overruled"), [("Ana", []), ("Dr. Ana Ruiz", []), ("Ann Rule", [CAPTION])])
@@ -65,3 +66,25 @@ def test_a_lecture_is_broken_into_paragraphs_at_sentences_and_chapters():
     said = [Utterance(t, t + 5, "on." if t % 10 else "It goes", "S", None, "model", 1, []) for t in range(0, 80, 5)]
     found = descriptive.in_paragraphs(descriptive.speech(said, [], [], "en"), [Chapter(40, 80, "Two")])
     assert [(entry.time, entry.chapter) for entry in found] == [(0, None), (30, None), (40, "Two"), (70, None)]
+
+
+def test_writing_that_has_no_line_is_rejected_with_its_chapter_and_comes_back_on_undo(video):
+    index = api.open_index(video)
+    store(video, layout.TEXT, [ScreenText(12, 15, "Gate twelve", SIGN.box, 1.0, "title", "heading")])
+    store(video, layout.CHAPTERS, [Chapter(0, 12, "Launch"), Chapter(12, 24, "Gate twelve")])
+    before = index.descriptions
+    assert "no writing on screen" in run("script", "reject", video, "twel", status=3).stderr
+    assert "Rejected: Gate twelve." in run("script", "reject", video, "gate").stderr
+    assert "twelve" not in index.descriptive_transcript("txt")
+    assert index.accepted_chapters == [Chapter(0, 24, "Launch")]
+    assert [line.text for line in index.descriptions] == [line.text for line in before]
+    run("script", "undo", video)
+    assert "twelve" in index.descriptive_transcript("txt")
+
+
+def test_the_captions_sounds_are_entries_and_their_speakers_labels_are_not():
+    cues = [Cue(0, 2, "[music]"), Cue(3, 4, "(Ana)\nHello."), Cue(5, 6, "[laughs] No.")]
+    assert [(entry.time, entry.text) for entry in descriptive.sounds(cues, [], "en")] == [
+        (0, "[music]"),
+        (5, "[laughs]"),
+    ]

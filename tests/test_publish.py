@@ -1,5 +1,6 @@
 """`vidid publish` on the stored index of the demo: its files, what it refuses, and its pages in a real browser."""
 
+import base64
 import json
 import shutil
 from contextlib import contextmanager
@@ -7,6 +8,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from importlib import resources
 from threading import Thread
+from types import SimpleNamespace
 
 import av
 import numpy as np
@@ -22,8 +24,10 @@ import vidid as api
 from vidid.media.audio import read_sound
 from vidid.media.container import probe
 from vidid.media.files import videos_under
+from vidid.narration.narrate import Film, Narration
 from vidid.narration.recut import Recut
 from vidid.progress import Reporter
+from vidid.publishing.voicing import write_voiced
 from vidid.publishing.web_film import write_web_film
 from vidid.records import Chapter, Description
 from vidid.script.formats import read_descriptions
@@ -192,7 +196,9 @@ def test_a_library_is_searched_and_played_by_keyboard_from_a_plain_server(finish
         page("describer.turn(false), film.currentTime = 8.2, events = []")
         page.wait("!film.seeking && film.currentTime > 8.8")
         assert page("events") == []
-        assert all(name.startswith(address) for name in page("performance.getEntriesByType('resource').map(x => x.name)"))
+        assert all(
+            name.startswith(address) for name in page("performance.getEntriesByType('resource').map(x => x.name)")
+        )
         assert Page(browser, f"{address}/demo/transcript.html").violations() == []
 
 
@@ -285,6 +291,24 @@ def test_a_film_that_browsers_cannot_play_is_converted_with_its_chosen_track_and
         assert "48.8" not in json.dumps(film.metadata)
     sound = np.concatenate(list(read_sound(tmp_path / "b.mp4", 8000)))[:8000]
     assert np.abs(np.fft.rfft(sound, 8000)).argmax() == 1000
+
+
+@pytest.mark.parametrize(("speech", "is_held"), [([], False), ([(0, 1), (1.5, 4)], True)])
+def test_a_standard_script_holds_the_film_only_for_a_line_that_has_no_room(tmp_path, speech, is_held):
+    def say(texts, speed):
+        return [np.sin(np.arange(round(16_000 / speed)) * 2 * np.pi * 500 / 16_000).astype(np.float32)]
+
+    video = ffmpeg("-f", "lavfi", "-i", "testsrc=d=4:s=64x48:r=10", "-pix_fmt", "yuv420p", tmp_path / "silent.mp4")
+    narration = Narration(SimpleNamespace(say=say, rate=16_000), sole_sound=True)
+    playback = write_voiced([line(1, 2.2, "Rain.")], Film(video, probe(video), speech), narration, tmp_path, Reporter())
+    (played,) = playback.lines
+    assert (played.start, played.seconds) == pytest.approx((1, 1), abs=0.05)
+    assert (played.hold > 0.5) == (probe(tmp_path / "described.mp4").duration > 4.5) == is_held
+    (tmp_path / "clip.mp3").write_bytes(
+        base64.b64decode((tmp_path / "voice.js").read_text().split(",")[1].split('"')[0])
+    )
+    sound = np.concatenate(list(read_sound(tmp_path / "clip.mp3", 8000)))
+    assert np.abs(np.fft.rfft(sound, 8000)).argmax() == 500
 
 
 def test_a_time_of_the_held_film_leads_back_to_its_moment():

@@ -10,7 +10,7 @@ from vidid.atomic import file_digest
 from vidid.errors import UsageError
 from vidid.intervals import Interval, spans, union
 from vidid.link.name_captions import overruled_captions
-from vidid.ocr.readings import readings
+from vidid.ocr.readings import Reading, readings
 from vidid.picture.changes import picture_changes
 from vidid.pipeline import STAGES
 from vidid.planning import is_outdated
@@ -228,21 +228,39 @@ class Index:
         lines = self.script if script is None else script
         return check(Subject(lines, self.dialogue, self.settings.wpm, self.film), list(RULES))
 
+    @property
+    def readings(self) -> list[Reading]:
+        """The writing on screen that matters, whether or not a line reads it."""
+        return readings(self.text, self.manifest.source.duration)
+
+    @property
+    def rejected_writing(self) -> list[Reading]:
+        """That whose line the user deleted or reworded, and the name captions that they have overruled."""
+        edits, found = self.edits.script, self.readings
+        deleted = descriptive.rejected(found, edits[-1].removed if edits else [], self.settings.extended)
+        overruled = overruled_captions(self.text, self.tracks, self.people)
+        return [reading for reading in found if reading in deleted or reading.block in overruled]
+
+    @property
+    def accepted_chapters(self) -> list[r.Chapter]:
+        return descriptive.accepted_chapters(self.folder.optional(layout.CHAPTERS) or [], self.rejected_writing)
+
     def transcript_entries(self, as_draft: bool | None = None) -> list[descriptive.Entry]:
         """A draft also has the model's lines that found no room. It is one until the user edits or approves it."""
-        edits, lines, settings = self.edits.script, self.lines, self.settings
+        language, utterances, lines = self.language, self.utterances, self.lines
         if as_draft is None:
             as_draft = not lines or not all(line.is_approved for line in lines)
-        omitted = (self.folder.optional(layout.OMITTED) or []) if as_draft and not edits else []
-        described = descriptive.descriptions(self.script, omitted, settings.language_written)
-        writing = readings(self.text, self.manifest.source.duration)
-        writing = descriptive.not_rejected(writing, edits[-1].removed if edits else [], settings.extended)
-        overruled = overruled_captions(self.text, self.tracks, self.people)
-        writing = [reading for reading in writing if reading.block not in overruled]
-        speakers = self.folder.optional(layout.SPEAKERS) or []
-        spoken = descriptive.speech(self.utterances, speakers, self.everyone, self.language)
-        written = descriptive.writing(writing, described, self.language)
-        return descriptive.in_paragraphs([*written, *described, *spoken], self.folder.optional(layout.CHAPTERS) or [])
+        omitted = (self.folder.optional(layout.OMITTED) or []) if as_draft and not self.edits.script else []
+        described = descriptive.descriptions(self.script, omitted, self.settings.language_written)
+        rejected = self.rejected_writing
+        accepted = [reading for reading in self.readings if reading not in rejected]
+        entries = [
+            *descriptive.writing(accepted, described, language),
+            *described,
+            *descriptive.sounds(self.captions, utterances, language if self.folder.read(layout.CUES) else "en"),
+            *descriptive.speech(utterances, self.folder.optional(layout.SPEAKERS) or [], self.everyone, language),
+        ]
+        return descriptive.in_paragraphs(entries, self.accepted_chapters)
 
     def descriptive_transcript(self, page_format: str) -> str:
         title = Path(self.manifest.source.path).name

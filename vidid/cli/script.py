@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from vidid.cli import options as o
-from vidid.cli.console import counted
+from vidid.cli.console import counted, printable
 from vidid.cli.delivery import deliver
 from vidid.cli.reporter import ConsoleReporter
 from vidid.editing.session import EditSession
@@ -40,8 +40,21 @@ def import_script(
 
 
 @app.command()
+def reject(
+    video: o.Video,
+    words: Annotated[str, typer.Argument(help='Of an "On screen" entry of the descriptive transcript.')],
+    index_dir: o.IndexDir = None,
+    quiet: o.Quiet = False,
+) -> None:
+    """Take misread writing out of the descriptive transcript and the published chapters."""
+    reporter = ConsoleReporter(quiet)
+    for text in EditSession(Index.of(video, index_dir), reporter).reject_writing(words):
+        reporter.notice(f"Rejected: {printable(text)}")
+
+
+@app.command()
 def undo(video: o.Video, index_dir: o.IndexDir = None, quiet: o.Quiet = False) -> None:
-    """Take back the last import."""
+    """Take back the last import or rejection."""
     EditSession(Index.of(video, index_dir), ConsoleReporter(quiet)).undo_script()
 
 

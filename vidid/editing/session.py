@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from vidid import running
 from vidid.atomic import digest
 from vidid.editing.people import PeopleEditor
@@ -12,7 +14,8 @@ from vidid.editing.speech import SpeechEditor
 from vidid.errors import InputError
 from vidid.models.loader import Models
 from vidid.progress import Reporter
-from vidid.records import Description, Edits, Manifest
+from vidid.records import Description, Edits, Manifest, Occasion, ScriptEdit
+from vidid.script.descriptive import quoting
 from vidid.search.cataloguing import remember
 from vidid.store import layout
 from vidid.view import Index
@@ -74,6 +77,22 @@ class EditSession:
             if source.is_file():  # if it was edited in place, it now needs no copy
                 manifest.scripts.append(digest(source.read_bytes()))
             return found
+
+        return self._edit(change, needs_script=True)
+
+    def reject_writing(self, words: str) -> list[str]:
+        """Take the writing that has these words out of the transcript, as if its line were deleted."""
+        index = self._index
+
+        def change(edits: Edits, manifest: Manifest) -> list[str]:
+            found = quoting(words, index.readings)
+            if not found:
+                advice = "Copy them from `vidid script transcript`."
+                raise InputError(f'{index.path}: no writing on screen has the words "{words}". {advice}')
+            last = edits.script[-1] if edits.script else ScriptEdit(index.settings.ids, [], [], [])
+            occasions = [Occasion(reading.start, round(reading.start + 0.001, 3), "text") for reading in found]
+            edits.script = [*edits.script[-SCRIPTS_KEPT:], replace(last, removed=[*last.removed, *occasions])]
+            return list(dict.fromkeys(reading.wordings[1] for reading in found))
 
         return self._edit(change, needs_script=True)
 

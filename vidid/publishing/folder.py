@@ -28,7 +28,6 @@ from vidid.records import Cue
 from vidid.script import descriptive
 from vidid.script.formats import vtt, write
 from vidid.settings import VOICE
-from vidid.store import layout
 from vidid.version import __version__
 from vidid.view import Index
 
@@ -81,6 +80,10 @@ class Edition:
         index = self.index
         if index.dialogue and not index.utterances:
             yield "has speech and no captions. Run `vidid index` on it, with --subs or --transcribe."
+        elif waiting := index.waiting_corrections:
+            yield waiting
+        elif index.caption_state == "model":
+            yield "nobody has checked its captions, which a model wrote. `vidid review` steps through them."
         if not index.script and index.verdict().needs in ("standard", "extended"):
             yield "needs description and has none. `vidid audit` says why."
         elif errors := sum(finding.severity == "error" for finding in index.findings()):
@@ -103,7 +106,7 @@ class Edition:
 
         is_draft = self.unapproved > 0
         entries = index.transcript_entries(as_draft=is_draft)
-        chapters = index.folder.optional(layout.CHAPTERS) or []
+        chapters = index.accepted_chapters
         captions = index.exported_captions("vtt")
         texts = {
             names.CAPTIONS: captions,
@@ -162,8 +165,9 @@ class Edition:
         return write_voiced(index.script, film, narration, scratch, self.reporter)
 
     def _write_poster(self, target: Path) -> None:
-        """From the longest shot, since the first is often black."""
-        shots = [shot for shot in self.index.shots if shot.keyframes]
+        """From the longest shot that starts in the first half: the first is often black, and the last the credits."""
+        middle = self.index.manifest.source.duration / 2
+        shots = [shot for shot in self.index.shots if shot.keyframes and shot.start <= middle]
         if shots:
             keyframes = max(shots, key=lambda shot: shot.end - shot.start).keyframes
             self.index.folder.picture(keyframes[len(keyframes) // 2].thumbnail).save(target, quality=85)

@@ -1,4 +1,4 @@
-"""WCAG's descriptive transcript: dialogue, writing on screen and description, in order."""
+"""WCAG's descriptive transcript: dialogue, sounds, writing on screen and description, in order."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,11 +8,13 @@ from jinja2 import Template
 
 from vidid.clock import clock
 from vidid.english.grammar import capitalised
-from vidid.ocr.letters import letters
+from vidid.ocr.letters import letters, words
 from vidid.ocr.readings import TOGETHER_SECONDS, Reading
-from vidid.records import Chapter, Description, Occasion, Omitted, Person, Speaker, Utterance
+from vidid.records import Chapter, Cue, Description, Occasion, Omitted, Person, Speaker, Utterance
 from vidid.script.telling import NEAR_SECONDS
 from vidid.speech.captions import SENTENCE_END
+from vidid.speech.cues import SOUND_CAPTION
+from vidid.speech.labels import without_label
 
 PARAGRAPH_GAP_SECONDS = 3.0
 """A speaker who is silent for this long begins a new paragraph."""
@@ -49,7 +51,7 @@ class Passage:
 class Entry:
     """A paragraph."""
 
-    kind: Literal["speech", "description", "writing"]
+    kind: Literal["speech", "sound", "description", "writing"]
     who: str
     language: str | None
     passages: list[Passage]
@@ -86,11 +88,42 @@ def descriptions(script: Sequence[Description], omitted: Sequence[Omitted], lang
     return [Entry("description", "Description", language, [passage]) for passage in passages]
 
 
-def not_rejected(found: Sequence[Reading], removed: Sequence[Occasion], extended: bool) -> list[Reading]:
-    """Without the writing whose line the user deleted or reworded, wherever else it is shown."""
+def sounds(captions: Sequence[Cue], utterances: Sequence[Utterance], language: str | None) -> list[Entry]:
+    """What the captions have besides the words: "[music]", "(door slams)" and songs."""
+    spoken = {said.start: said.text for said in utterances}
+    entries = []
+    for cue in captions:
+        marks = (" ".join(mark.split()) for mark in SOUND_CAPTION.findall(without_label(cue.text)))
+        if text := " ".join(mark for mark in marks if mark not in spoken.get(cue.start, "")):
+            entries.append(Entry("sound", "Sound", language, [Passage(cue.start, cue.end, text)]))
+    return entries
+
+
+def rejected(found: Sequence[Reading], removed: Sequence[Occasion], extended: bool) -> list[Reading]:
+    """The writing whose line the user deleted or reworded, wherever else it is shown."""
     lines = [occasion for occasion in removed if occasion.kind == "text"]
-    rejected = [reading.wordings for line in lines for reading in _read_by(line, found, extended)]
-    return [reading for reading in found if reading.wordings not in rejected]
+    wordings = [reading.wordings for line in lines for reading in _read_by(line, found, extended)]
+    return [reading for reading in found if reading.wordings in wordings]
+
+
+def quoting(text: str, found: Sequence[Reading]) -> list[Reading]:
+    """Those that are this text, or else those that have it as whole words."""
+    quoted = [(reading, " ".join(words(reading.wordings[1]))) for reading in found if reading.block]
+    wanted = " ".join(words(text))
+    same = [reading for reading, own in quoted if own == wanted]
+    return same or [reading for reading, own in quoted if f" {wanted} " in f" {own} "]
+
+
+def accepted_chapters(chapters: Sequence[Chapter], rejected_writing: Sequence[Reading]) -> list[Chapter]:
+    """One whose title is rejected writing becomes part of the chapter before."""
+    titles = {letters(reading.block.text) for reading in rejected_writing if reading.block}
+    kept: list[Chapter] = []
+    for chapter in chapters:
+        if letters(chapter.title) not in titles:
+            kept.append(chapter)
+        elif kept:
+            kept[-1] = Chapter(kept[-1].start, chapter.end, kept[-1].title)
+    return kept
 
 
 def writing(found: Sequence[Reading], described: Sequence[Entry], language: str | None) -> list[Entry]:
@@ -99,11 +132,11 @@ def writing(found: Sequence[Reading], described: Sequence[Entry], language: str 
     for reading in found:
         if reading.block is None or (reading.said and reading.block.role != "name"):
             continue
-        words = reading.wordings[1]
+        text = reading.wordings[1]
         near = (entry for entry in described if entry.time - reading.start > -NEAR_SECONDS)
         near = (entry for entry in near if entry.time - reading.end < NEAR_SECONDS)
-        if letters(words) not in letters(" ".join(entry.text for entry in near)):
-            entries.append(Entry("writing", "On screen", language, [Passage(reading.start, reading.end, words)]))
+        if letters(text) not in letters(" ".join(entry.text for entry in near)):
+            entries.append(Entry("writing", "On screen", language, [Passage(reading.start, reading.end, text)]))
     return entries
 
 
