@@ -204,7 +204,7 @@ def test_a_library_is_searched_and_played_by_keyboard_from_a_plain_server(finish
 
 def test_the_descriptions_are_clean_and_are_read_back_with_their_pauses(finished, site):
     publish(finished, site)
-    assert [cue.text for cue in webvtt.read(site / "demo" / "descriptions.vtt")][0] == LONG_LINE
+    assert webvtt.read(site / "demo" / "descriptions.vtt")[0].text == LONG_LINE
     read = read_descriptions(site / "demo" / "descriptions.vtt")
     assert [(each.text, each.pause) for each in read] == [(LONG_LINE, 2.4), (MARKUP, 0)]
     assert [cue.start for cue in webvtt.read(site / "demo" / "chapters.vtt")] == ["00:00:00.000", "00:00:09.000"]
