@@ -76,7 +76,9 @@ def test_plain_subtitles_gain_speakers_and_music_and_corrected_ones_gain_nothing
     cues = cues_of(SAID)
     assert finished(cues)[2:] == ["(Speaker 2)\nI am here.", "(Speaker 1)\nGood.", "[music]"]
     assert finished(cues, is_corrected=True) == SAID
-    assert finished(cues, voices={"SPEAKER2": Voice("Ana", is_users=True)}, is_corrected=True)[2] == "(Ana)\nI am here."
+    assert (
+        finished(cues, voices={"SPEAKER2": Voice("Ana", given_to="voice")}, is_corrected=True)[2] == "(Ana)\nI am here."
+    )
 
 
 def test_subtitles_keep_their_own_marks_and_sounds_around_the_user_s_words():
@@ -95,6 +97,7 @@ def test_labels_are_read_back_and_outrank_the_voices_that_nobody_sees():
     read = read_labels(corrected, is_ours=False)
     assert [cue.speaker for cue in read] == ["SPEAKER1", "SPEAKER1", "Ana", "SPEAKER1", None]
     assert finished(read) == texts(corrected)
+    assert finished(read, voices={"SPEAKER2": Voice("Bea", given_to="person")}) == texts(corrected)
 
 
 @pytest.mark.parametrize(

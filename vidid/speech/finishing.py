@@ -4,6 +4,7 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -26,7 +27,8 @@ class Voice:
     name: str
     named_from: float = 0.0
     """DCMP names nobody before the film does."""
-    is_users: bool = False
+    given_to: Literal["voice", "person"] | None = None
+    """What the user gave the name to, if it is theirs. That a voice is a person's is only a model's guess."""
 
 
 Voices = dict[str, Voice]
@@ -43,10 +45,13 @@ def named_voices(speakers: Sequence[Speaker], people: Sequence[Person], given: C
         if not speaker.name or NAMELESS.fullmatch(speaker.name):
             continue
         person = by_id.get(speaker.person or "")
-        if speaker.name not in given and person and person.name == speaker.name:
-            voices[speaker.id] = Voice(speaker.name, person.named_from or 0.0, person.name_source == "user")
+        if speaker.name in given:
+            voice = Voice(speaker.name, given_to="voice")
+        elif person and person.name == speaker.name:
+            voice = Voice(speaker.name, person.named_from or 0.0, "person" if person.name_source == "user" else None)
         else:
-            voices[speaker.id] = Voice(speaker.name, is_users=speaker.name in given)
+            voice = Voice(speaker.name)
+        voices[speaker.id] = voice
     return voices
 
 
@@ -69,7 +74,7 @@ def from_subtitles(
     user has corrected they add neither, or what was taken out would return.
     """
     history = _history(heard, edited)
-    has_users_speakers = any(voice.is_users for voice in voices.values())
+    has_users_speakers = any(voice.given_to for voice in voices.values())
     has_own_speakers = any(cue.speaker or _names_speaker(cue.text) for cue in subtitles)
     goes_by_voice = has_users_speakers or not (is_corrected or has_own_speakers)
     cues = []
@@ -83,8 +88,8 @@ def from_subtitles(
             before, now = history[span].popleft()
             if now is None:
                 continue
-            is_users = now.speaker != before.speaker or (now.speaker in voices and voices[now.speaker].is_users)
-            if not texts and (is_users or (goes_by_voice and not speaker)):
+            is_reassigned = now.speaker != before.speaker
+            if not texts and (is_reassigned or _outranks(voices.get(now.speaker), cue.speaker, goes_by_voice)):
                 speaker = _called(now.speaker, cue, voices)
             texts.append(_reworded(text, before.text, now.text))
         if texts and cue.end > 0:
@@ -103,6 +108,14 @@ def _history(heard: Sequence[Utterance], edited: Sequence[Utterance]) -> History
         span = (said.start, said.end)
         history[span].append((said, left[span].popleft() if left[span] else None))
     return history
+
+
+def _outranks(voice: Voice | None, own: str | None, goes_by_voice: bool) -> bool:
+    """Whether the voice says who speaks, in place of the subtitle's `own` speaker."""
+    if own is None:
+        return goes_by_voice
+    given_to = voice.given_to if voice else None
+    return given_to == "voice" or (given_to == "person" and bool(NAMELESS.fullmatch(own)))
 
 
 def _reworded(text: str, before: str, now: str) -> str:

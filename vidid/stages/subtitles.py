@@ -17,7 +17,7 @@ from vidid.store import layout
 
 def run(job: Job) -> None:
     file, written = job.read(SUBTITLE_FILE), job.read(AS_WRITTEN)
-    offset = job.settings.subs_offset - (written.subs_offset if written else 0.0)
+    offset = 0.0 if written and written.subs_offset == job.settings.subs_offset else job.settings.subs_offset
 
     def moved(time: float) -> float:
         return max(0.0, round(time + offset, 3))

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import platformdirs
 
-from vidid.atomic import digest, file_digest
+from vidid.atomic import digest
+from vidid.media.files import read_bytes
 from vidid.records import Manifest, WrittenCaptions
 
 
@@ -45,5 +46,5 @@ def _changed(manifest: Manifest, video: Path) -> Iterator[Path]:
     for written in manifest.captions:
         path = video.parent / Path(written.name).name
         is_its_own = path.name.startswith(f"{video.stem}.")  # the video may have been renamed
-        if is_its_own and path.is_file() and path.stat().st_size and file_digest(path) != written.digest:
+        if is_its_own and path.is_file() and path.stat().st_size and digest(read_bytes(path)) != written.digest:
             yield path
