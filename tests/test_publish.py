@@ -214,8 +214,17 @@ def test_unapproved_lines_are_published_only_as_a_draft(draft, site):
     assert "1 unapproved model line" in publish(draft, site, status=3).stderr
     assert not any(site.rglob("*.html"))
     publish(draft, site, "--draft")
-    assert all(words in (site / "demo" / "index.html").read_text() for words in ("Draft.", "noindex", "admiral"))
+    for name in ("index.html", "transcript.html"):
+        assert all(words in (site / "demo" / name).read_text() for words in ("Draft.", "noindex", "admiral"))
     assert "stays as it was" in publish(draft, site, status=3).stderr
+
+
+def test_a_voice_that_cannot_be_had_leaves_the_earlier_page_whole(finished, site):
+    publish(finished, site)
+    before = contents(site)
+    store(finished, layout.DESCRIPTIONS, [line(2, 4, "Rain falls.")])
+    assert "--no-voice" in run("publish", finished, "-o", site, "--voice", site / "none.onnx", status=3).stderr
+    assert contents(site) == before
 
 
 def test_pages_mark_the_language_of_the_film_and_of_each_part(finished, site):
@@ -233,6 +242,7 @@ def test_publishing_again_changes_nothing_and_never_loses_a_file_of_the_user_s(f
     publish(finished, site)
     (site / "demo" / "notes.txt").write_text("mine")
     before = contents(site)
+    shutil.copytree(site / "demo", site / ".vidid-unfinished-killed")
     publish(finished, site)
     assert contents(site) == before
     assert not any(str(finished.parent).encode() in content for content in before.values())

@@ -112,7 +112,7 @@ class Edition:
             names.CAPTIONS: captions,
             names.DESCRIPTIONS: write("vtt", index.script),
             names.CHAPTERS: vtt.cues_text([Cue(chapter.start, chapter.end, chapter.title) for chapter in chapters]),
-            names.TRANSCRIPT: descriptive.document("html", self.title, entries, index.language),
+            names.TRANSCRIPT: descriptive.document("html", self.title, entries, index.language, is_draft),
         }
         if self.voice:
             texts[names.DESCRIBED_CAPTIONS] = _retimed(captions, Recut((0.0, source.duration), playback.holds))

@@ -21,6 +21,7 @@ from vidid.publishing.record import PAGE, VOICED_FILES, Publication, read_public
 from vidid.store.location import index_holding
 
 LOCK, LIST_RECEIPTS = ".vidid-lock", "list.vidid.json"
+SCRATCH = ".vidid-unfinished-"
 NAME_CHARACTERS = 60
 """At four bytes each, within what a file system allows."""
 
@@ -49,6 +50,8 @@ class Site:
         except OSError as error:
             raise InputError(f"{path}: cannot be written ({error.strerror})") from error
         with held:
+            for left in path.glob(f"{SCRATCH}*"):  # by a run that was killed
+                shutil.rmtree(left, ignore_errors=True)
             yield cls(path, overwrite)
 
     def earlier(self, edition: Edition) -> str | None:
@@ -72,7 +75,7 @@ class Site:
             file: Output(home / file, self._overwrite, inputs, receipt=receipts.get(file))
             for file in edition.file_names
         }
-        with TemporaryDirectory(prefix=".vidid-", dir=self.path) as scratch:
+        with TemporaryDirectory(prefix=SCRATCH, dir=self.path) as scratch:
             publication = edition.make(Path(scratch), home, earlier)
             home.mkdir(exist_ok=True)
             for file, output in outputs.items():

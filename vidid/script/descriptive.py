@@ -24,13 +24,16 @@ PAGE = """<!doctype html>
 <html lang="{{ language or "en" }}">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title lang="en">Descriptive transcript of {{ title }}</title>
+{% if is_draft %}<meta name="robots" content="noindex">
+{% endif %}<title lang="en">Descriptive transcript of {{ title }}</title>
 <style>
 :root { color-scheme: light dark }
 body { font: 1.1rem/1.6 system-ui, sans-serif; max-width: 44rem; margin: auto; padding: 1rem; overflow-wrap: anywhere }
 </style>
 <main lang="en">
 <h1>Descriptive transcript of {{ title }}</h1>
+{% if is_draft %}<p><b>Draft.</b> A machine wrote the description, and nobody has checked all of it.</p>
+{% endif %}\
 {% for entry in entries %}\
 {% if entry.chapter %}<h2 dir="auto" lang="{{ language or "" }}">{{ entry.chapter }}</h2>
 {% endif %}\
@@ -153,11 +156,14 @@ def in_paragraphs(entries: Sequence[Entry], chapters: Sequence[Chapter]) -> list
     return paragraphs
 
 
-def document(page_format: str, title: str, entries: Sequence[Entry], language: str | None) -> str:
+def document(
+    page_format: str, title: str, entries: Sequence[Entry], language: str | None, is_draft: bool = False
+) -> str:
     """`language` is the film's. The page's own words are English."""
     if page_format == "txt":
         return "".join(f"{clock(entry.time)[:8]}  {entry.who}: {entry.text}\n" for entry in entries)
-    return Template(PAGE, autoescape=True).render(title=title, entries=entries, clock=clock, language=language) + "\n"
+    page = Template(PAGE, autoescape=True)
+    return page.render(title=title, entries=entries, clock=clock, language=language, is_draft=is_draft) + "\n"
 
 
 def _read_by(line: Occasion, found: Sequence[Reading], extended: bool) -> list[Reading]:
