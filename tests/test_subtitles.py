@@ -113,7 +113,7 @@ def test_a_guessed_code_page_is_named_and_can_be_overridden(tmp_path):
     notices = []
     assert read_subtitles(tmp_path / "subs.srt", notice=notices.append)[0].text == line
     assert "read as cp1251" in notices[0]
-    assert read_subtitles(tmp_path / "subs.srt", pytest.fail, "koi8-r")[0].text == line.encode("cp1251").decode(
+    assert read_subtitles(tmp_path / "subs.srt", "koi8-r", pytest.fail)[0].text == line.encode("cp1251").decode(
         "koi8-r"
     )
     with pytest.raises(InputError, match="is not in utf-8"):
