@@ -3,15 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic
+from typing import Generic, Literal
 
 from vidid import records as r
+from vidid.atomic import file_digest
 from vidid.errors import UsageError
 from vidid.intervals import Interval, spans, union
+from vidid.link.name_captions import overruled_captions
+from vidid.ocr.readings import Reading, readings
 from vidid.picture.changes import picture_changes
 from vidid.pipeline import STAGES
 from vidid.planning import is_outdated
-from vidid.script import transcript
+from vidid.script import descriptive
+from vidid.script.captions import captions_text
 from vidid.script.check import RULES, Finding, Subject, check
 from vidid.script.formats import TIMECODED, exported
 from vidid.script.formats.rows import Programme
@@ -20,10 +24,16 @@ from vidid.script.needs import Film
 from vidid.script.timecode import Timebase
 from vidid.script.verdict import Verdict, judge
 from vidid.settings import Settings
+from vidid.speech import finishing
+from vidid.speech.language import main_language
+from vidid.stages.declaration import SUBTITLE_FILE
 from vidid.store import layout
 from vidid.store.folder import IndexFolder
 from vidid.store.layout import File, Record
-from vidid.store.location import locate_current
+from vidid.store.location import locate_current, video_of
+from vidid.store.receipts import corrected_captions
+
+CaptionState = Literal["none", "model", "subtitles", "checked"]
 
 
 @dataclass(frozen=True)
@@ -56,6 +66,7 @@ class Index:
     dialogue = _Records(layout.DIALOGUE)
     transcript = _Records(layout.TRANSCRIPT)
     speakers = _Records(layout.SPEAKERS)
+    sounds = _Records(layout.SOUNDS)
     text = _Records(layout.TEXT)
     events = _Records(layout.EVENTS)
     chapters = _Records(layout.CHAPTERS)
@@ -138,9 +149,54 @@ class Index:
         ]
 
     @property
+    def language(self) -> str | None:
+        """The BCP 47 code of most of the speech, if it is known. An utterance may have another of its own."""
+        return main_language(self.utterances, self.settings, bool(self.folder.read(layout.CUES)))
+
+    @property
     def captions(self) -> list[r.Cue]:
-        """The film's own subtitles, or else the transcript."""
-        return self.folder.read(layout.CUES) or [r.Cue(said.start, said.end, said.text) for said in self.utterances]
+        """The film's subtitles or else its transcript, with corrections, speakers' labels and sounds."""
+        folder = self.folder
+        given = {edit.text for edit in self.edits.speech if edit.verb == "name"}
+        people = (folder.optional(layout.PEOPLE) or []) + (folder.optional(layout.UNSEEN) or [])
+        voices = finishing.named_voices(folder.optional(layout.SPEAKERS) or [], people, given)
+        sounds = folder.optional(layout.SOUNDS) or []
+        edited = folder.optional(layout.TRANSCRIPT)
+        if subtitles := folder.read(layout.CUES):
+            heard = [] if edited is None else folder.read(layout.HEARD)
+            return finishing.from_subtitles(subtitles, heard, edited or [], voices, sounds, self._has_corrected_file)
+        return finishing.from_transcript(self.utterances if edited is None else edited, voices, sounds)
+
+    def exported_captions(self, caption_format: str) -> str:
+        """The captions as they now stand, as "vtt", "srt" or "txt"."""
+        return captions_text(caption_format, self.captions)
+
+    @property
+    def caption_state(self) -> CaptionState:
+        """They are checked once the user has corrected their file, or gone over the last of their doubtful words."""
+        if self.folder.read(layout.CUES):
+            return "checked" if self._has_corrected_file else "subtitles"
+        utterances = self.utterances
+        gone_over = {edit.text for edit in self.edits.speech if edit.verb == "reword"}
+        is_begun = any(said.text in gone_over for said in utterances)
+        if is_begun and not any(word.is_doubtful for said in utterances for word in said.words):
+            return "checked"
+        return "model" if utterances else "none"
+
+    @property
+    def waiting_corrections(self) -> str | None:
+        """What to do, if the user has corrected captions beside the video and the index has not read them."""
+        manifest, settings = self.manifest, self.settings
+        file = corrected_captions(manifest, video_of(self.path, manifest.source))
+        read = {run.inputs.get(SUBTITLE_FILE.name) for run in manifest.stages.values()}
+        if file is None or file_digest(file) in read:
+            return None
+        flag = "" if settings.subs is True and not settings.subs_track else " and --subs naming it"
+        return f"{file.name} has corrections that the index lacks. Run `vidid index` with the video{flag}."
+
+    @property
+    def _has_corrected_file(self) -> bool:
+        return any(source.is_corrected for source in self.folder.optional(layout.SUBTITLE_SOURCE) or [])
 
     @property
     def film(self) -> Film:
@@ -172,13 +228,43 @@ class Index:
         lines = self.script if script is None else script
         return check(Subject(lines, self.dialogue, self.settings.wpm, self.film), list(RULES))
 
+    @property
+    def readings(self) -> list[Reading]:
+        """The writing on screen that matters, whether or not a line reads it."""
+        return readings(self.text, self.manifest.source.duration)
+
+    @property
+    def rejected_writing(self) -> list[Reading]:
+        """That whose line the user deleted or reworded, and the name captions that they have overruled."""
+        edits, found = self.edits.script, self.readings
+        deleted = descriptive.rejected(found, edits[-1].removed if edits else [], self.settings.extended)
+        overruled = overruled_captions(self.text, self.tracks, self.people)
+        return [reading for reading in found if reading in deleted or reading.block in overruled]
+
+    @property
+    def accepted_chapters(self) -> list[r.Chapter]:
+        return descriptive.accepted_chapters(self.folder.optional(layout.CHAPTERS) or [], self.rejected_writing)
+
+    def transcript_entries(self, as_draft: bool | None = None) -> list[descriptive.Entry]:
+        """A draft also has the model's lines that found no room. It is one until the user edits or approves it."""
+        language, utterances, lines = self.language, self.utterances, self.lines
+        if as_draft is None:
+            as_draft = not lines or not all(line.is_approved for line in lines)
+        omitted = (self.folder.optional(layout.OMITTED) or []) if as_draft and not self.edits.script else []
+        described = descriptive.descriptions(self.script, omitted, self.settings.language_written)
+        rejected = self.rejected_writing
+        accepted = [reading for reading in self.readings if reading not in rejected]
+        entries = [
+            *descriptive.writing(accepted, described, language),
+            *described,
+            *descriptive.sounds(self.captions, utterances, language if self.folder.read(layout.CUES) else "en"),
+            *descriptive.speech(utterances, self.folder.optional(layout.SPEAKERS) or [], self.everyone, language),
+        ]
+        return descriptive.in_paragraphs(entries, self.accepted_chapters)
+
     def descriptive_transcript(self, page_format: str) -> str:
-        speakers = self.folder.optional(layout.SPEAKERS) or []
-        omitted = self.folder.optional(layout.OMITTED) or []
-        entries = transcript.entries(self.utterances, speakers, self.everyone, self.script, omitted, self.text)
-        return transcript.document(
-            page_format, Path(self.manifest.source.path).name, entries, self.settings.language_written
-        )
+        title = Path(self.manifest.source.path).name
+        return descriptive.document(page_format, title, self.transcript_entries(), self.language)
 
     def exported(self, script_format: str, start: str | None = None, rate: float | None = None) -> str | bytes:
         return exported(script_format, self.descriptions, programme(script_format, self, start, rate))

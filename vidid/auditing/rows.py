@@ -5,17 +5,15 @@ from typing import Literal
 
 from msgspec import Struct
 
-from vidid.english.content_words import is_english
 from vidid.errors import InputError
 from vidid.media.container import probe
-from vidid.media.sidecars import language_code
 from vidid.pipeline import STAGES
 from vidid.planning import up_to_date
 from vidid.script.verdict import Level, Reason
 from vidid.stages.declaration import VIDEO
 from vidid.store import layout
 from vidid.store.location import is_replaced, locate
-from vidid.view import Index
+from vidid.view import CaptionState, Index
 
 JUDGED_FROM = (layout.SHOTS, layout.DIALOGUE, layout.TEXT, layout.PEOPLE)
 
@@ -28,7 +26,7 @@ class Row(Struct, kw_only=True):
     duration: float | None = None
     language: str | None = None
     has_speech: bool | None = None
-    captions: Literal["none", "model", "subtitles"] | None = None
+    captions: CaptionState | None = None
     needs: Level | None = None
     reasons: list[Reason] = []
     lines: int | None = None
@@ -73,21 +71,19 @@ def _unindexed(video: Path, note: str) -> Row:
 
 
 def _indexed(video: Path, index: Index) -> Row:
-    verdict, lines, speech = index.verdict(), index.lines, index.dialogue
-    words = " ".join(said.text for said in speech if said.text)
-    captions: Literal["none", "model", "subtitles"] = "model" if words else "none"
-    if index.folder.read(layout.CUES):
-        captions = "subtitles"
+    verdict, lines = index.verdict(), index.lines
     notes = list(verdict.doubts)
+    if waiting := index.waiting_corrections:
+        notes.append(waiting)
     if not video.is_file():
         notes.append("The video is not there. This is what its index says.")
     return Row(
         video=str(video),
         status="indexed",
         duration=index.manifest.source.duration,
-        language=_language(index, words, captions == "subtitles"),
+        language=index.language,
         has_speech=index.film.has_speech,
-        captions=captions,
+        captions=index.caption_state,
         needs=verdict.needs,
         reasons=verdict.reasons,
         lines=len(lines),
@@ -95,14 +91,3 @@ def _indexed(video: Path, index: Index) -> Row:
         errors=sum(finding.severity == "error" for finding in index.findings()),
         notes=notes,
     )
-
-
-def _language(index: Index, words: str, is_subtitled: bool) -> str | None:
-    """As the user gave it. English is only the default for subtitles, so it must show in the words."""
-    settings = index.settings
-    if settings.language:
-        return settings.language
-    if is_english(words):
-        return "en"
-    asked_for = language_code(settings.subs_lang)
-    return asked_for if is_subtitled and asked_for != "en" else None

@@ -42,6 +42,8 @@ class Reading:
     importance: Literal[1, 2, 3]
     said: bool
     confidence: float
+    block: ScreenText | None = None
+    """What it quotes. None if it sums up credits or a notice."""
 
     def event(self, number: int) -> Event:
         text = self.wordings[0]
@@ -71,7 +73,7 @@ def readings(writing: Sequence[ScreenText], duration: float) -> list[Reading]:
                     wordings.append(as_sentence(name_and_role(block.text)[0]))
                 is_in_credits = block.start > closing and block.role in ("card", "label")
                 importance: Literal[1, 2, 3] = 1 if is_in_credits else IMPORTANCE[block.role]
-                found.append(Reading(start, block.end, wordings, importance, block.said, block.confidence))
+                found.append(Reading(start, block.end, wordings, importance, block.said, block.confidence, block))
     return sorted(found, key=lambda reading: reading.start)
 
 
