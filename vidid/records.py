@@ -227,6 +227,10 @@ class Word(Struct):
     confidence: float = 1.0
 
 
+class HeardWord(Word):
+    language: str | None = None
+
+
 class Turn(Struct):
     start: float
     end: float

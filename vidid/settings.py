@@ -72,7 +72,7 @@ class Settings(Struct, frozen=True):
     """From 1. With 0 or None, the default track that is neither a commentary nor a description."""
 
     transcribe: bool = True
-    transcriber: str = "openai/whisper-base"
+    transcriber: str = "openai/whisper-small"
     language: str | None = None
     """Of the speech. None has it detected."""
     voice_model: str | None = None

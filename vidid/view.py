@@ -89,6 +89,11 @@ class Index:
         return Settings().changed(self.manifest.settings)
 
     @property
+    def audio_track(self) -> int | None:
+        """The sound track that has the speech, from 1. None is the video's usual one."""
+        return next(iter(self.folder.optional(layout.SPEECH_TRACK) or []), self.settings.audio_track)
+
+    @property
     def edits(self) -> r.Edits:
         return self.folder.edits(self.manifest.source.fingerprint)
 

@@ -81,7 +81,7 @@ def narrate(
         raise InputError(f"{video}: has no script. Run `vidid describe` on it first, or give --script.")
     narration = Narration(Narrator(voice, reporter), spelt, levels, extended, voice_only, span)
     if index:
-        film = Film(video, source, spans(index.dialogue), index.captions, index.settings.audio_track)
+        film = Film(video, source, spans(index.dialogue), index.captions, index.audio_track)
     else:
         speech = detect_speech(video, Models(device, reporter).open(SILERO))
         film = Film(video, source, speech, _beside(video, subs_encoding), None)

@@ -14,10 +14,7 @@ from vidid.export.graph import Graph
 def export(source: Path, target: Path, precision: str) -> dict[str, Any]:
     checkpoint, rules = Checkpoint(source, "whisper"), json.loads((source / "generation_config.json").read_bytes())
     config = checkpoint.config
-    later_half = range(config["decoder_layers"] // 2, config["decoder_layers"])
-    aligning = rules.get("alignment_heads") or [
-        [k, h] for k in later_half for h in range(config["decoder_attention_heads"])
-    ]
+    aligning = aligning_heads(rules.get("alignment_heads"), config["decoder_layers"], config["decoder_attention_heads"])
     _Whisper(checkpoint, Graph(precision)).encoder().save(target / "encoder.onnx")
     _Whisper(checkpoint, Graph(precision)).decoder(aligning).save(target / "decoder.onnx")
     np.save(target / "tokens.npy", checkpoint["model.decoder.embed_tokens.weight"].astype(np.float16))
@@ -28,6 +25,16 @@ def export(source: Path, target: Path, precision: str) -> dict[str, Any]:
     }
 
 
+def aligning_heads(listed: list[list[int]] | None, layers: int, heads: int) -> list[list[int]]:
+    """The layer and head of each that follows the sound. Unless they are listed, all of the later layers' heads serve.
+
+    A distilled checkpoint may still list those of its teacher, which had more layers.
+    """
+    if listed and all(layer < layers and head < heads for layer, head in listed):
+        return listed
+    return [[layer, head] for layer in range(layers // 2, layers) for head in range(heads)]
+
+
 class _Whisper:
     def __init__(self, checkpoint: Checkpoint, graph: Graph) -> None:
         self.checkpoint, self.config, self.graph = checkpoint, checkpoint.config, graph
@@ -36,13 +43,13 @@ class _Whisper:
 
     def encoder(self) -> Graph:
         graph = self.graph
-        x = graph.input("bands", TensorProto.FLOAT, 1, self.config["num_mel_bins"], 3000)
+        x = graph.input("bands", TensorProto.FLOAT, 1, self.config["num_mel_bins"], "frames")
         for stride in (1, 2):
             weights = self.checkpoint.affine(f"model.encoder.conv{stride}")
             x = graph.op("Gelu", graph.op("Conv", x, *weights, strides=[stride], pads=[1, 1]))
-        x = graph.op(
-            "Add", graph.op("Transpose", x, perm=[0, 2, 1]), self.checkpoint["model.encoder.embed_positions.weight"]
-        )
+        steps = graph.op("Shape", x, start=2)
+        positions = graph.op("Slice", self.checkpoint["model.encoder.embed_positions.weight"], [0], steps)
+        x = graph.op("Add", graph.op("Transpose", x, perm=[0, 2, 1]), positions)
         for layer in (f"model.encoder.layers.{k}" for k in range(self.config["encoder_layers"])):
             query, key, value = self._qkv(x, layer)
             attended = graph.attention(query, key, value, self.config["encoder_attention_heads"])
@@ -62,16 +69,17 @@ class _Whisper:
         places = graph.input("positions", TensorProto.INT64, "new")
         lengths = [graph.input("last_position", TensorProto.INT32, 1), graph.input("total_length", TensorProto.INT32)]
         x = graph.op("Add", x, graph.op("Gather", self.checkpoint["model.decoder.embed_positions.weight"], places))
+        mask = graph.input("mask", TensorProto.FLOAT, "steps")
         attention = []
         for k in range(self.config["decoder_layers"]):
             layer = f"model.decoder.layers.{k}"
             attended = graph.cached_attention(k, self._qkv(x, layer), lengths, self.heads, self.heads, self.size)
             x = graph.op("Add", x, self._linear(attended, f"{layer}.self_attn.out_proj"))
-            keys = graph.input(f"heard.{k}.k", TensorProto.FLOAT, 1, self.heads, self.size, 1500)
-            values = graph.input(f"heard.{k}.v", TensorProto.FLOAT, 1, self.heads, 1500, self.size)
+            keys = graph.input(f"heard.{k}.k", TensorProto.FLOAT, 1, self.heads, self.size, "steps")
+            values = graph.input(f"heard.{k}.v", TensorProto.FLOAT, 1, self.heads, "steps", self.size)
             query = self._linear(self._norm(x, f"{layer}.encoder_attn_layer_norm"), f"{layer}.encoder_attn.q_proj")
             query = self._by_head(graph.op("Mul", query, np.float32(self.size**-0.5)), [0, 2, 1, 3])
-            weights = graph.op("Softmax", graph.op("MatMul", query, keys))
+            weights = graph.op("Softmax", graph.op("Add", graph.op("MatMul", query, keys), mask))
             if heads := [head for own, head in aligning if own == k]:
                 last = graph.op("Gather", weights, np.int64(-1), axis=2)
                 attention.append(graph.op("Flatten", graph.op("Gather", last, heads, axis=1)))

@@ -17,6 +17,7 @@ BLOCK_SECONDS = 10
 SLIP_SECONDS = 0.05
 """Timestamps further than this from the count of samples mean a hole or an overlap, not rounding."""
 SILENCE = 1e-3
+ASIDE = Disposition.visual_impaired | Disposition.comment
 CANCELLED, PHASE_MEMORY = 0.1, 0.98
 """Stereo is out of phase if its sum has lately had this share of its difference's energy, as each frame leaves."""
 
@@ -26,11 +27,19 @@ def sound_stream(container: InputContainer, path: Path, track: int | None) -> Au
     streams = container.streams.audio
     if track and track > len(streams):
         raise InputError(f"{path}: has no sound track {track}, only {len(streams)}. Give another --audio-track.")
-    aside = Disposition.visual_impaired | Disposition.comment
     usable = [stream for stream in (streams[track - 1 : track] if track else streams) if stream.codec_context]
-    usable.sort(key=lambda s: (bool(s.disposition & aside), not s.disposition & Disposition.default))
+    usable.sort(key=lambda s: (bool(s.disposition & ASIDE), not s.disposition & Disposition.default))
     heard = (stream for stream in usable if len(usable) == 1 or not _is_silent(path, stream.index))
     return next(heard, usable[0] if usable else None)
+
+
+def sound_tracks(path: Path) -> list[int]:
+    """From 1: the track that is taken unless one is asked for, then the others that are no commentary or description."""
+    with open_container(path) as container:
+        usual = sound_stream(container, path, None)
+        numbers = {stream.index: number for number, stream in enumerate(container.streams.audio, 1)}
+        own = [stream for stream in container.streams.audio if stream.codec_context and not stream.disposition & ASIDE]
+        return list(dict.fromkeys(numbers[stream.index] for stream in (usual, *own) if stream))
 
 
 def _is_silent(path: Path, index: int) -> bool:

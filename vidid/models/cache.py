@@ -23,11 +23,15 @@ from vidid.progress import Reporter
 
 LAYOUT = 2
 """Raised when the exported graphs change, so that older exports are not opened."""
-REVISIONS = {"smolvlm": "2-"}
+REVISIONS = {"smolvlm": "2-", "whisper": "2-"}
 """As LAYOUT, for one family, so that the others need not be made again."""
 
 PRECISION = {"cpu": "int8", "cuda": "fp16"}
-CHECKPOINT_FILES = ["config.json", "generation_config.json", "tokenizer.json", "model*.safetensors"]
+WEIGHT_FILES = ["model.safetensors", "model-*.safetensors", "model.safetensors-*.safetensors"]
+"""Not the copies in another precision, such as `model.fp32-00001-of-00002.safetensors`."""
+CHECKPOINT_FILES = ["config.json", "generation_config.json", "tokenizer.json", *WEIGHT_FILES]
+OTHER_FILES = {"segmenter": ["onnx/model.onnx"]}
+"""For a family that needs these instead."""
 HUB_SECONDS = 3.0
 """To wait for the hub, when there is another model to fall back on."""
 
@@ -135,9 +139,8 @@ class Export:
             return self.source or Path(self.model)
         reporter.notice(f"Fetching {self.model}, which is needed only once")
         try:
-            return Path(
-                huggingface_hub.snapshot_download(self.model, allow_patterns=CHECKPOINT_FILES, force_download=anew)
-            )
+            files = OTHER_FILES.get(self.family, CHECKPOINT_FILES)
+            return Path(huggingface_hub.snapshot_download(self.model, allow_patterns=files, force_download=anew))
         except Exception as error:  # the hub's client raises its own errors, its HTTP library's and the OS's
             cause = str(error).strip().partition("\n")[0].rstrip(".")
             raise ModelError(

@@ -9,13 +9,14 @@ from vidid.shipped import ocr_file
 
 if TYPE_CHECKING:
     from vidid.models import answering, bodies, describer, faces, fillin, ocr, recogniser, sentences, siglip  # noqa: I001
-    from vidid.models import speech_detector, text, voices, whisper
+    from vidid.models import segmenter, speech_detector, text, voices, whisper
 
 Network = TypeVar("Network")
 TEXT_MODEL = "distilbert/distilbert-base-uncased"
 """Not a setting: the shipped fill-in model was trained on its vectors."""
 SENTENCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 BODY_MODEL = "facebook/detr-resnet-50"
+SEGMENTER_MODEL = "onnx-community/pyannote-segmentation-3.0"
 FACE_MODEL, NO_FACE_MODEL = "opencv/face_recognition_sface", "none"
 
 
@@ -43,6 +44,8 @@ class Model(Generic[Network]):
         if self is PP_OCR:  # installed with a package, and the same on any device
             return Export("ppocr", ocr_file("det").stem, "fp32", ocr_file("det"))
         checkpoint = choice or self.checkpoint
+        if self is SEGMENTER:  # it runs as it is published
+            return Export("segmenter", SEGMENTER_MODEL, "fp32")
         if self is QWEN and checkpoint:
             is_ours = checkpoint.startswith(THROUGH_ONNX)
             return Export("qwen3vl", checkpoint.removeprefix(THROUGH_ONNX), PRECISION[device]) if is_ours else None
@@ -58,6 +61,8 @@ SILERO: "Model[speech_detector.SpeechDetector]" = Model(
 FILLIN: "Model[fillin.FillinNetwork]" = Model("fillin", "fill-in", "fillin.FillinNetwork", "fillin.onnx", cpu_only=True)
 VOICES: "Model[voices.VoiceEncoder]" = Model(
     "ge2e", "voices", "voices.VoiceEncoder", "ge2e.onnx", setting="voice_model", cpu_only=True)
+SEGMENTER: "Model[segmenter.Segmenter]" = Model(
+    "segmenter", "turns", "segmenter.Segmenter", family="segmenter", checkpoint=SEGMENTER_MODEL, cpu_only=True)
 WHISPER: "Model[whisper.Whisper]" = Model(
     "whisper", "words", "whisper.Whisper", family="whisper", setting="transcriber")
 SIGLIP: "Model[siglip.Siglip]" = Model("siglip", "pictures", "siglip.Siglip", family="siglip", setting="image_model")

@@ -7,7 +7,7 @@ import numpy as np
 
 from vidid.errors import ModelError
 from vidid.models.runtime import Session
-from vidid.models.spectrum import mel_power
+from vidid.models.spectrum import kaldi_log_mel, mel_power
 from vidid.shipped import shipped
 from vidid.vectors import Vectors, unit
 
@@ -26,9 +26,9 @@ class VoiceEncoder:
     def __call__(self, clips: Sequence[Vectors]) -> Vectors:
         """The clips are of one length."""
         rows = np.stack([each * LEVEL / (each.std() + 1e-6) for each in clips]).astype(np.float32)
-        if len(self._input.shape) == 3:
-            rows = np.stack([mel_power(each, self._input.shape[-1]) for each in rows])
-        if len(self._input.shape) == 3 and not self._is_ours:  # WeSpeaker and ECAPA take logs, less their mean
-            rows = np.log(rows + 1e-10)
+        if self._is_ours:
+            rows = np.stack([mel_power(row, self._input.shape[-1]) for row in rows])
+        elif len(self._input.shape) == 3:  # as WeSpeaker's networks take it, its ECAPA among them
+            rows = np.stack([kaldi_log_mel(row, self._input.shape[-1]) for row in rows])
             rows -= rows.mean(axis=1, keepdims=True)
         return unit(self._session.run_rows(self._input.name, rows).reshape(len(rows), -1) + np.float32(1e-9))

@@ -1,6 +1,7 @@
 """Whisper: the tokens of up to 30 s of sound, each with its chance and with where the model listened for it."""
 
 import json
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,24 +10,44 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 from tokenizers import Tokenizer
+from tokenizers.decoders import DecodeStream
 
+from vidid.intervals import Interval
 from vidid.models.runtime import Session
 from vidid.models.spectrum import HOP, mel_power
+from vidid.models.speech_detector import SAMPLE_RATE
 from vidid.vectors import Vectors
 
-SAMPLES, STEPS = 480_000, 1500
-"""In a window: of sound, and of the encoder's output."""
+WINDOW_SECONDS, STEP_SECONDS = 30, 0.02
+PASS_SECONDS, CLOSING_SECONDS = (10, 15, 20, 25, WINDOW_SECONDS), 3.0
+"""The encoder is given the shortest of these that leaves so much silence after the sound, by which the decoder knows
+to stop. It was trained on whole windows, but a third of one takes a quarter of the time."""
 MAX_TOKENS, MAX_HINT_TOKENS = 330, 100
 LOOP_TOKENS, LOOP_TIMES = 12, 3
 """The same tokens, so many times running and so many in all, are a loop. They are kept once."""
+STANDARD_CODES = {"jw": "jv"}
+"""Where Whisper's code for a language is not BCP 47's."""
+UNHEARD = -1e4
+"""Added to the attention's logits for the steps that the decoder is not to hear."""
+
+
+@dataclass(frozen=True)
+class Encoded:
+    layers: list[Any]
+    """The keys and values for each layer of the decoder, on the device."""
+    steps: int
+    sound_steps: int
+    """Those before the closing silence."""
 
 
 @dataclass(frozen=True)
 class Decoded:
     tokens: list[int]
+    texts: list[str]
+    """What each token adds. One that ends in the middle of a character adds nothing yet."""
     chances: list[float]
     attention: Vectors
-    """(tokens and the end, heads, steps)"""
+    """(tokens and the end, heads, steps of the sound)"""
 
 
 class Whisper:
@@ -36,45 +57,52 @@ class Whisper:
         self._table = np.load(folder / "tokens.npy", mmap_mode="r")
         self._encoder = Session(folder / "encoder.onnx", device)
         self._decoder = Session(folder / "decoder.onnx", device, spin=True)
-        self.languages: dict[str, int] = self._facts["languages"]
-        """None for a checkpoint that knows only English."""
+        self._past = [item for item in self._decoder.inputs if item.name.startswith("past.")]
+        self._heard = [item for item in self._decoder.inputs if item.name.startswith("heard.")]
+        self.languages = {STANDARD_CODES.get(code, code): token for code, token in self._facts["languages"].items()}
+        """Empty for a checkpoint that knows only English."""
 
-    def hear(self, windows: Sequence[Vectors]) -> list[list[Any]]:
-        return [self._hear(sound) for sound in windows]
+    def encode(self, sound: Vectors) -> Encoded:
+        seconds = len(sound) / SAMPLE_RATE
+        length = next((length for length in PASS_SECONDS if length >= seconds + CLOSING_SECONDS), WINDOW_SECONDS)
+        samples = length * SAMPLE_RATE
+        padded = np.pad(sound[:samples], (0, max(0, samples - len(sound))))
+        bands = np.log10(mel_power(padded, self._facts["bands"])[: samples // HOP].T + 1e-10)
+        bands = (np.maximum(bands, bands.max() - 8) + 4) / 4
+        _, layers = self._encoder.run_keeping({"bands": np.ascontiguousarray(bands)[None]})
+        steps = round(samples / SAMPLE_RATE / STEP_SECONDS)
+        return Encoded(layers, steps, min(steps, math.ceil(seconds / STEP_SECONDS)))
 
-    def _hear(self, sound: Vectors) -> list[Any]:
-        bands = np.log10(
-            mel_power(np.pad(sound, (0, SAMPLES - len(sound))), self._facts["bands"])[: SAMPLES // HOP].T + 1e-10
-        )
-        return self._encoder.run_keeping(
-            {"bands": np.ascontiguousarray((np.maximum(bands, bands.max() - 8) + 4) / 4)[None]}
-        )[1]
-
-    def language_chances(self, heard: list[Any]) -> dict[str, float]:
-        logits = self._step(self._special("startoftranscript"), heard, None, 0)[0]
+    def language_chances(self, sound: Encoded, part: Interval) -> dict[str, float]:
+        """Of a part of the sound, in seconds from its start."""
+        if not self.languages:
+            return {"en": 1.0}
+        logits, _ = self._step(self._special("startoftranscript"), sound, part=part)
         return dict(zip(self.languages, softmax(logits[list(self.languages.values())]).tolist(), strict=True))
 
-    def music_chance(self, heard: list[Any], language: str) -> float:
+    def music_chance(self, sound: Encoded, language: str, part: Interval) -> float:
         """That its caption would begin with a note, as a song's does."""
-        notes = (self._tokenizer.encode(each, add_special_tokens=False).ids for each in ("♪", " ♪", "♫", " ♫"))
-        logits = self._step(self._opening(language), heard, None, 0)[0][: len(self._table)]
-        return float(softmax(logits)[[tokens[0] for tokens in notes if len(tokens) == 1]].sum())
+        notes = (self._tokenizer.encode(note, add_special_tokens=False).ids for note in ("♪", " ♪", "♫", " ♫"))
+        logits, _ = self._step(self._opening(language), sound, part=part)
+        return float(softmax(logits[: len(self._table)])[[tokens[0] for tokens in notes if len(tokens) == 1]].sum())
 
-    def decode(self, windows: Sequence[list[Any]], language: str, hint: str = "") -> list[Decoded]:
+    def decode(self, sound: Encoded, language: str, hint: str = "") -> Decoded:
         """Greedily. `hint` is text whose spellings it should follow."""
-        return [self._decode(heard, language, hint) for heard in windows]
-
-    def _decode(self, heard: list[Any], language: str, hint: str) -> Decoded:
-        hinted = self._tokenizer.encode(f" {hint}", add_special_tokens=False).ids[:MAX_HINT_TOKENS]
-        fed = [*self._special("startofprev"), *hinted] * bool(hint) + self._opening(language)
-        (end,), cache, length = self._special("endoftext"), None, 0
+        fed = self._opening(language)
+        if hint:
+            hinted = self._tokenizer.encode(f" {hint}", add_special_tokens=False).ids[:MAX_HINT_TOKENS]
+            fed = [*self._special("startofprev"), *hinted, *fed]
+        (end,) = self._special("endoftext")
+        suppressed = [token for token in self._facts["suppressed"] if token < end]
+        cache, length = None, 0
         tokens: list[int] = []
         chances, attention = [], []
         while len(tokens) < MAX_TOKENS:
-            result, cache = self._step(fed, heard, cache, length)
-            logits, length = result[: end + 1].copy(), length + len(fed)
-            logits[[each for each in self._facts["suppressed"] if each < end]] = -np.inf
-            attention.append(result[len(self._table) :].reshape(-1, STEPS))
+            result, cache = self._step(fed, sound, cache, length)
+            length += len(fed)
+            logits = result[: end + 1].copy()
+            logits[suppressed] = -np.inf
+            attention.append(result[len(self._table) :].reshape(-1, sound.steps)[:, : sound.sound_steps].copy())
             if (token := int(logits.argmax())) == end:
                 break
             fed = [token]
@@ -83,10 +111,9 @@ class Whisper:
             if repeated := looped(tokens):
                 del tokens[-repeated:], chances[-repeated:]
                 break
-        return Decoded(tokens, chances, np.stack([*attention, attention[-1]][: len(tokens) + 1]))
-
-    def text(self, tokens: Sequence[int]) -> str:
-        return self._tokenizer.decode(list(tokens))
+        stream = DecodeStream(skip_special_tokens=True)
+        texts = [stream.step(self._tokenizer, token) or "" for token in tokens]
+        return Decoded(tokens, texts, chances, np.stack([*attention, attention[-1]][: len(tokens) + 1]))
 
     def _opening(self, language: str) -> list[int]:
         task = [self.languages[language], *self._special("transcribe")] if self.languages else []
@@ -96,20 +123,30 @@ class Whisper:
         return [self._tokenizer.token_to_id(f"<|{name}|>") or 0]
 
     def _step(
-        self, tokens: list[int], heard: list[Any], cache: list[Any] | None, length: int
+        self,
+        tokens: list[int],
+        sound: Encoded,
+        cache: list[Any] | None = None,
+        length: int = 0,
+        part: Interval | None = None,
     ) -> tuple[Vectors, list[Any]]:
-        past, sound = ([x for x in self._decoder.inputs if x.name.startswith(kind)] for kind in ("past.", "heard."))
-        _, heads, _, size = past[0].shape
-        cache = cache or [np.zeros((1, heads, 0, size), np.float16 if "float16" in past[0].type else np.float32)] * len(
-            past
-        )
+        """`cache` holds `length` earlier tokens. With `part`, the decoder hears nothing else of the sound."""
+        if cache is None:
+            _, heads, _, size = self._past[0].shape
+            element = np.float16 if "float16" in self._past[0].type else np.float32
+            cache = [np.zeros((1, heads, 0, size), element)] * len(self._past)
+        mask = np.zeros(sound.steps, np.float32)
+        if part:
+            mask[: int(part[0] / STEP_SECONDS)] = mask[math.ceil(part[1] / STEP_SECONDS) :] = UNHEARD
         feed = {
             "embeddings": self._table[tokens][None].astype(np.float32),
             "positions": np.arange(length, length + len(tokens)),
             "last_position": np.array([length + len(tokens) - 1], np.int32),
             "total_length": np.array(length + len(tokens), np.int32),
-        } | {item.name: value for item, value in zip([*past, *sound], [*cache, *heard], strict=True)}
-        result, cache = self._decoder.run_keeping(feed)
+            "mask": mask,
+        }
+        kept = zip([*self._past, *self._heard], [*cache, *sound.layers], strict=True)
+        result, cache = self._decoder.run_keeping(feed | {item.name: value for item, value in kept})
         return result[0], cache
 
 

@@ -64,7 +64,7 @@ class Site:
     def __init__(self, video: Path, index: Index, port: int, scratch: Path) -> None:
         self.token, self._hosts = secrets.token_urlsafe(24), {f"127.0.0.1:{port}", f"localhost:{port}"}
         self._video, self._index, self._scratch, self._manifest = video, index, scratch, index.manifest
-        self._track = self._manifest.settings.get("audio_track")
+        self._track = index.audio_track
         self._editor, self._models, self._editing, self._speaking = Editor(index), Models(), Lock(), Lock()
         self._proxy, self._narrated = media.Work(), media.Work()
         if not video.is_file():

@@ -1,6 +1,10 @@
-"""Who speaks when: telling the voices apart."""
+"""Who speaks when: telling the voices apart.
 
-from collections.abc import Callable, Iterable, Sequence
+The segmenter says where the voice changes and where two overlap. Whose voice it is comes from clustering short clips,
+since the segmenter often takes two like voices for one.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice, pairwise
 
 import numpy as np
@@ -9,10 +13,13 @@ from scipy.sparse.csgraph import laplacian
 from sklearn.cluster import AgglomerativeClustering
 from sklearn.manifold import spectral_embedding
 
-from vidid.intervals import Interval
-from vidid.models.speech_detector import SAMPLE_RATE
+from vidid.intervals import Interval, complement, intersection, overlap, touching
+from vidid.models.segmenter import Segmenter
+from vidid.models.speech_detector import SAMPLE_RATE, WINDOW, SpeechDetector
 from vidid.records import Turn
-from vidid.speech.excerpts import excerpts
+from vidid.speech.recording import Recording
+from vidid.speech.segments import segmented
+from vidid.speech.viterbi import best_path
 from vidid.vectors import Vectors, unit
 
 CLIP_SECONDS, STEP_SECONDS, BATCH = 1.6, 0.4, 64
@@ -24,38 +31,75 @@ MAX_VOICES, MIN_CLIPS = 24, 5
 VOICE_DISTANCE = 0.1
 """Two clusters whose means are within this cosine distance are one voice."""
 SWITCH_COST = 0.12
-"""What a change of speaker without a pause must gain in cosine."""
+"""What a change of speaker within a stretch must gain in cosine."""
+CLEAR_SHARE = 0.8
+"""Only clips with so much plain speech are clustered. The pauses and murmurs of a room would pass for another voice."""
+NEAR_TURNS = 10
+"""The second voice in an overlap is looked for among so many turns before and after."""
+
+Encoder = Callable[[Sequence[Vectors]], Vectors]
 
 
 def diarise(
-    sound: Iterable[Vectors], speech: Sequence[Interval], encode: Callable[[Sequence[Vectors]], Vectors]
+    sound: Recording, speech: Sequence[Interval], detector: SpeechDetector, segmenter: Segmenter, encode: Encoder
 ) -> list[Turn]:
-    """Speakers are numbered as they are first heard."""
-    steps, clips, follows = [], [], []
-    for start, end in speech:
-        edges = np.linspace(start, end, max(1, round((end - start) / STEP_SECONDS)) + 1).round(3).tolist()
-        for k, step in enumerate(pairwise(edges)):
-            first = max(0.0, min(max(start, sum(step) / 2 - CLIP_SECONDS / 2), end - CLIP_SECONDS))
-            steps.append(step)
-            clips.append((max(first, start), min(end, first + CLIP_SECONDS)))
-            follows.append(k > 0)
-    if not steps:
+    """Speakers are numbered as they are first heard. While two speak at once, each has a turn with the same times."""
+    if not speech:
         return []
-    distinct = sorted(set(clips))
-    samples = (np.resize(clip, round(CLIP_SECONDS * SAMPLE_RATE)) for clip in excerpts(sound, distinct))
-    vectors = np.concatenate([encode(batch) for batch in iter(lambda: list(islice(samples, BATCH)), [])])
-    row = {clip: k for k, clip in enumerate(distinct)}
-    every = len(vectors) // MAX_CLIPS + 1
-    fits = vectors[[row[clip] for clip in clips]] @ _voices(vectors[::every], np.mean(distinct[::every], axis=1)).T
+    segmentation = segmented(sound, speech, segmenter)
+    stretches = [list(_steps(stretch)) for stretch in segmentation.stretches]
+    clips = sorted({clip for steps in stretches for _, clip in steps})
+    samples = (np.resize(sound[clip], round(CLIP_SECONDS * SAMPLE_RATE)) for clip in clips)
+    batches = iter(lambda: list(islice(samples, BATCH)), [])
+    vectors = dict(zip(clips, (vector for batch in batches for vector in encode(batch)), strict=True))
+    clear = _clear(clips, sound, detector) or clips
+    clustered = clear[:: len(clear) // MAX_CLIPS + 1]
+    voices = _voices(np.array([vectors[clip] for clip in clustered]), np.mean(clustered, axis=1))
     numbers: dict[int, int] = {}
     turns: list[Turn] = []
-    for (start, end), voice in zip(steps, _smoothed(fits, follows), strict=True):
-        speaker = f"SPEAKER{numbers.setdefault(voice, len(numbers) + 1)}"
-        if turns and (turns[-1].speaker, turns[-1].end) == (speaker, start):
-            turns[-1].end = end
-        else:
-            turns.append(Turn(start, end, speaker))
-    return turns
+    for steps in stretches:
+        fits = np.array([vectors[clip] for _, clip in steps]) @ voices.T
+        for ((start, end), _), voice in zip(steps, best_path(fits, SWITCH_COST), strict=True):
+            speaker = f"SPEAKER{numbers.setdefault(voice, len(numbers) + 1)}"
+            if turns and (turns[-1].speaker, turns[-1].end) == (speaker, start):
+                turns[-1].end = end
+            else:
+                turns.append(Turn(start, end, speaker))
+    return with_overlaps(turns, segmentation.overlaps)
+
+
+def with_overlaps(turns: Sequence[Turn], overlaps: Sequence[Interval]) -> list[Turn]:
+    """The second voice is that of the nearest turn by someone else (Otterson and Ostendorf 2007)."""
+    found = []
+    for k, turn in enumerate(turns):
+        whole = (turn.start, turn.end)
+        others = [other for other in turns[max(0, k - NEAR_TURNS) : k + NEAR_TURNS] if other.speaker != turn.speaker]
+        shared = intersection([whole], touching(overlaps, whole)) if others else []
+        for span in sorted(shared + complement(shared, whole)):
+            found.append(Turn(*span, turn.speaker))
+            if span in shared:
+                nearness = [overlap(span, (other.start, other.end)) for other in others]
+                found.append(Turn(*span, others[int(np.argmax(nearness))].speaker))
+    return found
+
+
+def _steps(stretch: Interval) -> Iterator[tuple[Interval, Interval]]:
+    """Each step, with the clip around it, which stays within the stretch."""
+    start, end = stretch
+    edges = np.linspace(start, end, max(1, round((end - start) / STEP_SECONDS)) + 1).round(3).tolist()
+    for step in pairwise(edges):
+        first = max(start, min(sum(step) / 2 - CLIP_SECONDS / 2, end - CLIP_SECONDS))
+        yield step, (first, min(end, first + CLIP_SECONDS))
+
+
+def _clear(clips: Sequence[Interval], sound: Recording, detector: SpeechDetector) -> list[Interval]:
+    chances = np.array(list(detector(sound.blocks())))
+
+    def share(clip: Interval) -> float:
+        first, last = (int(time * SAMPLE_RATE / WINDOW) for time in clip)
+        return float(chances[first : last + 1].sum()) / (last + 1 - first)
+
+    return [clip for clip in clips if share(clip) >= CLEAR_SHARE]
 
 
 def _voices(vectors: Vectors, times: Vectors) -> Vectors:
@@ -74,14 +118,3 @@ def _voices(vectors: Vectors, times: Vectors) -> Vectors:
     sums = np.array([vectors[labels == label].sum(axis=0) for label in range(count)])
     voices = fclusterdata(sums, VOICE_DISTANCE, "distance", metric="cosine", method="average")
     return unit(np.array([sums[voices == voice].sum(axis=0) for voice in np.unique(voices)]))
-
-
-def _smoothed(fits: Vectors, follows: Sequence[bool]) -> list[int]:
-    """By Viterbi."""
-    scores = [fits[0]]
-    for fit, is_joined in zip(fits[1:], follows[1:], strict=True):
-        scores.append(fit + np.maximum(scores[-1] - scores[-1].max(), -SWITCH_COST * is_joined))
-    path = [int(scores[-1].argmax())]
-    for score, is_joined in zip(scores[-2::-1], follows[:0:-1], strict=True):
-        path.append(path[-1] if score[path[-1]] > score.max() - SWITCH_COST * is_joined else int(score.argmax()))
-    return path[::-1]

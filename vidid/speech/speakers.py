@@ -18,8 +18,8 @@ MAIN_SHARE = 0.6
 
 
 def speaker_during(span: Interval, turns: Sequence[Turn]) -> str | None:
-    """Whoever has most of it, or else is nearest. The turns are in order."""
-    first = max(0, bisect_right(turns, span[0], key=lambda turn: turn.start) - 1)
+    """Whoever has most of it, or else is nearest. The turns' starts are in order, and so are their ends."""
+    first = max(0, bisect_right(turns, span[0], key=lambda turn: turn.end) - 1)
     seconds: dict[str, float] = defaultdict(float)
     for turn in turns[first : bisect_right(turns, span[1], key=lambda turn: turn.start) + 1]:
         shared = overlap(span, (turn.start, turn.end))

@@ -19,7 +19,7 @@ from vidid.settings import Preset, Settings
 from vidid.stages.declaration import NAMED_SERVER, VIDEO, Stage
 from vidid.store.folder import IndexFolder
 from vidid.store.journal import Journal, Result
-from vidid.store.layout import ANSWERS, Content, Input, Pictures, Stored
+from vidid.store.layout import ANSWERS, SPEECH_TRACK, Content, Input, Pictures, Stored
 from vidid.store.writer import Staging
 
 
@@ -71,6 +71,11 @@ class Job:
     @property
     def device(self) -> str:
         return self._models.device
+
+    @property
+    def audio_track(self) -> int | None:
+        """The one that has the speech."""
+        return next(iter(self.optional(SPEECH_TRACK) or []), self.settings.audio_track)
 
     def write(self, file: Stored[Content], content: Content) -> None:
         self._require(file, self._stage.writes)

@@ -3,7 +3,7 @@
 from vidid.intervals import spans
 from vidid.records import Cue
 from vidid.speech import cues
-from vidid.speech.captions import transcribed
+from vidid.speech.language import utterances_of
 from vidid.speech.sync import check_sync
 from vidid.stages.job import Job
 from vidid.store import layout
@@ -18,5 +18,5 @@ def run(job: Job) -> None:
         job.warn(f"{job.source.path}: its subtitles do not fit the sound. {advice}")
     job.write(layout.SPEECH, spoken)
     if words := job.optional(layout.WORDS):
-        spoken = cues.speech([Cue(said.start, said.end, said.text) for said in transcribed(words, [])], heard)
+        spoken = cues.speech([Cue(said.start, said.end, said.text) for said in utterances_of(words, [])], heard)
     job.write(layout.DIALOGUE, spoken)

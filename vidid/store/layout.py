@@ -97,7 +97,9 @@ ANSWERS = "work/answers.jsonl"
 CUES_AS_READ = File("work/cues_as_read.jsonl", r.Cue)
 CUES = File("work/cues.jsonl", r.Cue)
 VOICED = File("work/voiced.jsonl", r.Speech)
-WORDS = File("work/words.jsonl", r.Word)
+SPEECH_TRACK = File("work/speech_track.jsonl", int)
+"""The sound track that has the speech, if it is not the one that the settings give."""
+WORDS = File("work/words.jsonl", r.HeardWord)
 DIALOGUE = File("work/spoken.jsonl", r.Speech)
 """As SPEECH, with any transcribed words in the place of subtitles."""
 TURNS = File("work/turns.jsonl", r.Turn)
