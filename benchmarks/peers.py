@@ -71,19 +71,21 @@ def llama(keyframes: Path, server: str, model: str, projector: str) -> float:
 def transcribe(video: Path) -> float:
     from vidid.media.audio import read_sound
     from vidid.models.loader import Models
-    from vidid.models.registry import SILERO, WHISPER
+    from vidid.models.registry import SEGMENTER, SILERO, WHISPER
     from vidid.settings import Settings
     from vidid.speech import transcription
     from vidid.speech.activity import detect_speech
+    from vidid.speech.recording import recorded
     from vidid.store.journal import Journal
 
     models = Models("cpu")
     whisper = models.open(WHISPER, Settings().transcriber)
-    with TemporaryDirectory() as folder:
-        began = time.perf_counter()
-        voiced = detect_speech(video, models.open(SILERO))
+    detectors = models.open(SILERO), models.open(SEGMENTER)
+    began = time.perf_counter()
+    with TemporaryDirectory() as folder, recorded(read_sound(video, 16_000)) as sound:
+        voiced = detect_speech(sound, *detectors)
         journal = Journal(Path(folder, "journal"), transcription.Window)
-        transcription.transcribe(lambda: read_sound(video, 16_000), voiced, whisper, None, "", journal, lambda at: None)
+        transcription.Transcriber(sound, voiced, whisper).transcribe(journal, lambda at: None)
         return time.perf_counter() - began
 
 

@@ -15,6 +15,7 @@ from conftest import SMALL_DESCRIBER, shared, vidid
 from huggingface_hub import snapshot_download
 from PIL import Image
 from skimage import data
+from transformers import audio_utils
 
 from vidid.errors import ModelError
 from vidid.export.__main__ import main as export
@@ -24,6 +25,7 @@ from vidid.models.describer import Describer
 from vidid.models.registry import DETR, MINILM, RETINAFACE, SENTENCE_MODEL, TEXT_MODEL
 from vidid.models.runtime import Session
 from vidid.models.siglip import Siglip
+from vidid.models.spectrum import kaldi_log_mel
 from vidid.models.whisper import Whisper
 from vidid.progress import Reporter
 from vidid.settings import Settings
@@ -187,7 +189,7 @@ def test_whisper_hears_as_the_original(precision, near, tmp_path):
         np.concatenate(list(read_sound(shared("meetings/dev00.flac"), 16_000)))[:160_000],
     )
     whisper = Whisper(exported("whisper", name, precision, tmp_path), "cpu")
-    (decoded,) = whisper.decode(whisper.hear([sound]), "en")
+    decoded = whisper.decode(whisper.encode(np.pad(sound, (0, 320_000))), "en")
     features = transformers.WhisperFeatureExtractor()(sound, sampling_rate=16_000, return_tensors="pt").input_features
     tokens = torch.tensor([[50258, 50259, 50359, 50363, *decoded.tokens]])
     logits = transformers.WhisperForConditionalGeneration.from_pretrained(name)(
@@ -196,3 +198,11 @@ def test_whisper_hears_as_the_original(precision, near, tmp_path):
     theirs = logits[0, 3:-1, :50258].softmax(-1).detach().numpy()[np.arange(len(decoded.tokens)), decoded.tokens]
     assert np.median(np.abs(theirs - decoded.chances)) < near
     assert len(decoded.tokens) > 10
+
+
+def test_a_user_s_voice_encoder_is_given_kaldi_s_filterbank():
+    sound = np.random.default_rng(0).normal(0, 0.03, 8000).astype(np.float32)
+    filters = audio_utils.mel_filter_bank(257, 80, 20, 8000, 16_000, mel_scale="kaldi", triangularize_in_mel_space=True)
+    kaldi = {"power": 2, "center": False, "preemphasis": 0.97, "remove_dc_offset": True, "log_mel": "log"}
+    theirs = audio_utils.spectrogram(sound * 2**15, np.hamming(400), 400, 160, 512, mel_filters=filters, **kaldi)
+    assert kaldi_log_mel(sound, 80) == pytest.approx(theirs.T, abs=0.1)

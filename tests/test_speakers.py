@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 from conftest import shared
 
-from vidid.intervals import union
+from vidid.intervals import spans, union
 from vidid.media.audio import read_sound
 from vidid.metrics.speech import read_turns, score_speakers
-from vidid.models.registry import VOICES
+from vidid.models.registry import SEGMENTER, SILERO, VOICES
 from vidid.records import Cue, Face, Speech, Track, Turn
-from vidid.speech.diarisation import diarise
-from vidid.speech.speakers import tie_voices
+from vidid.speech.diarisation import diarise, with_overlaps
+from vidid.speech.recording import recorded
+from vidid.speech.speakers import speaker_during, tie_voices
 from vidid.speech.subtitled import subtitled
 
 
@@ -41,11 +42,16 @@ def test_a_subtitle_s_own_speakers_overrule_the_voices():
     ]
 
 
+def test_a_sentence_that_is_talked_over_stays_with_its_speaker():
+    turns = with_overlaps([Turn(0, 1, "A"), Turn(1, 3, "B"), Turn(9, 10, "C")], [(1, 2.5)])
+    assert turns == [Turn(0, 1, "A"), Turn(1, 2.5, "B"), Turn(1, 2.5, "A"), Turn(2.5, 3, "B"), Turn(9, 10, "C")]
+    assert (speaker_during((0.5, 2.5), turns), speaker_during((1.2, 3), turns)) == ("A", "B")
+
+
 @pytest.mark.models
 def test_the_voices_of_a_real_meeting_are_told_apart(models):
     truth = read_turns(shared("meetings/speakers.rttm"))["dev01"]
-    turns = diarise(
-        read_sound(shared("meetings/dev01.flac"), 16_000), union((x.start, x.end) for x in truth), models.open(VOICES)
-    )
+    with recorded(read_sound(shared("meetings/dev01.flac"), 16_000)) as sound:
+        turns = diarise(sound, union(spans(truth)), *map(models.open, (SILERO, SEGMENTER, VOICES)))
     one_voice = [Turn(each.start, each.end, "all") for each in turns]
     assert score_speakers([(truth, turns)]).confusion < score_speakers([(truth, one_voice)]).confusion / 2

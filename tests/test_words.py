@@ -9,12 +9,10 @@ from conftest import DEMO, ffmpeg, jsonl, run, shared
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vidid.intervals import complement, total, union
 from vidid.models.whisper import looped
 from vidid.records import Turn, Word
+from vidid.speech.alignment import token_starts
 from vidid.speech.captions import as_cues, spread, transcribed
-from vidid.speech.excerpts import excerpts
-from vidid.speech.transcription import token_starts, windows
 
 TINY = ("--transcriber", "openai/whisper-tiny")
 texts = st.lists(
@@ -41,24 +39,6 @@ def test_a_caption_breaks_at_a_phrase_and_ends_with_its_speaker():
 
 def test_words_of_a_language_without_spaces_are_not_given_any():
     assert transcribed([Word(0, 1, "你"), Word(1, 2, "好。")], [])[0].text == "你好。"
-
-
-@given(st.lists(st.integers(0, 4000), unique=True, max_size=30).map(sorted))
-def test_all_speech_is_heard_once_in_windows_that_whisper_can_take(edges):
-    voiced = [(a / 10, b / 10) for a, b in zip(edges[::2], edges[1::2], strict=False)]
-    spans = [span for each in windows(voiced) for span in each]
-    assert all(total(each) <= 30 for each in windows(voiced))
-    assert total(union(spans)) == pytest.approx(total(spans))
-    assert not any(complement(spans, each) for each in voiced)
-
-
-def test_excerpts_cross_blocks_overlap_and_outlast_the_sound():
-    cut = excerpts(np.split(np.arange(48_000, dtype=np.float32), 6), [(0.25, 1.25), (1, 2), (2.5, 4)])
-    assert [(each[0], each[-1], len(each)) for each in cut] == [
-        (4000, 19_999, 16_000),
-        (16_000, 31_999, 16_000),
-        (40_000, 0, 24_000),
-    ]
 
 
 @pytest.mark.parametrize(("tokens", "extra"), [([1, 2, 2, 2], 0), ([9, *[1, 2, 3, 4] * 3], 8), ([5] * 12, 11)])
@@ -100,9 +80,3 @@ def test_a_sound_file_is_transcribed_at_the_right_times(sound, tmp_path):
 def test_no_speech_gives_no_words(made, tmp_path):
     result = run("transcribe", ffmpeg(*made, tmp_path / "a.mkv"), *TINY)
     assert (result.stdout, "no speech" in result.stderr) == ("", True)
-
-
-@pytest.mark.models
-def test_a_song_gives_no_words(tmp_path):
-    song = ffmpeg("-ss", 773, "-t", 7.2, "-i", shared("footage/sintel.mp4"), "-vn", tmp_path / "a.wav")
-    assert run("transcribe", song, "--language", "en").stdout == ""

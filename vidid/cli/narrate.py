@@ -17,14 +17,14 @@ from vidid.media.sidecars import sidecars
 from vidid.media.subtitles import read_embedded, read_subtitles
 from vidid.models.loader import Models
 from vidid.models.narrator import Narrator
-from vidid.models.registry import SILERO
+from vidid.models.registry import SEGMENTER, SILERO
 from vidid.narration.mixing import Levels, check_target
 from vidid.narration.narrate import Film, Narration
 from vidid.outputs import Output
 from vidid.records import Cue
 from vidid.script.formats import read_descriptions
 from vidid.settings import VOICE
-from vidid.speech.activity import detect_speech
+from vidid.speech.activity import speech_in
 from vidid.stages.external import source_of
 from vidid.store.location import locate
 from vidid.view import Index
@@ -83,7 +83,8 @@ def narrate(
     if index:
         film = Film(video, source, spans(index.dialogue), index.captions, index.audio_track)
     else:
-        speech = detect_speech(video, Models(device, reporter).open(SILERO))
+        models = Models(device, reporter)
+        speech = speech_in(video, models.open(SILERO), models.open(SEGMENTER))
         film = Film(video, source, speech, _beside(video, subs_encoding), None)
     with target.replacing():
         spoken, left_out = narration.write(lines, film, output, reporter)

@@ -33,13 +33,15 @@ def sound_stream(container: InputContainer, path: Path, track: int | None) -> Au
     return next(heard, usable[0] if usable else None)
 
 
-def sound_tracks(path: Path) -> list[int]:
-    """From 1: the track that is taken unless one is asked for, then the others that are no commentary or description."""
+def other_sound_tracks(path: Path) -> list[int]:
+    """From 1: all but the one that is taken unasked, and any commentary or description."""
     with open_container(path) as container:
-        usual = sound_stream(container, path, None)
-        numbers = {stream.index: number for number, stream in enumerate(container.streams.audio, 1)}
-        own = [stream for stream in container.streams.audio if stream.codec_context and not stream.disposition & ASIDE]
-        return list(dict.fromkeys(numbers[stream.index] for stream in (usual, *own) if stream))
+        main = sound_stream(container, path, None)
+        return [
+            number
+            for number, stream in enumerate(container.streams.audio, 1)
+            if main and stream.index != main.index and stream.codec_context and not stream.disposition & ASIDE
+        ]
 
 
 def _is_silent(path: Path, index: int) -> bool:

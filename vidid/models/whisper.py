@@ -19,10 +19,11 @@ from vidid.models.speech_detector import SAMPLE_RATE
 from vidid.vectors import Vectors
 
 WINDOW_SECONDS, STEP_SECONDS = 30, 0.02
-PASS_SECONDS, CLOSING_SECONDS = (10, 15, 20, 25, WINDOW_SECONDS), 3.0
+PASS_SECONDS, CLOSING_SECONDS = (15, 20, 25, WINDOW_SECONDS), 3.0
 """The encoder is given the shortest of these that leaves so much silence after the sound, by which the decoder knows
-to stop. It was trained on whole windows, but a third of one takes a quarter of the time."""
-MAX_TOKENS, MAX_HINT_TOKENS = 330, 100
+to stop. It was trained on whole windows, but half of one takes two fifths of the time."""
+MAX_TOKENS, MAX_HINT_TOKENS, MAX_EARLIER_TOKENS = 330, 90, 20
+"""With the opening, they fill the decoder's 448 positions."""
 LOOP_TOKENS, LOOP_TIMES = 12, 3
 """The same tokens, so many times running and so many in all, are a loop. They are kept once."""
 STANDARD_CODES = {"jw": "jv"}
@@ -86,12 +87,11 @@ class Whisper:
         logits, _ = self._step(self._opening(language), sound, part=part)
         return float(softmax(logits[: len(self._table)])[[tokens[0] for tokens in notes if len(tokens) == 1]].sum())
 
-    def decode(self, sound: Encoded, language: str, hint: str = "") -> Decoded:
-        """Greedily. `hint` is text whose spellings it should follow."""
+    def decode(self, sound: Encoded, language: str, hint: str = "", earlier: str = "") -> Decoded:
+        """Greedily. `hint` is text whose spellings it should follow, and `earlier` what was just said."""
         fed = self._opening(language)
-        if hint:
-            hinted = self._tokenizer.encode(f" {hint}", add_special_tokens=False).ids[:MAX_HINT_TOKENS]
-            fed = [*self._special("startofprev"), *hinted, *fed]
+        if context := self._tokens(hint)[:MAX_HINT_TOKENS] + self._tokens(earlier)[-MAX_EARLIER_TOKENS:]:
+            fed = [*self._special("startofprev"), *context, *fed]
         (end,) = self._special("endoftext")
         suppressed = [token for token in self._facts["suppressed"] if token < end]
         cache, length = None, 0
@@ -114,6 +114,9 @@ class Whisper:
         stream = DecodeStream(skip_special_tokens=True)
         texts = [stream.step(self._tokenizer, token) or "" for token in tokens]
         return Decoded(tokens, texts, chances, np.stack([*attention, attention[-1]][: len(tokens) + 1]))
+
+    def _tokens(self, text: str) -> list[int]:
+        return self._tokenizer.encode(f" {text}", add_special_tokens=False).ids if text else []
 
     def _opening(self, language: str) -> list[int]:
         task = [self.languages[language], *self._special("transcribe")] if self.languages else []

@@ -5,21 +5,28 @@ segmenter takes some music for speech, but they seldom err together.
 """
 
 from collections.abc import Iterable
+from itertools import groupby
+from pathlib import Path
 
 import numpy as np
 
 from vidid.intervals import Interval, union
+from vidid.media.audio import read_sound
 from vidid.models.segmenter import CHUNK_SECONDS, FRAME_SECONDS, FRAMES, Segmenter
 from vidid.models.speech_detector import SAMPLE_RATE, WINDOW, SpeechDetector
-from vidid.speech.recording import Recording
+from vidid.speech.recording import Recording, recorded
 
-ONSET, RELEASE = 0.6, 0.35
-"""Speech starts above the first probability and ends below the second, so that it does not flicker.
-Neither network alone can start it."""
+LIKELY, SURE = 0.35, 0.6
+"""Speech stays above the first probability and somewhere reaches the second, which neither network can give alone."""
 MIN_SPEECH_SECONDS = 0.15
 """Shorter bursts are clicks and bangs."""
 BREATH_SECONDS = 0.3
 """A pause no longer than this is part of the utterance."""
+
+
+def speech_in(path: Path, detector: SpeechDetector, segmenter: Segmenter, track: int | None = None) -> list[Interval]:
+    with recorded(read_sound(path, SAMPLE_RATE, track)) as sound:
+        return detect_speech(sound, detector, segmenter)
 
 
 def detect_speech(sound: Recording, detector: SpeechDetector, segmenter: Segmenter) -> list[Interval]:
@@ -29,9 +36,9 @@ def detect_speech(sound: Recording, detector: SpeechDetector, segmenter: Segment
     for chunk in chunks:
         middles = chunk[0] + (np.arange(FRAMES) + 0.5) * FRAME_SECONDS
         first = by_window[(middles * SAMPLE_RATE / WINDOW).astype(int).clip(max=len(by_window) - 1)]
-        could_start = (first.max() + 1) / 2 >= ONSET
-        could_go_on = bool(chances) and chances[-1] >= RELEASE
-        second = segmenter.speech(sound[chunk]) if could_start or could_go_on else 0
+        could_be_sure = (first.max() + 1) / 2 >= SURE
+        could_go_on = bool(chances) and chances[-1] >= LIKELY
+        second = segmenter.speech(sound[chunk]) if could_be_sure or could_go_on else 0
         chances += ((first + second) / 2).tolist()
     return voiced(chances[: int(sound.seconds / FRAME_SECONDS)], FRAME_SECONDS)
 
@@ -39,10 +46,10 @@ def detect_speech(sound: Recording, detector: SpeechDetector, segmenter: Segment
 def voiced(probabilities: Iterable[float], window_seconds: float) -> list[Interval]:
     """The stretches of speech in a run of per-window probabilities."""
     runs: list[Interval] = []
-    speaking = False
-    for index, probability in enumerate(probabilities):
-        was_speaking, speaking = speaking, probability >= (RELEASE if speaking else ONSET)
-        if speaking:
-            start = runs.pop()[0] if was_speaking else index * window_seconds
-            runs.append((start, (index + 1) * window_seconds))
+    first = 0
+    for is_likely, group in groupby(probabilities, key=lambda probability: probability >= LIKELY):
+        run = list(group)
+        if is_likely and max(run) >= SURE:
+            runs.append((first * window_seconds, (first + len(run)) * window_seconds))
+        first += len(run)
     return [(round(a, 3), round(b, 3)) for a, b in union(runs, BREATH_SECONDS) if b - a >= MIN_SPEECH_SECONDS]

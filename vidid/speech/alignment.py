@@ -34,7 +34,9 @@ def timed_words(
         longest = round((WORD_SECONDS + BYTE_SECONDS * len(text.encode())) / STEP_SECONDS)
         if last - first > longest:
             opens_phrase = not words or _has_stop(words[-1])
-            attended = np.convolve(decoded.attention[sounded, :, first:last].sum(axis=(0, 1)), np.ones(longest), "valid")
+            attended = np.convolve(
+                decoded.attention[sounded, :, first:last].sum(axis=(0, 1)), np.ones(longest), "valid"
+            )
             first = last - longest if opens_phrase else first + int(attended.argmax())
             last = first + longest
         start, end = _without_silence(_in_film((first * STEP_SECONDS, last * STEP_SECONDS), spans), voiced)

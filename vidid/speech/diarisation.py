@@ -32,7 +32,7 @@ VOICE_DISTANCE = 0.1
 """Two clusters whose means are within this cosine distance are one voice."""
 SWITCH_COST = 0.12
 """What a change of speaker within a stretch must gain in cosine."""
-CLEAR_SHARE = 0.8
+CLEAR_SHARE = 0.65
 """Only clips with so much plain speech are clustered. The pauses and murmurs of a room would pass for another voice."""
 NEAR_TURNS = 10
 """The second voice in an overlap is looked for among so many turns before and after."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from vidid.english.content_words import SMALL_WORDS
-from vidid.intervals import Interval, overlap
+from vidid.intervals import Interval, touching
 from vidid.records import ScreenText
 
 NEAR_SECONDS = 10.0
@@ -15,9 +15,9 @@ MAX_WORDS = 30
 WORD = re.compile(r"[^\W\d_]{3,20}")
 
 
-def spelling_hint(names: Sequence[str], writing: Sequence[ScreenText], span: Interval) -> str:
+def spelling_hint(names: Sequence[str], writing: Sequence[ScreenText], spoken: Sequence[Interval]) -> str:
     """A list, with the largest writing first. Given whole sentences, Whisper would take them as said, and skip them."""
-    near = [line for line in writing if overlap(span, (line.start, line.end)) > -NEAR_SECONDS]
+    near = [line for line in writing if touching(spoken, (line.start - NEAR_SECONDS, line.end + NEAR_SECONDS))]
     near.sort(key=lambda line: line.box[1] - line.box[3])
     shown = {word.casefold(): word for line in near if line.confidence >= WELL_READ for word in _words(line.text)}
     listed = dict.fromkeys([*names, *list(shown.values())[:MAX_WORDS]])

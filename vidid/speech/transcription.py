@@ -16,6 +16,7 @@ from vidid.intervals import Interval, complement, intersection, spans, total, un
 from vidid.models.whisper import Encoded, Whisper
 from vidid.records import HeardWord, Word
 from vidid.speech.alignment import timed_words
+from vidid.speech.captions import joined
 from vidid.speech.language import Guess, languages_of, likeliest
 from vidid.speech.recording import Recording
 from vidid.speech.windows import MARGIN_SECONDS, pieces, windows, with_margins
@@ -57,8 +58,8 @@ class Transcriber:
     whisper: Whisper
     language: str | None = None
     """None has it detected."""
-    hint: Callable[[Interval], str] = lambda span: ""
-    """Words that may be said in a span, as they are spelt."""
+    hint: Callable[[Sequence[Interval]], str] = lambda spoken: ""
+    """Words that may be said in these spans, as they are spelt."""
 
     def transcribe(self, journal: Journal[Window], advance: Callable[[float], None]) -> list[HeardWord]:
         """It goes on from the windows that the journal has."""
@@ -66,7 +67,7 @@ class Transcriber:
         for spoken in windows(list(pieces(with_margins(self.voiced), self.sound))):
             window = journal.get(spoken)
             if window is None:
-                window = journal[spoken] = self._first_hearing(spoken, heard[-1].guesses if heard else [])
+                window = journal[spoken] = self._first_hearing(spoken, heard[-1] if heard else Window([], [], [], []))
             heard.append(window)
             advance(spoken[-1][1])
         settled = iter(languages_of([guess for window in heard for guess in window.guesses]))
@@ -76,32 +77,41 @@ class Transcriber:
             words += window.words if languages == window.languages else self._by_language(window.pieces, languages)
         return words
 
-    def _first_hearing(self, spoken: list[Interval], earlier: Sequence[Guess]) -> Window:
+    def _first_hearing(self, spoken: list[Interval], last: Window) -> Window:
         encoded = self.whisper.encode(self.sound.joined(spoken))
         guesses = []
         for piece, part in zip(spoken, _parts(spoken), strict=True):
             chances = {self.language: 1.0} if self.language else self.whisper.language_chances(encoded, part)
             guesses.append(Guess(likeliest(chances), total(intersection([piece], self.voiced))))
-        languages = languages_of([*earlier, *guesses])[len(earlier) :]
+        languages = languages_of([*last.guesses, *guesses])[len(last.guesses) :]
         if len(set(languages)) > 1:
             return Window(spoken, guesses, languages, self._by_language(spoken, languages))
-        return Window(spoken, guesses, languages, self._all_words(spoken, languages[0], encoded, is_hinted=True))
+        goes_on = last.pieces and (last.pieces[-1][1], last.languages[-1]) == (spoken[0][0], languages[0])
+        earlier = joined(last.words) if goes_on else ""  # or it would begin a new sentence
+        words = self._all_words(spoken, languages[0], self.hint(spoken), earlier, encoded)
+        return Window(spoken, guesses, languages, words)
 
     def _by_language(self, spoken: Sequence[Interval], languages: Sequence[str]) -> list[HeardWord]:
         """Whisper drops or translates all but one language, so each is heard by itself."""
         words = []
         for language, run in groupby(zip(spoken, languages, strict=True), key=lambda pair: pair[1]):
-            words += self._all_words([piece for piece, _ in run], language, is_hinted=True)
+            own = [piece for piece, _ in run]
+            words += self._all_words(own, language, self.hint(own))
         return words
 
     def _all_words(
-        self, spoken: Sequence[Interval], language: str, encoded: Encoded | None = None, is_hinted: bool = False
+        self,
+        spoken: Sequence[Interval],
+        language: str,
+        hint: str = "",
+        earlier: str = "",
+        encoded: Encoded | None = None,
     ) -> list[HeardWord]:
         """What is left is heard again, with no hint, which may be why it was skipped. Failing that, piece by piece."""
         stretches = union(spoken)
-        encoded = encoded or self.whisper.encode(self.sound.joined(spoken))
-        hint = self.hint((spoken[0][0], spoken[-1][1])) if is_hinted else ""
-        heard = timed_words(self.whisper.decode(encoded, language, hint), stretches, self.voiced, language)
+        if encoded is None:
+            encoded = self.whisper.encode(self.sound.joined(spoken))
+        heard = timed_words(self.whisper.decode(encoded, language, hint, earlier), stretches, self.voiced, language)
         words, left = [], []
         for stretch, part in zip(stretches, _parts(stretches), strict=True):
             own = [word for word in heard if stretch[0] <= word.start <= stretch[1]]
@@ -109,7 +119,7 @@ class Transcriber:
                 own = own if _is_speech(own) else []
                 words += own
                 left += self._left(stretch, own)
-        if left and (hint or total(left) <= total(spoken) - HOLE_SECONDS):
+        if left and (hint or earlier or total(left) <= total(spoken) - HOLE_SECONDS):
             words += self._all_words(left, language)
         elif len(apart := list(pieces(left, self.sound))) > 1:
             for piece in apart:

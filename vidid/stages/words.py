@@ -32,7 +32,9 @@ def run(job: Job) -> None:
         job.reporter.notice(f"Language: {', '.join(str(language) for language, _ in languages)}")
     if holes := wordless(voiced, words):
         times = ", ".join(f"{clock(start)} to {clock(end)}" for start, end in union(holes, LISTED_APART_SECONDS))
-        job.warn(f"{job.source.path}: a voice is heard, but no words were made out, at {times}. Is it speech, or a song?")
+        job.warn(
+            f"{job.source.path}: a voice is heard, but no words were made out, at {times}. Is it speech, or a song?"
+        )
     job.write(layout.WORDS, words)
 
 
