@@ -80,6 +80,13 @@ def test_each_language_in_a_window_is_heard_in_its_own_words(tmp_path):
     ]
 
 
+def test_an_accent_that_is_taken_for_another_language_is_heard_in_the_film_s_own(tmp_path):
+    whisper = LazyWhisper(most_words=99)
+    whisper.language_chances = lambda steps, part: {"es": 1.0} if part[0] > 10 else {"en": 1.0}
+    words, _ = transcribed([*range(1, 23), 0, 0, 0, *range(23, 33)], whisper, tmp_path / "journal")
+    assert [(word.text, word.language) for word in words] == [(f"w{k}", "en") for k in range(1, 33)]
+
+
 def test_a_killed_run_does_not_hear_its_windows_again(tmp_path):
     words, _ = transcribed([*range(1, 9)], LazyWhisper(most_words=99), tmp_path / "journal")
     assert transcribed([*range(1, 9)], None, tmp_path / "journal")[0] == words != []

@@ -17,7 +17,7 @@ from vidid.models.whisper import Encoded, Whisper
 from vidid.records import HeardWord, Word
 from vidid.speech.alignment import timed_words
 from vidid.speech.captions import joined
-from vidid.speech.language import Guess, languages_of, likeliest
+from vidid.speech.language import Guess, languages_of, likeliest, most_spoken
 from vidid.speech.recording import Recording
 from vidid.speech.windows import MARGIN_SECONDS, pieces, windows, with_margins
 from vidid.store.journal import Journal
@@ -70,12 +70,20 @@ class Transcriber:
                 window = journal[spoken] = self._first_hearing(spoken, heard[-1] if heard else Window([], [], [], []))
             heard.append(window)
             advance(spoken[-1][1])
-        settled = iter(languages_of([guess for window in heard for guess in window.guesses]))
+        guesses = [guess for window in heard for guess in window.guesses]
+        languages, main = iter(languages_of(guesses)), most_spoken(guesses)
         words = []
         for window in heard:
-            languages = [next(settled) for _ in window.pieces]
-            words += window.words if languages == window.languages else self._by_language(window.pieces, languages)
+            words += self._settled(window, [next(languages) for _ in window.pieces], main)
         return words
+
+    def _settled(self, window: Window, languages: list[str], main: str) -> list[HeardWord]:
+        """Its words, now that the whole film has been heard. A language that yields none was a mistake."""
+        words = window.words if languages == window.languages else self._by_language(window.pieces, languages)
+        foreign = union(piece for piece, language in zip(window.pieces, languages, strict=True) if language != main)
+        if left := [room for stretch in foreign for room in self._left(stretch, words)]:
+            words = words + self._all_words(left, main)
+        return sorted(words, key=lambda word: word.start)
 
     def _first_hearing(self, spoken: list[Interval], last: Window) -> Window:
         encoded = self.whisper.encode(self.sound.joined(spoken))
