@@ -14,7 +14,7 @@ from vidid.records import Turn, Word
 from vidid.speech.alignment import token_starts
 from vidid.speech.captions import as_cues, spread, transcribed
 
-TINY = ("--transcriber", "openai/whisper-tiny")
+BASE = ("--transcriber", "openai/whisper-base")
 texts = st.lists(
     st.sampled_from(["a", "the", "door", "opens.", "slowly,", "and", "extraordinarily"]), min_size=1, max_size=50
 )
@@ -67,7 +67,7 @@ def test_a_sound_file_is_transcribed_at_the_right_times(sound, tmp_path):
         "adelay=5000:all=1",
         tmp_path / "a.wav",
     )
-    run("transcribe", clip, *TINY, "-o", tmp_path / "a.jsonl")
+    run("transcribe", clip, *BASE, "-o", tmp_path / "a.jsonl")
     (tmp_path / "truth.txt").write_text("Why don't you just admit that you're freaked out by my robot hand?")
     assert json.loads(run("eval", "words", tmp_path / "truth.txt", tmp_path / "a.jsonl", "--json").stdout)["wer"] <= 35
     assert 4.8 <= jsonl(tmp_path / "a.jsonl")[0]["start"] <= 6.3
@@ -78,5 +78,5 @@ def test_a_sound_file_is_transcribed_at_the_right_times(sound, tmp_path):
     "made", [("-f", "lavfi", "-i", "sine=440:d=3"), ("-i", DEMO, "-an", "-t", 1)], ids=["tone", "mute"]
 )
 def test_no_speech_gives_no_words(made, tmp_path):
-    result = run("transcribe", ffmpeg(*made, tmp_path / "a.mkv"), *TINY)
+    result = run("transcribe", ffmpeg(*made, tmp_path / "a.mkv"), *BASE)
     assert (result.stdout, "no speech" in result.stderr) == ("", True)

@@ -38,21 +38,13 @@ def likeliest(chances: dict[str, float]) -> dict[str, float]:
     return {code: weight / whole for code, weight in weights.items() if weight >= min(best, LEAST_CHANCE * whole)}
 
 
-def most_spoken(guesses: Sequence[Guess]) -> str:
-    seconds: dict[str, float] = defaultdict(float)
-    for guess in guesses:
-        for language, chance in guess.chances.items():
-            seconds[language] += chance * guess.seconds
-    return max(seconds, key=seconds.__getitem__)
-
-
 def languages_of(guesses: Sequence[Guess]) -> list[str]:
     """For pieces of speech in order. A short or doubtful one has its neighbours' language."""
     languages = sorted({language for guess in guesses for language in guess.chances})
     chances = np.array([[guess.chances.get(language, 0.0) for language in languages] for guess in guesses])
     votes = np.array([guess.seconds for guess in guesses]) / VOTE_SECONDS
     fits = np.log(chances + LEAST_CHANCE)
-    fits[:, languages.index(most_spoken(guesses))] += MAIN_LEAD
+    fits[:, (votes @ chances).argmax()] += MAIN_LEAD
     return [languages[k] for k in best_path(fits * votes[:, None], SWITCH_COST)]
 
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby, pairwise
-from statistics import fmean
+from statistics import fmean, mode
 
 from msgspec import Struct
 
@@ -17,7 +17,7 @@ from vidid.models.whisper import Encoded, Whisper
 from vidid.records import HeardWord, Word
 from vidid.speech.alignment import timed_words
 from vidid.speech.captions import joined
-from vidid.speech.language import Guess, languages_of, likeliest, most_spoken
+from vidid.speech.language import Guess, languages_of, likeliest
 from vidid.speech.recording import Recording
 from vidid.speech.windows import MARGIN_SECONDS, pieces, windows, with_margins
 from vidid.store.journal import Journal
@@ -70,8 +70,9 @@ class Transcriber:
                 window = journal[spoken] = self._first_hearing(spoken, heard[-1] if heard else Window([], [], [], []))
             heard.append(window)
             advance(spoken[-1][1])
-        guesses = [guess for window in heard for guess in window.guesses]
-        languages, main = iter(languages_of(guesses)), most_spoken(guesses)
+        languages = iter(languages_of([guess for window in heard for guess in window.guesses]))
+        written = [word.language for window in heard for word in window.words if word.language]
+        main = mode(written) if written else self.language or "en"
         words = []
         for window in heard:
             words += self._settled(window, [next(languages) for _ in window.pieces], main)
