@@ -424,8 +424,6 @@ class Surveyed(Struct):
     time: float
     names: dict[str, float]
     """Entity ids, each with its confidence."""
-    place: str | None
-    """Such as "in a meadow"."""
 
 
 class Blank(Struct):

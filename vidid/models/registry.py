@@ -8,13 +8,14 @@ from vidid.settings import THROUGH_ONNX, is_chat
 from vidid.shipped import ocr_file
 
 if TYPE_CHECKING:
-    from vidid.models import answering, bodies, describer, faces, fillin, ocr, recogniser, sentences, siglip  # noqa: I001
-    from vidid.models import segmenter, speech_detector, text, voices, whisper
+    from vidid.models import answering, blip, bodies, describer, faces, fillin, ocr, recogniser, sentences  # noqa: I001
+    from vidid.models import segmenter, siglip, speech_detector, text, voices, whisper
 
 Network = TypeVar("Network")
 TEXT_MODEL = "distilbert/distilbert-base-uncased"
 """Not a setting: the shipped fill-in model was trained on its vectors."""
 SENTENCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+WITNESS_MODEL = "Salesforce/blip-image-captioning-large"
 BODY_MODEL = "facebook/detr-resnet-50"
 SEGMENTER_MODEL = "onnx-community/pyannote-segmentation-3.0"
 FACE_MODEL, NO_FACE_MODEL = "opencv/face_recognition_sface", "none"
@@ -68,6 +69,7 @@ WHISPER: "Model[whisper.Whisper]" = Model(
 SIGLIP: "Model[siglip.Siglip]" = Model("siglip", "pictures", "siglip.Siglip", family="siglip", setting="image_model")
 SMOLVLM: "Model[describer.Describer]" = Model(
     "smolvlm", "describer", "describer.Describer", family="smolvlm", setting="describer")
+BLIP: "Model[blip.Blip]" = Model("blip", "witness", "blip.Blip", family="blip", checkpoint=WITNESS_MODEL)
 QWEN: "Model[answering.Answerer]" = Model(
     "qwen3vl", "chat", "answering.Answerer", family="qwen3vl", setting="describer", is_large=True)
 DISTILBERT: "Model[text.TextEncoder]" = Model(
