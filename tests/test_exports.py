@@ -14,6 +14,7 @@ import torch
 import transformers
 from conftest import SMALL_DESCRIBER, shared, vidid
 from huggingface_hub import hf_hub_download, snapshot_download
+from huggingface_hub.utils import filter_repo_objects
 from PIL import Image
 from skimage import data
 from transformers import audio_utils
@@ -235,3 +236,9 @@ def test_a_user_s_voice_encoder_is_given_kaldi_s_filterbank():
     kaldi = {"power": 2, "center": False, "preemphasis": 0.97, "remove_dc_offset": True, "log_mel": "log"}
     theirs = audio_utils.spectrogram(sound * 2**15, np.hamming(400), 400, 160, 512, mel_filters=filters, **kaldi)
     assert kaldi_log_mel(sound, 80) == pytest.approx(theirs.T, abs=0.1)
+
+
+def test_no_second_copy_of_the_weights_is_fetched():
+    wanted = ["config.json", "model.safetensors", "model-00001-of-00002.safetensors"]
+    files = [*wanted, "model.fp32-00001-of-00002.safetensors", "pytorch_model.bin"]
+    assert list(filter_repo_objects(files, allow_patterns=CHECKPOINT_FILES)) == wanted

@@ -5,6 +5,7 @@
                                                                   └→ draft ───────────────────────┘
 
 A chat describer does `casting`, `observe` and `write`. The small describer does `draft`, which adds to `entities`.
+`words` also takes spellings from the writing that `picture` has read, if it has run.
 `store/layout.py` has the files and `records.py` their records. `planning.py` decides which stages must run, and
 `running.py` runs them. The user's edits enter only at the stages that follow them, so an edit costs no inference.
 """
