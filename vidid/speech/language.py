@@ -16,7 +16,7 @@ from vidid.speech.viterbi import best_path
 
 DISCOUNTS = {"cy": 0.05}
 """Whisper takes accented English for Welsh: most of the "Welsh" that it learnt to translate was English (Radford et
-al. 2022, section 3.4)."""
+al. 2022)."""
 LEAST_CHANCE = 0.02
 """Whisper is sometimes sure and wrong, so no language counts as less likely than this."""
 VOTE_SECONDS = 3.0

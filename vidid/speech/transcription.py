@@ -123,7 +123,7 @@ class Transcriber:
         heard = timed_words(self.whisper.decode(encoded, language, hint, earlier), stretches, self.voiced, language)
         words, left = [], []
         for stretch, part in zip(stretches, _parts(stretches), strict=True):
-            own = [word for word in heard if stretch[0] <= word.start <= stretch[1]]
+            own = [word for word in heard if stretch[0] <= word.end <= stretch[1]]
             if not self._is_sung(own, encoded, part, language):
                 own = own if _is_speech(own) else []
                 words += own
