@@ -18,13 +18,13 @@ from vidid.media.encoding import local_input, loudness
 from vidid.media.subtitles import read_embedded
 from vidid.media.video import read_frames
 from vidid.models.narrator import Narrator
-from vidid.models.registry import SILERO
+from vidid.models.registry import SEGMENTER, SILERO
 from vidid.narration.narrate import Narration
 from vidid.narration.takes import RATE, takes
 from vidid.progress import Reporter
 from vidid.records import Description
 from vidid.settings import VOICE
-from vidid.speech.activity import detect_speech
+from vidid.speech.activity import speech_in
 
 
 def sound(path, rate=16_000, track=None):
@@ -97,7 +97,7 @@ def test_narration_is_understood_and_keeps_off_the_dialogue(models, tmp_path):
 
     voice, original, mix = sound(tmp_path / "voice.wav"), sound(film), sound(tmp_path / "told.mp4", track=2)
     spoken = np.flatnonzero(np.abs(voice) > 0.001) / 16_000
-    dialogue = detect_speech(film, models.open(SILERO))
+    dialogue = speech_in(film, models.open(SILERO), models.open(SEGMENTER))
     assert len(dialogue) >= 3
     assert not any(overlap((t, t), each) >= 0 for t in spoken[::80] for each in dialogue)
     a, b = (round(edge * 16_000) for edge in max(dialogue, key=lambda each: each[1] - each[0]))
