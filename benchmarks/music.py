@@ -17,10 +17,10 @@ from onnx import numpy_helper
 from vidid.intervals import Interval, spans
 from vidid.media.audio import read_sound
 from vidid.models.loader import Models
-from vidid.models.registry import MUSIC, SILERO
+from vidid.models.registry import MUSIC, SEGMENTER, SILERO
 from vidid.models.runtime import Session
 from vidid.models.speech_detector import SAMPLE_RATE
-from vidid.speech.activity import detect_speech
+from vidid.speech.activity import speech_in
 from vidid.speech.music import find_music, heard_clips
 
 MUSIC_CLASS = 132
@@ -56,7 +56,7 @@ for video in map(Path, sys.argv[2:]):
     counts["CPU time"] += time.process_time() - began
     theirs = yamnet_hears_music(Path(sys.argv[1]), np.concatenate(list(read_sound(video, SAMPLE_RATE))))
     ours = within(spans(found), len(theirs))
-    alone = theirs & ~within(detect_speech(video, models.open(SILERO)), len(theirs))
+    alone = theirs & ~within(speech_in(video, models.open(SILERO), models.open(SEGMENTER)), len(theirs))
     counts["sound"] += len(theirs)
     counts["called music"] += ours.sum()
     counts["of which YAMNet agrees"] += (ours & theirs).sum()

@@ -6,6 +6,7 @@
     music, which only the captions read
 
 A chat describer does `casting`, `observe` and `write`. The small describer does `draft`, which adds to `entities`.
+`words` also takes spellings from the writing that `picture` has read, if it has run.
 `store/layout.py` has the files and `records.py` their records. `planning.py` decides which stages must run, and
 `running.py` runs them. The user's edits enter only at the stages that follow them, so an edit costs no inference.
 """
@@ -45,21 +46,10 @@ STAGES = [
           settings=("subs_lang", "subs_track", "subs_encoding", "subs_offset"), revision=2, may_be_partial=True),
     Stage("sound", "extract",
           needs=(VIDEO,),
-          writes=(f.VOICED,),
-          settings=("audio_track",), models=(m.SILERO,)),
-    Stage("words", "extract",
-          needs=(VIDEO, PHOTOGRAPHS, f.CUES, f.VOICED), consults=("audio_track",),
-          writes=(f.WORDS,),
-          settings=("transcribe", "transcriber", "language", "vocabulary"), models=(m.WHISPER,)),
-    Stage("speech", "extract",
-          needs=(f.CUES, f.VOICED), uses=(f.WORDS,), consults=("subs_offset",),
-          writes=(f.SPEECH, f.DIALOGUE)),
-    Stage("voices", "extract",
-          needs=(VIDEO, f.CUES, f.VOICED, f.WORDS, f.DIALOGUE), consults=("audio_track",),
-          writes=(f.TURNS, f.HEARD),
-          settings=("voice_model",), models=(m.VOICES,)),
+          writes=(f.VOICED, f.SPEECH_TRACK),
+          settings=("audio_track",), models=(m.SILERO, m.SEGMENTER), revision=2),
     Stage("music", "extract",
-          needs=(VIDEO,),
+          needs=(VIDEO,), consults=(f.SPEECH_TRACK,),
           writes=(f.SOUNDS,),
           settings=("audio_track",), models=(m.MUSIC,)),
     Stage("picture", "extract",
@@ -68,6 +58,17 @@ STAGES = [
                   f.FACE_TRACKS, f.PORTRAITS, f.TRACK_VECTORS, f.RECOGNISER_VECTORS),
           settings=("face_rate", "image_model", "face_model", "portraits", "search_seconds"),
           models=(m.RETINAFACE, m.SIGLIP, m.PP_OCR, m.RECOGNISER), revision=3, may_be_partial=True),
+    Stage("words", "extract",
+          needs=(VIDEO, PHOTOGRAPHS, f.CUES, f.VOICED), consults=("audio_track", f.SPEECH_TRACK, f.TEXT_LINES),
+          writes=(f.WORDS,),
+          settings=("transcribe", "transcriber", "language", "vocabulary"), models=(m.WHISPER,), revision=2),
+    Stage("speech", "extract",
+          needs=(f.CUES, f.VOICED), uses=(f.WORDS,), consults=("subs_offset",),
+          writes=(f.SPEECH, f.DIALOGUE)),
+    Stage("voices", "extract",
+          needs=(VIDEO, f.CUES, f.VOICED, f.WORDS, f.DIALOGUE), consults=("audio_track", f.SPEECH_TRACK),
+          writes=(f.TURNS, f.HEARD),
+          settings=("voice_model",), models=(m.VOICES, m.SILERO, m.SEGMENTER), revision=2),
     Stage("text", "extract",
           needs=(f.SHOTS, f.TEXT_LINES, f.FACE_TRACKS, f.VOICED, f.DIALOGUE),
           writes=(f.TEXT,),

@@ -260,6 +260,10 @@ class Word(Struct):
         return self.confidence < DOUBTFUL
 
 
+class HeardWord(Word):
+    language: str | None = None
+
+
 class Turn(Struct):
     start: float
     end: float

@@ -9,7 +9,7 @@ from vidid.shipped import ocr_file
 
 if TYPE_CHECKING:
     from vidid.models import answering, blip, bodies, describer, faces, fillin, ocr, recogniser, sentences  # noqa: I001
-    from vidid.models import music, siglip, speech_detector, text, voices, whisper
+    from vidid.models import music, segmenter, siglip, speech_detector, text, voices, whisper
 
 Network = TypeVar("Network")
 TEXT_MODEL = "distilbert/distilbert-base-uncased"
@@ -17,6 +17,7 @@ TEXT_MODEL = "distilbert/distilbert-base-uncased"
 SENTENCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 WITNESS_MODEL = "Salesforce/blip-image-captioning-large"
 BODY_MODEL = "facebook/detr-resnet-50"
+SEGMENTER_MODEL = "onnx-community/pyannote-segmentation-3.0"
 FACE_MODEL, NO_FACE_MODEL = "opencv/face_recognition_sface", "none"
 
 
@@ -44,6 +45,8 @@ class Model(Generic[Network]):
         if self is PP_OCR:  # installed with a package, and the same on any device
             return Export("ppocr", ocr_file("det").stem, "fp32", ocr_file("det"))
         checkpoint = choice or self.checkpoint
+        if self is SEGMENTER:  # it runs as it is published
+            return Export("segmenter", SEGMENTER_MODEL, "fp32")
         if self is QWEN and checkpoint:
             is_ours = checkpoint.startswith(THROUGH_ONNX)
             return Export("qwen3vl", checkpoint.removeprefix(THROUGH_ONNX), PRECISION[device]) if is_ours else None
@@ -60,6 +63,8 @@ MUSIC: "Model[music.MusicDetector]" = Model("music", "music", "music.MusicDetect
 FILLIN: "Model[fillin.FillinNetwork]" = Model("fillin", "fill-in", "fillin.FillinNetwork", "fillin.onnx", cpu_only=True)
 VOICES: "Model[voices.VoiceEncoder]" = Model(
     "ge2e", "voices", "voices.VoiceEncoder", "ge2e.onnx", setting="voice_model", cpu_only=True)
+SEGMENTER: "Model[segmenter.Segmenter]" = Model(
+    "segmenter", "turns", "segmenter.Segmenter", family="segmenter", checkpoint=SEGMENTER_MODEL, cpu_only=True)
 WHISPER: "Model[whisper.Whisper]" = Model(
     "whisper", "words", "whisper.Whisper", family="whisper", setting="transcriber")
 SIGLIP: "Model[siglip.Siglip]" = Model("siglip", "pictures", "siglip.Siglip", family="siglip", setting="image_model")

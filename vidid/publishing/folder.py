@@ -97,7 +97,7 @@ class Edition:
         kept = _still_good(earlier, recipes, home)
         if names.VIDEO not in kept:
             write_web_film(
-                self.video, index.settings.audio_track, source.duration, scratch / names.VIDEO, self.reporter
+                self.video, index.audio_track, source.duration, scratch / names.VIDEO, self.reporter
             )
         if earlier and names.DESCRIBED in kept and names.VOICE in kept:
             playback = earlier.playback
@@ -140,7 +140,7 @@ class Edition:
 
     def _recipes(self) -> dict[str, str]:
         index = self.index
-        film = [__version__, index.manifest.source.fingerprint, index.settings.audio_track]
+        film = [__version__, index.manifest.source.fingerprint, index.audio_track]
         recipes = {names.VIDEO: digest(msgspec.json.encode(film))}
         if self.voice:
             lines = [(line.start, line.end, line.pause, line.text) for line in index.script]

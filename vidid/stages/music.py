@@ -10,7 +10,7 @@ from vidid.store import layout
 
 
 def run(job: Job) -> None:
-    sound = read_sound(job.read(VIDEO), SAMPLE_RATE, job.settings.audio_track)
+    sound = read_sound(job.read(VIDEO), SAMPLE_RATE, job.audio_track)
     with job.reporter.task("Listening for music"):
         clips = list(heard_clips(sound, job.model(MUSIC)))
     job.write(layout.SOUNDS, find_music(clips))
