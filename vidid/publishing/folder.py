@@ -96,9 +96,7 @@ class Edition:
         recipes = self._recipes()
         kept = _still_good(earlier, recipes, home)
         if names.VIDEO not in kept:
-            write_web_film(
-                self.video, index.audio_track, source.duration, scratch / names.VIDEO, self.reporter
-            )
+            write_web_film(self.video, index.audio_track, source.duration, scratch / names.VIDEO, self.reporter)
         if earlier and names.DESCRIBED in kept and names.VOICE in kept:
             playback = earlier.playback
         else:
