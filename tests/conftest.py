@@ -27,6 +27,8 @@ if os.environ.get("PYTEST_XDIST_WORKER"):  # the workers share the cores
         os.environ.setdefault(name, str(max(1, usable_cores() // int(os.environ["PYTEST_XDIST_WORKER_COUNT"]))))
 
 os.environ["VIDID_MEMORY_SHARE"] = "0"  # or `--describer auto` would fetch gigabytes
+for name in ("VIDID_INDEX_DIR", "VIDID_DESCRIBER"):
+    os.environ.pop(name, None)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")
@@ -80,8 +82,6 @@ def jsonl(text):
 def _own_places(monkeypatch, tmp_path):
     monkeypatch.setenv("VIDID_CATALOGUE", str(tmp_path / "catalogue"))
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
-    for name in ("VIDID_INDEX_DIR", "VIDID_DESCRIBER"):
-        monkeypatch.delenv(name, raising=False)
 
 
 @pytest.fixture(scope="session")

@@ -193,7 +193,7 @@ def test_corrected_captions_come_back_as_they_were_left_and_are_not_moved_twice(
 @pytest.mark.models
 def test_a_film_s_score_is_captioned(tmp_path):
     score = ffmpeg("-ss", 10, "-t", 8, "-i", shared("footage/sintel.mp4"), "-vn", tmp_path / "a.wav")
-    assert run("transcribe", score).stdout.count("[music]") == 1
+    assert run("transcribe", score, "--transcriber", "openai/whisper-base").stdout.count("[music]") == 1
 
 
 @pytest.mark.models

@@ -87,6 +87,12 @@ def test_an_accent_that_is_taken_for_another_language_is_heard_in_the_film_s_own
     assert [(word.text, word.language) for word in words] == [(f"w{k}", "en") for k in range(1, 33)]
 
 
+def test_cries_that_are_nowhere_much_like_one_language_give_no_words(tmp_path):
+    whisper = LazyWhisper(most_words=99)
+    whisper.language_chances = lambda steps, part: {"vi": 0.4, "th": 0.3, "ms": 0.3}
+    assert transcribed([0, 0, 1, 2, 3, 4], whisper, tmp_path / "journal") == ([], [(1.0, 3.0)])
+
+
 def test_a_killed_run_does_not_hear_its_windows_again(tmp_path):
     words, _ = transcribed([*range(1, 9)], LazyWhisper(most_words=99), tmp_path / "journal")
     assert transcribed([*range(1, 9)], None, tmp_path / "journal")[0] == words != []
@@ -191,5 +197,5 @@ def test_speech_on_the_second_track_is_used_unless_it_is_a_description(question,
 def test_a_song_gives_no_words_and_no_language_but_a_warning_with_its_times(tmp_path):
     song = ffmpeg("-ss", 773, "-t", 7.2, "-i", shared("footage/sintel.mp4"), "-vn", tmp_path / "a.wav")
     result = run("transcribe", song, *BASE)
-    assert (result.stdout, "Language" in result.stderr) == ("", False)
+    assert (result.stdout.split("\n")[2:], "Language" in result.stderr) == (["[music]", "", ""], False)
     assert "no words were made out, at 00:00:01" in " ".join(result.stderr.split())

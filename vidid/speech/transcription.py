@@ -70,13 +70,15 @@ class Transcriber:
                 window = journal[spoken] = self._first_hearing(spoken, heard[-1] if heard else Window([], [], [], []))
             heard.append(window)
             advance(spoken[-1][1])
-        languages = iter(languages_of([guess for window in heard for guess in window.guesses]))
+        guesses = [guess for window in heard for guess in window.guesses]
+        languages = iter(languages_of(guesses))
         written = [word.language for window in heard for word in window.words if word.language]
         main = mode(written) if written else self.language or "en"
         words = []
         for window in heard:
             words += self._settled(window, [next(languages) for _ in window.pieces], main)
-        return words
+        spoken_in = {code for code in {word.language for word in words} if _is_spoken(code, words, guesses)}
+        return [word for word in words if word.language in spoken_in]
 
     def _settled(self, window: Window, languages: list[str], main: str) -> list[HeardWord]:
         """Its words, now that the whole film has been heard. A language that yields none was a mistake."""
@@ -154,3 +156,9 @@ def _parts(window: Sequence[Interval]) -> Iterator[Interval]:
 def _is_speech(words: Sequence[Word]) -> bool:
     said = re.findall(r"\w+", " ".join(word.text for word in words))
     return not all(map(NOISES.fullmatch, said)) and fmean(word.confidence for word in words) >= MIN_CHANCE
+
+
+def _is_spoken(language: str | None, words: Sequence[HeardWord], guesses: Sequence[Guess]) -> bool:
+    """A word's chance supposes its language. Cries sound a little like many languages, and nowhere much like one."""
+    at_clearest = max(guess.chances.get(language or "", 0.0) for guess in guesses)
+    return at_clearest * fmean(word.confidence for word in words if word.language == language) >= MIN_CHANCE
