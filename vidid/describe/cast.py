@@ -4,8 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
+import numpy as np
 from msgspec import Struct
 from PIL import Image
+from scipy.optimize import linear_sum_assignment
 
 from vidid.chat.requests import Picture, Request
 from vidid.chat.sheets import Cell, sheets
@@ -110,12 +112,12 @@ def _fault(shown: set[int], brief: str, answer: CastAnswer) -> str | None:
 def recast(answer: CastAnswer, tracks: Sequence[Track]) -> tuple[list[Role], list[Correction]]:
     """A track that the model did not place goes where most of its person's placed tracks went."""
     by_id = {track.id: track for track in tracks}
-    taken = {track.person for track in tracks if track.person}
+    characters = sorted(answer.people, key=lambda person: -screen_time([by_id[k] for k in person.portraits]))
+    views = [[by_id[view] for view in character.portraits] for character in characters]
+    ids = _ids_for(views, sorted({track.person for track in tracks if track.person}))
     verdicts: dict[int, str | None] = dict.fromkeys(answer.not_people)
     roles: list[Role] = []
-    for character in sorted(answer.people, key=lambda person: -screen_time([by_id[k] for k in person.portraits])):
-        who = _id_for([by_id[view] for view in character.portraits], {role.id for role in roles}, taken)
-        taken.add(who)
+    for character, who in zip(characters, ids, strict=True):
         label, first_said = (" ".join(text.split()) for text in (character.label, character.introduction))
         roles.append(Role(who, label, first_said, character.name))
         verdicts |= dict.fromkeys(character.portraits, who)
@@ -130,15 +132,21 @@ def recast(answer: CastAnswer, tracks: Sequence[Track]) -> tuple[list[Role], lis
     return roles, corrections
 
 
-def _id_for(views: Sequence[Track], given: set[str], taken: set[str]) -> str:
-    """That of the person who had most of these views, unless another role has it. Otherwise a new one."""
-    prefix = "PERSON" if any(track.kind == "face" for track in views) else "UNSEEN"
-    seconds: dict[str, float] = defaultdict(float)
-    for track in views:
-        if track.person and track.person.startswith(prefix) and track.person not in given:
-            seconds[track.person] += track.seconds
-    unused = 1 + max((number(who) for who in taken if who.startswith(prefix)), default=0)
-    return max(seconds, key=lambda who: seconds[who], default=f"{prefix}{unused}")
+def _ids_for(characters: Sequence[Sequence[Track]], known: Sequence[str]) -> list[str]:
+    """The known ids, shared out so that the most views keep theirs, since names go with them. The rest get new ones."""
+    prefixes = ["PERSON" if any(view.kind == "face" for view in views) else "UNSEEN" for views in characters]
+    seconds = np.zeros((len(characters), len(known)))
+    for row, views in enumerate(characters):
+        for view in views:
+            if view.person and view.person.startswith(prefixes[row]):
+                seconds[row, known.index(view.person)] += view.seconds
+    pairs = zip(*linear_sum_assignment(seconds, maximize=True), strict=True)
+    kept = {row: known[column] for row, column in pairs if seconds[row, column]}
+    ids: list[str] = []
+    for row, prefix in enumerate(prefixes):
+        unused = 1 + max((number(who) for who in [*known, *ids] if who.startswith(prefix)), default=0)
+        ids.append(kept.get(row, f"{prefix}{unused}"))
+    return ids
 
 
 def roles_as_found(people: Sequence[Person]) -> list[Role]:
