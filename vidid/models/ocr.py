@@ -19,6 +19,8 @@ from vidid.shipped import ocr_file
 AREA, CLOSE_AREA = 448 * 224, 768 * 416
 """Pixels searched. Letters a thirtieth of a wide picture's height are still found, and in a close search a sixtieth."""
 STRIDE = 32
+FINDER_MEAN, FINDER_SPREAD = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32)[..., None, None]
+"""As PaddleOCR trains its detectors. With RapidOCR's 0.5 and 0.5, pale lines and the ends of names are missed."""
 INK, SURE_INK = 0.3, 0.7
 """The probability above which a pixel is text, and the mean that a whole line needs."""
 GROWTH = 1.6
@@ -49,7 +51,7 @@ class TextReader:
     def _find(self, picture: Image.Image, area: int) -> list[Box]:
         scale = (area / (picture.width * picture.height)) ** 0.5
         width, height = (max(1, round(side * scale / STRIDE)) * STRIDE for side in picture.size)
-        ink = self._finder.run({"x": _tensor(picture, width, height)})[0][0, 0]
+        ink = self._finder.run({"x": (_tensor(picture, width, height) - FINDER_MEAN) / FINDER_SPREAD})[0][0, 0]
         regions, _ = ndimage.label(ink > INK)
         boxes = []
         for number, (rows, columns) in enumerate(ndimage.find_objects(regions), 1):
@@ -64,7 +66,7 @@ class TextReader:
     def _read(self, line: Image.Image) -> tuple[str, float]:
         session, alphabet = self._reader
         width = int(np.clip(LINE_HEIGHT * line.width / line.height, LINE_HEIGHT, MAX_LINE_WIDTH))
-        steps = session.run({"x": _tensor(line, width, LINE_HEIGHT)})[0][0]
+        steps = session.run({"x": 2 * _tensor(line, width, LINE_HEIGHT) - 1})[0][0]
         reach = max(1, round(len(steps) * line.height / line.width))
         if ndimage.maximum_filter1d(steps.argmax(axis=1) > 0, reach + 1).mean() < MIN_READ_SHARE:
             return "", 0.0
@@ -78,6 +80,6 @@ class TextReader:
 
 
 def _tensor(picture: Image.Image, width: int, height: int) -> NDArray[np.float32]:
-    """Blue first, in -1..1."""
+    """Blue first, in 0..1."""
     pixels = np.asarray(picture.resize((width, height), Image.Resampling.BILINEAR), np.float32)
-    return np.ascontiguousarray(pixels.transpose(2, 0, 1)[None, ::-1] / np.float32(127.5) - 1)
+    return np.ascontiguousarray(pixels.transpose(2, 0, 1)[None, ::-1] / np.float32(255))
