@@ -134,6 +134,11 @@ def test_check_finds_each_fault_of_captions(tmp_path):
     assert "skipped uncaptioned" in run("check", captions, "--captions", "--ignore", "overlap").stderr
 
 
+def test_an_accent_is_no_character_of_its_own(tmp_path):
+    captions = srt(tmp_path / "captions.srt", (0, 4, "e\u0301" * 42))
+    assert run("check", captions, "--captions", "--json").stdout == ""
+
+
 @pytest.fixture
 def video(tmp_path):
     return stored_by_release("format-1-0.2", tmp_path)

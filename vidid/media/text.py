@@ -1,6 +1,7 @@
 """Users' text files."""
 
 import io
+import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
@@ -31,7 +32,7 @@ def read_text(
         if not encoding.startswith(("utf", "ascii")):
             notice(f"{path}: not Unicode, so read as {encoding}. If letters look wrong, give {flag}.")
     try:
-        return content.decode(encoding).removeprefix("\ufeff")
+        return unicodedata.normalize("NFC", content.decode(encoding).removeprefix("\ufeff"))
     except LookupError as error:
         raise UsageError(f"{flag} {encoding}: no such encoding. Give one such as cp1252.") from error
     except UnicodeError as error:
