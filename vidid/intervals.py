@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise
 from typing import Protocol
 
 Interval = tuple[float, float]
@@ -64,3 +65,8 @@ def shared_area(first: Sequence[float], second: Sequence[float]) -> float:
     """The share of the smaller of two boxes that is in both."""
     across, down = (max(0, overlap((first[k], first[k + 2]), (second[k], second[k + 2]))) for k in (0, 1))
     return across * down / max(1e-9, min((box[2] - box[0]) * (box[3] - box[1]) for box in (first, second)))
+
+
+def end_to_end(intervals: Iterable[Interval]) -> list[Interval]:
+    """Where each lies once they are joined, from zero."""
+    return list(pairwise([0.0, *accumulate(end - start for start, end in intervals)]))

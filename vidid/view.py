@@ -13,7 +13,7 @@ from vidid.link.name_captions import overruled_captions
 from vidid.ocr.readings import Reading, readings
 from vidid.picture.changes import picture_changes
 from vidid.pipeline import STAGES
-from vidid.planning import is_outdated
+from vidid.planning import is_outdated, up_to_date
 from vidid.script import descriptive
 from vidid.script.captions import captions_text
 from vidid.script.check import RULES, Finding, Subject, check
@@ -26,7 +26,7 @@ from vidid.script.verdict import Verdict, judge
 from vidid.settings import Settings
 from vidid.speech import finishing
 from vidid.speech.language import main_language
-from vidid.stages.declaration import SUBTITLE_FILE
+from vidid.stages.declaration import SUBTITLE_FILE, VIDEO
 from vidid.store import layout
 from vidid.store.folder import IndexFolder
 from vidid.store.layout import File, Record
@@ -97,6 +97,13 @@ class Index:
     @property
     def settings(self) -> Settings:
         return Settings().changed(self.manifest.settings)
+
+    @property
+    def is_scanned(self) -> bool:
+        """Whether indexing has got as far as the shots, speech, writing and people. It may have no script."""
+        manifest = self.manifest
+        current = up_to_date(STAGES, manifest, {VIDEO.name: manifest.source.fingerprint})
+        return all(file.name in current for file in (layout.SHOTS, layout.DIALOGUE, layout.TEXT, layout.PEOPLE))
 
     @property
     def audio_track(self) -> int | None:

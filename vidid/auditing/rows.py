@@ -7,15 +7,9 @@ from msgspec import Struct
 
 from vidid.errors import InputError
 from vidid.media.container import probe
-from vidid.pipeline import STAGES
-from vidid.planning import up_to_date
 from vidid.script.verdict import Level, Reason
-from vidid.stages.declaration import VIDEO
-from vidid.store import layout
 from vidid.store.location import is_replaced, locate
 from vidid.view import CaptionState, Index
-
-JUDGED_FROM = (layout.SHOTS, layout.DIALOGUE, layout.TEXT, layout.PEOPLE)
 
 
 class Row(Struct, kw_only=True):
@@ -50,11 +44,11 @@ def audited(path: Path, index_dir: Path | None) -> Row:
             return _unindexed(video, "Run `vidid index` on it.")
         if is_replaced(video, manifest.source):
             return _unindexed(video, "It has changed since it was indexed. Run `vidid index` on it.")
-        current = up_to_date(STAGES, manifest, {VIDEO.name: manifest.source.fingerprint})
-        if not all(file.name in current for file in JUDGED_FROM):
+        index = Index(folder)
+        if not index.is_scanned:
             note = "Indexing has not finished. Run `vidid index` on it."
             return Row(video=str(video), status="unfinished", duration=manifest.source.duration, notes=[note])
-        return _indexed(video, Index(folder))
+        return _indexed(video, index)
     except (InputError, OSError) as error:
         return unreadable(video, str(error).removeprefix(f"{video}: "))
 

@@ -1,6 +1,5 @@
 """`vidid captions`"""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -21,9 +20,7 @@ def captions(
     caption_format: Annotated[
         str | None, typer.Option("--format", metavar="|".join(FORMATS), show_default="srt")
     ] = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="The suffix gives the format.")
-    ] = None,
+    output: o.AnyOutput = None,
     overwrite: o.Overwrite = False,
     index_dir: o.IndexDir = None,
     quiet: o.Quiet = False,

@@ -57,6 +57,7 @@ Output = Annotated[
     Path | None,
     Option("--output", "-o", metavar="FILE", help="Write the script here. The suffix gives the format."),
 ]
+AnyOutput = Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="The suffix gives the format.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace a file that vidid did not write, or that you changed.")]
 Voice = Annotated[str, Option("--voice", metavar="NAME", help="A Piper voice, or its .onnx file.")]
 Pronounce = Annotated[list[str] | None, Option(metavar="NAME=SOUNDS", help="Such as Siobhan=shiv-awn.")]

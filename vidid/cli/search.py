@@ -56,9 +56,7 @@ def search(
         str | None,
         Option("--format", metavar="m3u|otio|edl|csv|html", help="A playlist, a timeline, a table or a contact sheet."),
     ] = None,
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="FILE", help="The suffix gives the format.")
-    ] = None,
+    output: o.AnyOutput = None,
     clips: Annotated[Path | None, Option(metavar="DIR", help="Cut a clip for each hit, and put it here.")] = None,
     overwrite: o.Overwrite = False,
     rebuild: Annotated[bool, Option("--rebuild", "--force", help="Build the catalogue anew from the indexes.")] = False,

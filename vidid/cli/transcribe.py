@@ -44,9 +44,7 @@ def transcribe(
     caption_format: Annotated[
         str | None, typer.Option("--format", metavar="|".join(FORMATS), show_default="srt")
     ] = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="The suffix gives the format.")
-    ] = None,
+    output: o.AnyOutput = None,
     overwrite: o.Overwrite = False,
     encoding: o.Encoding = None,
     index_dir: o.IndexDir = None,

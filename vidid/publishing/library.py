@@ -5,15 +5,10 @@ from pathlib import Path
 
 from vidid.errors import InputError
 from vidid.media.files import videos_under
-from vidid.pipeline import STAGES
-from vidid.planning import up_to_date
 from vidid.progress import Reporter
-from vidid.stages.declaration import VIDEO
 from vidid.store import layout
 from vidid.store.location import is_index, locate_current
 from vidid.view import Index
-
-READ = (layout.SHOTS, layout.DIALOGUE, layout.TEXT, layout.PEOPLE)
 
 
 def videos_in(paths: Sequence[Path], reporter: Reporter) -> list[Path]:
@@ -38,7 +33,7 @@ def finished_index(path: Path, index_dir: Path | None) -> tuple[Path, Index]:
     manifest = folder.require_manifest()
     if manifest.source.frame_rate is None and not folder.has(layout.SHOTS.name):
         raise InputError(f"{video}: has no picture. `vidid captions` gives the words of a sound file.")
-    current = up_to_date(STAGES, manifest, {VIDEO.name: manifest.source.fingerprint})
-    if not all(file.name in current for file in READ):
+    index = Index(folder)
+    if not index.is_scanned:
         raise InputError(f"{video}: its indexing has not finished. Run `vidid index` on it.")
-    return video, Index(folder)
+    return video, index

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from vidid.intervals import Interval, complement, intersection, overlap, total, union
 from vidid.records import Cue, Description, Speech
-from vidid.script.check import TOLERANCE_SECONDS, Fault, Faults, Finding
+from vidid.script.check import TOLERANCE_SECONDS, Fault, Faults, Finding, findings_of
 from vidid.speech.captions import CHARACTERS_A_SECOND, LINE
 from vidid.speech.labels import spoken_text, without_label
 
@@ -67,12 +67,7 @@ NEED_SPEECH = ("uncaptioned",)
 
 def check_captions(cues: Sequence[Cue], speech: Sequence[Interval], rules: Sequence[str]) -> list[Finding]:
     """The cues are in order of time."""
-    findings = []
-    for rule in rules:
-        for place, message, is_error in RULES[rule](cues, speech):
-            number, span = (place, (cues[place].start, cues[place].end)) if isinstance(place, int) else (None, place)
-            findings.append(Finding(rule, "error" if is_error else "warning", number, *span, message))
-    return sorted(findings, key=lambda finding: finding.start)
+    return findings_of({rule: RULES[rule](cues, speech) for rule in rules}, cues)
 
 
 def are_captions(lines: Sequence[Description], dialogue: Sequence[Speech]) -> bool:

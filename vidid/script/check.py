@@ -1,7 +1,7 @@
 """What a professional script obeys, after the DCMP Description Key, W3C WAI and Netflix's guide."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from vidid.english.grammar import count_words, is_past_tense
 from vidid.intervals import Interval, complement, overlap, touching, union
-from vidid.records import Description, Speech
+from vidid.records import Cue, Description, Speech
 from vidid.script.garbled import garbled_words
 from vidid.script.needs import Film, Need, changes_during, needs_of
 from vidid.script.telling import NEAR_SECONDS, Telling
@@ -189,10 +189,14 @@ NEED_PICTURE = ("untold", "needs-eyes", "busy-gap")
 
 
 def check(subject: Subject, rules: Sequence[str]) -> list[Finding]:
+    return findings_of({rule: RULES[rule](subject) for rule in rules}, subject.script)
+
+
+def findings_of(faults: Mapping[str, Faults], cues: Sequence[Description | Cue]) -> list[Finding]:
+    """`faults` are by rule, and their places are among `cues`."""
     findings = []
-    for rule in rules:
-        for place, message, is_error in RULES[rule](subject):
-            cue, span = (place, subject.script[place]) if isinstance(place, int) else (None, place)
-            start, end = span if isinstance(span, tuple) else (span.start, span.end)
-            findings.append(Finding(rule, "error" if is_error else "warning", cue, start, end, message))
+    for rule, found in faults.items():
+        for place, message, is_error in found:
+            number, span = (place, (cues[place].start, cues[place].end)) if isinstance(place, int) else (None, place)
+            findings.append(Finding(rule, "error" if is_error else "warning", number, *span, message))
     return sorted(findings, key=lambda finding: finding.start)

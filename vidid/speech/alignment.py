@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 import numpy as np
 from scipy.ndimage import median_filter
 
-from vidid.intervals import Interval, overlap, touching
+from vidid.intervals import Interval, end_to_end, overlap, touching
 from vidid.models.whisper import STEP_SECONDS, Decoded
 from vidid.records import HeardWord
 from vidid.vectors import Vectors
@@ -72,9 +72,9 @@ def _word_tokens(texts: Sequence[str], is_unspaced: bool) -> list[range]:
 
 def _in_film(heard: Interval, spans: Sequence[Interval]) -> Interval:
     """It is kept within the span that has most of it."""
-    edges = [0.0, *accumulate(end - start for start, end in spans)]
-    own = max(range(len(spans)), key=lambda k: overlap(heard, (edges[k], edges[k + 1])))
-    start, end = np.clip(np.array(heard) - edges[own] + spans[own][0], *spans[own]).round(3).tolist()
+    parts = end_to_end(spans)
+    own = max(range(len(spans)), key=lambda k: overlap(heard, parts[k]))
+    start, end = np.clip(np.array(heard) - parts[own][0] + spans[own][0], *spans[own]).round(3).tolist()
     return start, end
 
 

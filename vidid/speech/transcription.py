@@ -5,14 +5,14 @@ skips, so whatever is left without words is heard again by itself.
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, groupby, pairwise
+from itertools import groupby
 from statistics import fmean, mode
 
 from msgspec import Struct
 
-from vidid.intervals import Interval, complement, intersection, spans, total, union
+from vidid.intervals import Interval, complement, end_to_end, intersection, spans, total, union
 from vidid.models.whisper import Encoded, Whisper
 from vidid.records import HeardWord, Word
 from vidid.speech.alignment import timed_words
@@ -91,7 +91,7 @@ class Transcriber:
     def _first_hearing(self, spoken: list[Interval], last: Window) -> Window:
         encoded = self.whisper.encode(self.sound.joined(spoken))
         guesses = []
-        for piece, part in zip(spoken, _parts(spoken), strict=True):
+        for piece, part in zip(spoken, end_to_end(spoken), strict=True):
             chances = {self.language: 1.0} if self.language else self.whisper.language_chances(encoded, part)
             guesses.append(Guess(likeliest(chances), total(intersection([piece], self.voiced))))
         languages = languages_of([*last.guesses, *guesses])[len(last.guesses) :]
@@ -124,7 +124,7 @@ class Transcriber:
             encoded = self.whisper.encode(self.sound.joined(spoken))
         heard = timed_words(self.whisper.decode(encoded, language, hint, earlier), stretches, self.voiced, language)
         words, left = [], []
-        for stretch, part in zip(stretches, _parts(stretches), strict=True):
+        for stretch, part in zip(stretches, end_to_end(stretches), strict=True):
             own = [word for word in heard if stretch[0] <= word.end <= stretch[1]]
             if not self._is_sung(own, encoded, part, language):
                 own = own if _is_speech(own) else []
@@ -146,11 +146,6 @@ class Transcriber:
     def _is_sung(self, words: Sequence[Word], encoded: Encoded, part: Interval, language: str) -> bool:
         is_slow = sum(len(word.text.encode()) for word in words) < SUNG_BYTES_A_SECOND * total([part])
         return is_slow and self.whisper.music_chance(encoded, language, part) >= MUSIC
-
-
-def _parts(window: Sequence[Interval]) -> Iterator[Interval]:
-    """Where each span lies in their joined sound."""
-    return pairwise([0.0, *accumulate(end - start for start, end in window)])
 
 
 def _is_speech(words: Sequence[Word]) -> bool:
