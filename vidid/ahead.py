@@ -1,12 +1,13 @@
-"""Work in a thread of its own, so that a core that would be idle gets on with what is needed next."""
+"""Work in other threads, so that a core that would be idle gets on with what is needed next."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
 Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 @contextmanager
@@ -24,6 +25,24 @@ def ahead(items: Iterator[Item], count: int) -> Iterator[Iterator[Item]]:
         yield made()
     finally:
         thread.shutdown(cancel_futures=True)
+
+
+def in_lanes(work: Callable[[Item], Result], items: Iterable[Item], lanes: int, most: int = 0) -> Iterator[Result]:
+    """As `map`, with so many items worked on at once. No more than `most` are held, or else two for each lane."""
+    if lanes == 1:  # in this thread, where Ctrl-C stops it at once
+        yield from map(work, items)
+        return
+    threads = ThreadPoolExecutor(lanes)
+    begun: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            begun.append(threads.submit(work, item))
+            if len(begun) >= (most or 2 * lanes):
+                yield begun.popleft().result()
+        while begun:
+            yield begun.popleft().result()
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
 
 
 @contextmanager

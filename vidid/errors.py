@@ -19,7 +19,7 @@ class ModelError(VididError):
 
 
 class DeviceFull(ModelError):
-    """The GPU has run out of memory."""
+    """A network has run out of memory."""
 
 
 class Pending(VididError):

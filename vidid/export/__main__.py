@@ -13,7 +13,7 @@ from vidid.errors import DAMAGED_STATUS
 
 def main(family: str, checkpoint: Path, target: Path, precision: str) -> None:
     facts = import_module(f"vidid.export.{family}").export(checkpoint, target, precision)
-    if family not in {"ppocr", "detr", "segmenter"}:
+    if family not in {"ppocr", "retinaface", "detr", "segmenter"}:
         json.loads((checkpoint / "tokenizer.json").read_bytes())
         shutil.copyfile(checkpoint / "tokenizer.json", target / "tokenizer.json")
     (target / "export.json").write_text(json.dumps(facts, indent=1), "utf-8")

@@ -1,4 +1,4 @@
-"""A sentence encoder of the BERT kind: `encoder.onnx` gives the mean of a text's token vectors."""
+"""A sentence encoder of the BERT kind: `encoder.onnx` gives a vector for each token."""
 
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,7 @@ def export(source: Path, target: Path, precision: str) -> dict[str, Any]:
         return graph.linear(x, *checkpoint.affine(name))
 
     tokens = graph.input("tokens", TensorProto.INT64, "batch", "length")
+    lengths = graph.input("lengths", TensorProto.INT32, "batch")
     places = (
         checkpoint["embeddings.position_embeddings.weight"] + checkpoint["embeddings.token_type_embeddings.weight"][0]
     )
@@ -28,10 +29,10 @@ def export(source: Path, target: Path, precision: str) -> dict[str, Any]:
     x = added(words, graph.op("Slice", places, [0], graph.op("Shape", tokens, start=1)), "embeddings")
     for layer in (f"encoder.layer.{k}" for k in range(checkpoint.config["num_hidden_layers"])):
         query, key, value = (linear(x, f"{layer}.attention.self.{part}") for part in ("query", "key", "value"))
-        attended = graph.attention(query, key, value, checkpoint.config["num_attention_heads"])
+        attended = graph.attention(query, key, value, checkpoint.config["num_attention_heads"], lengths)
         x = added(x, linear(attended, f"{layer}.attention.output.dense"), f"{layer}.attention.output")
         wide = graph.op("Gelu", linear(x, f"{layer}.intermediate.dense"))
         x = added(x, linear(wide, f"{layer}.output.dense"), f"{layer}.output")
-    graph.output("vectors", graph.op("ReduceMean", x, [1], keepdims=0))
+    graph.output("vectors", x)
     graph.save(target / "encoder.onnx")
     return {}

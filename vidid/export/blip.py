@@ -1,7 +1,4 @@
-"""BLIP: `vision.onnx`, which gives each layer of the decoder its keys and values, and `decoder.onnx`.
-
-A caption is so short that the decoder has no cache. It reads the whole text, and gives the logits at every position.
-"""
+"""BLIP: `vision.onnx`, `memory.onnx`, which turns what it saw into each layer's keys and values, and `decoder.onnx`."""
 
 from pathlib import Path
 from typing import Any
@@ -22,6 +19,7 @@ SIDE = 256
 def export(source: Path, target: Path, precision: str) -> dict[str, Any]:
     checkpoint = Checkpoint(source, "blip")
     _Blip(checkpoint, Graph(precision)).vision().save(target / "vision.onnx")
+    _Blip(checkpoint, Graph(precision)).memory().save(target / "memory.onnx")
     _Blip(checkpoint, Graph(precision)).decoder().save(target / "decoder.onnx")
     text = checkpoint.config["text_config"]
     return {"image_size": SIDE, "start": text["bos_token_id"], "end": text["sep_token_id"]}
@@ -45,7 +43,12 @@ class _Blip:
             x = graph.op("Add", x, self._linear(attended, f"{layer}.self_attn.projection"))
             wide = self._linear(self._norm(x, f"{layer}.layer_norm2", self.eye), f"{layer}.mlp.fc1")
             x = graph.op("Add", x, self._linear(graph.op("Gelu", wide), f"{layer}.mlp.fc2"))
-        x = self._norm(x, "vision_model.post_layernorm", self.eye)
+        graph.output("features", self._norm(x, "vision_model.post_layernorm", self.eye))
+        return graph
+
+    def memory(self) -> Graph:
+        graph = self.graph
+        x = graph.input("features", TensorProto.FLOAT, "batch", "patches", self.eye["hidden_size"])
         for index, layer in enumerate(self.layers):
             for part in ("key", "value"):
                 seen = self._linear(x, f"{layer}.crossattention.self.{part}")
@@ -56,34 +59,34 @@ class _Blip:
 
     def decoder(self) -> Graph:
         graph, embeddings = self.graph, "text_decoder.bert.embeddings"
-        tokens = graph.input("tokens", TensorProto.INT64, 1, "length")
+        tokens, lengths = graph.input("new", TensorProto.INT64, "batch", "length"), graph.cache_lengths()
         words = graph.op("Gather", self.checkpoint[f"{embeddings}.word_embeddings.weight"], tokens)
         table = self.checkpoint[f"{embeddings}.position_embeddings.weight"]
-        x = self._added(words, graph.op("Slice", table, [0], graph.op("Shape", tokens, start=1)), embeddings)
+        x = self._added(words, graph.op("Gather", table, graph.new_positions(tokens)), embeddings)
         for index, layer in enumerate(self.layers):
-            own = [graph.narrow(self._linear(x, f"{layer}.attention.self.{part}")) for part in ("key", "value")]
-            x = self._attend(x, own, f"{layer}.attention", is_causal=True)
-            shape = (1, self.heads, "patches", self.head_size)
-            seen = [graph.input(f"seen.{index}.{part}", graph.attention_type, *shape) for part in ("key", "value")]
-            x = self._attend(x, seen, f"{layer}.crossattention", is_causal=False)
+            own = [self._linear(x, f"{layer}.attention.self.{part}") for part in ("query", "key", "value")]
+            attended = graph.cached_attention(index, own, lengths, self.heads, self.heads, self.head_size)
+            x = self._added(x, self._linear(attended, f"{layer}.attention.output.dense"), f"{layer}.attention.output")
+            x = self._look(x, index, f"{layer}.crossattention")
             wide = graph.op("Gelu", self._linear(x, f"{layer}.intermediate.dense"))
             x = self._added(x, self._linear(wide, f"{layer}.output.dense"), f"{layer}.output")
         head = "text_decoder.cls.predictions"
+        x = graph.op("Gather", x, np.int64(-1), axis=1)
         x = graph.op("Gelu", self._linear(x, f"{head}.transform.dense"))
         x = self._norm(x, f"{head}.transform.LayerNorm", self.text)
         logits = graph.linear(x, self.checkpoint[f"{head}.decoder.weight"], self.checkpoint[f"{head}.bias"])
-        graph.output("logits", logits)
+        graph.output_choice(logits)
         return graph
 
     def _patches(self) -> str:
         graph, embeddings = self.graph, "vision_model.embeddings"
-        pixels = graph.input("pixels", TensorProto.UINT8, 1, SIDE, SIDE, 3)
+        pixels = graph.input("pixels", TensorProto.UINT8, "batch", SIDE, SIDE, 3)
         x = graph.op("Sub", graph.op("Cast", pixels, to=TensorProto.FLOAT), 255 * np.array(MEAN, np.float32))
         x = graph.op("Transpose", graph.op("Div", x, 255 * np.array(DEVIATION, np.float32)), perm=[0, 3, 1, 2])
         kernel, bias = self.checkpoint.affine(f"{embeddings}.patch_embedding")
         x = graph.op("Conv", x, kernel, bias, strides=[self.eye["patch_size"]] * 2)
         x = graph.op("Transpose", graph.op("Reshape", x, [0, 0, -1]), perm=[0, 2, 1])
-        x = graph.op("Concat", self.checkpoint[f"{embeddings}.class_embedding"], x, axis=1)
+        x = graph.op("Concat", graph.for_each_row(self.checkpoint[f"{embeddings}.class_embedding"], x), x, axis=1)
         return graph.op("Add", x, self._positions())
 
     def _positions(self) -> Array:
@@ -94,13 +97,11 @@ class _Blip:
         grid = zoom(table[1:].reshape(side, side, -1), (scale, scale, 1), order=1, grid_mode=True, mode="nearest")
         return np.vstack([table[:1], grid.reshape(-1, table.shape[1])])
 
-    def _attend(self, x: str, keys_and_values: list[str], name: str, is_causal: bool) -> str:
-        graph = self.graph
+    def _look(self, x: str, index: int, name: str) -> str:
+        graph, shape = self.graph, ("batch", self.heads, "patches", self.head_size)
+        seen = [graph.input(f"seen.{index}.{part}", graph.attention_type, *shape) for part in ("key", "value")]
         query = graph.narrow(self._linear(x, f"{name}.self.query"))
-        attended = graph.op(
-            "MultiHeadAttention", query, *keys_and_values,
-            num_heads=self.heads, unidirectional=int(is_causal), domain=RUNTIME_DOMAIN,
-        )  # fmt: skip
+        attended = graph.op("MultiHeadAttention", query, *seen, num_heads=self.heads, domain=RUNTIME_DOMAIN)
         return self._added(x, self._linear(graph.widen(attended), f"{name}.output.dense"), f"{name}.output")
 
     def _linear(self, x: str, name: str) -> str:

@@ -20,10 +20,7 @@ class Decoder:
         self.heads = config["num_attention_heads"]
         self.key_heads = config.get("num_key_value_heads", self.heads)
         self.head_size = config.get("head_dim", config["hidden_size"] // self.heads)
-        self.lengths = [
-            graph.input("last_position", TensorProto.INT32, "batch"),
-            graph.input("total_length", TensorProto.INT32),
-        ]
+        self.lengths = graph.cache_lengths()
 
     def attend(self, packed: str, index: int) -> str:
         """`packed` is each token's queries, keys and values, in that order."""
@@ -43,7 +40,7 @@ class Decoder:
         last = self.norm(graph.op("Gather", x, np.int64(-1), axis=1), "norm")
         head = "lm_head.weight" if "lm_head.weight" in self.checkpoint else f"{self.prefix}.embed_tokens.weight"
         parts = [graph.linear(last, rows) for rows in self.checkpoint.in_parts(head)]
-        graph.output("logits", graph.op("Concat", *parts, axis=-1))
+        graph.output_choice(graph.op("Concat", *parts, axis=-1))
 
     def weight(self, name: str) -> np.ndarray:
         return self.checkpoint[f"{self.prefix}.{name}.weight"]

@@ -7,6 +7,7 @@ import numpy as np
 from onnx import TensorProto
 
 from vidid.export.checkpoint import Checkpoint
+from vidid.export.convolutions import quantise, shipped_ranges
 from vidid.export.graph import Graph
 
 BACKBONE = "model.backbone.conv_encoder.model"
@@ -16,8 +17,16 @@ MEAN, SPREAD = np.array([123.675, 116.28, 103.53], np.float32), np.array([58.395
 
 def export(source: Path, target: Path, precision: str) -> dict[str, Any]:
     checkpoint = Checkpoint(source, "detr")
-    _Detr(checkpoint, Graph(precision)).build().save(target / "detector.onnx")
+    graph = unrounded(checkpoint, precision)
+    if precision == "int8":
+        quantise(graph.model.graph, shipped_ranges("detr"))
+    graph.save(target / "detector.onnx")
     return {"person": checkpoint.config["label2id"]["person"], "width": checkpoint.config["d_model"]}
+
+
+def unrounded(checkpoint: Checkpoint, precision: str) -> Graph:
+    """With its convolutions as they were trained."""
+    return _Detr(checkpoint, Graph(precision)).build()
 
 
 class _Detr:
@@ -27,9 +36,9 @@ class _Detr:
     def build(self) -> Graph:
         graph = self.graph
         pixels = graph.op(
-            "Cast", graph.input("pixels", TensorProto.UINT8, 1, "height", "width", 3), to=TensorProto.FLOAT
+            "Cast", graph.input("pixels", TensorProto.UINT8, "batch", "height", "width", 3), to=TensorProto.FLOAT
         )
-        places = graph.input("places", TensorProto.FLOAT, 1, "cells", self.config["d_model"])
+        places = graph.input("places", TensorProto.FLOAT, "batch", "cells", self.config["d_model"])
         x = self._backbone(
             graph.op("Transpose", graph.op("Div", graph.op("Sub", pixels, MEAN), SPREAD), perm=[0, 3, 1, 2])
         )
@@ -39,7 +48,7 @@ class _Detr:
             placed = graph.op("Add", x, places)
             x = self._feed_forward(self._attend(x, placed, placed, x, f"{layer}.self_attn"), layer)
         queries = self.checkpoint["model.query_position_embeddings.weight"][None]
-        y, keys = graph.constant(np.zeros_like(queries)), graph.op("Add", x, places)
+        y, keys = graph.for_each_row(np.zeros_like(queries), x), graph.op("Add", x, places)
         for layer in (f"model.decoder.layers.{k}" for k in range(self.config["decoder_layers"])):
             placed = graph.op("Add", y, queries)
             y = self._attend(y, placed, placed, y, f"{layer}.self_attn")
@@ -80,7 +89,7 @@ class _Detr:
         return self.graph.op("Conv", x, *weights, strides=[stride] * 2, pads=[kernel.shape[-1] // 2] * 4)
 
     def _linear(self, x: str, name: str) -> str:
-        return self.graph.linear(x, *self.checkpoint.affine(name), int8="none")
+        return self.graph.linear(x, *self.checkpoint.affine(name), int8="turned" if "coder.layers" in name else "none")
 
     def _norm(self, x: str, name: str) -> str:
         return self.graph.op("LayerNormalization", x, *self.checkpoint.affine(name))

@@ -27,6 +27,7 @@ def _encoder(checkpoint: Checkpoint, graph: Graph) -> Graph:
         return graph.linear(x, *checkpoint.affine(f"distilbert.{name}"), int8=int8)
 
     tokens = graph.input("tokens", TensorProto.INT64, "batch", "length")
+    lengths = graph.input("lengths", TensorProto.INT32, "batch")
     words = graph.op("Gather", checkpoint["distilbert.embeddings.word_embeddings.weight"], tokens)
     table = checkpoint["distilbert.embeddings.position_embeddings.weight"]
     positions = graph.op("Slice", table, [0], graph.op("Shape", tokens, start=1))
@@ -34,9 +35,8 @@ def _encoder(checkpoint: Checkpoint, graph: Graph) -> Graph:
     for index in range(checkpoint.config["n_layers"]):
         layer = f"transformer.layer.{index}"
         query, key, value = (linear(x, f"{layer}.attention.{part}_lin") for part in "qkv")
-        attended = linear(
-            graph.attention(query, key, value, checkpoint.config["n_heads"]), f"{layer}.attention.out_lin"
-        )
+        attended = graph.attention(query, key, value, checkpoint.config["n_heads"], lengths)
+        attended = linear(attended, f"{layer}.attention.out_lin")
         x = norm(graph.op("Add", x, attended), f"{layer}.sa_layer_norm")
         # BERT's outlying channels are at the input of the first of these two layers.
         wide = graph.op("Gelu", linear(x, f"{layer}.ffn.lin1", int8="blocks"))

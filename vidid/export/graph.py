@@ -35,12 +35,12 @@ class Graph:
     def __init__(self, precision: str) -> None:
         self.precision = precision
         self.attention_type = TensorProto.FLOAT16 if precision == "fp16" else TensorProto.FLOAT
-        self._model = helper.make_model(
+        self.model = helper.make_model(
             helper.make_graph([], "vidid", [], []),
             opset_imports=[helper.make_opsetid("", 21), helper.make_opsetid(RUNTIME_DOMAIN, 1)],
             ir_version=10,
         )
-        self._graph = self._model.graph
+        self._graph = self.model.graph
         self._rounded: dict[tuple[str, int], tuple[str, str]] = {}
         self._weights: BinaryIO | None = None
 
@@ -51,7 +51,7 @@ class Graph:
         graph = cls(precision)
         with path.with_suffix(".weights").open("wb") as graph._weights:
             yield graph
-        onnx.save(graph._model, path)
+        onnx.save(graph.model, path)
 
     def input(self, name: str, element: int, *shape: int | str) -> str:
         self._graph.input.append(helper.make_tensor_value_info(name, element, shape))
@@ -80,16 +80,35 @@ class Graph:
     def op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
         return self.node(kind, 1, *inputs, **attributes)[0]
 
+    def for_each_row(self, constant: Array, batch: str) -> str:
+        """A constant of shape (1, tokens, width), once for each row of the batch."""
+        return self.op("Expand", constant, self.op("Concat", self.op("Shape", batch, end=1), [1, 1], axis=0))
+
     def narrow(self, x: str) -> str:
         return self.op("Cast", x, to=TensorProto.FLOAT16) if self.precision == "fp16" else x
 
     def widen(self, x: str) -> str:
         return self.op("Cast", x, to=TensorProto.FLOAT) if self.precision == "fp16" else x
 
-    def attention(self, query: str, key: str, value: str, heads: int) -> str:
-        """Every position attends to every other."""
-        narrowed = map(self.narrow, (query, key, value))
-        return self.widen(self.op("MultiHeadAttention", *narrowed, num_heads=heads, domain=RUNTIME_DOMAIN))
+    def attention(self, query: str, key: str, value: str, heads: int, lengths: str | None = None) -> str:
+        """Every position attends to every other, or to the first so many of its row."""
+        inputs = [*map(self.narrow, (query, key, value)), *(["", lengths] if lengths else [])]
+        return self.widen(self.op("MultiHeadAttention", *inputs, num_heads=heads, domain=RUNTIME_DOMAIN))
+
+    def cache_lengths(self) -> list[str]:
+        """Declare what `cached_attention` must be told: each row's last position, and the longest row's length."""
+        return [self.input("last_position", TensorProto.INT32, "batch"), self.input("total_length", TensorProto.INT32)]
+
+    def new_positions(self, x: str) -> str:
+        """Those of the tokens that are read now, when all the rows are equally long."""
+        total = self.op("Cast", "total_length", to=TensorProto.INT64)
+        count = self.op("Gather", self.op("Shape", x), np.int64(1))
+        return self.op("Range", self.op("Sub", total, count), total, np.int64(1))
+
+    def output_choice(self, logits: str) -> None:
+        """The `logits`, and the likeliest `token`, which is all that need leave the device."""
+        self.output("logits", logits)
+        self.output("token", self.op("ArgMax", logits, axis=-1, keepdims=0), TensorProto.INT64)
 
     def cached_attention(
         self,
@@ -169,7 +188,7 @@ class Graph:
 
     def save(self, path: Path) -> None:
         """Weights go in a file of their own, which the runtime maps and which may pass 2 GB."""
-        onnx.save(self._model, path, save_as_external_data=True, location=f"{path.stem}.weights")
+        onnx.save(self.model, path, save_as_external_data=True, location=f"{path.stem}.weights")
         shutil.copymode(path, path.with_suffix(".weights"))  # which onnx makes private, and a cache may be shared
 
 

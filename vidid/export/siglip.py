@@ -31,7 +31,7 @@ def _pool(eye: Tower, patches: str) -> str:
     weights = np.split(eye.weight("head.attention.in_proj_weight"), 3)
     biases = np.split(eye.weight("head.attention.in_proj_bias"), 3)
     probe = eye.weight("head.probe") @ weights[0].T + biases[0]
-    query = graph.op("Expand", probe, graph.op("Concat", graph.op("Shape", patches, end=1), [1, 1], axis=0))
+    query = graph.for_each_row(probe, patches)
     key, value = (graph.linear(patches, weights[k], biases[k], int8="none") for k in (1, 2))
     x = graph.attention(query, key, value, eye.config["num_attention_heads"])
     x = eye.linear(x, "head.attention.out_proj", int8="none")

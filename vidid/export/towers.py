@@ -38,21 +38,19 @@ class Tower:
         wide = self.graph.op("FastGelu", self.linear(x, f"{name}.fc1"), domain=RUNTIME_DOMAIN)
         return self.linear(wide, f"{name}.fc2")
 
-    def patches(self, any_size: bool = False) -> str:
+    def patches(self) -> str:
         """Declare the input, RGB pictures as bytes, and return its embedded patches."""
         graph, side, patch = self.graph, self.config["image_size"], self.config["patch_size"]
-        pixels = graph.input(
-            "pixels", TensorProto.UINT8, "batch", *(("height", "width") if any_size else (side, side)), 3
-        )
+        pixels = graph.input("pixels", TensorProto.UINT8, "batch", side, side, 3)
         x = graph.op("Cast", pixels, to=TensorProto.FLOAT)
         x = graph.op("Sub", graph.op("Div", x, np.float32(127.5)), np.float32(1))
         kernel, bias = self.checkpoint.affine(f"{self.prefix}.embeddings.patch_embedding")
         x = graph.op("Conv", graph.op("Transpose", x, perm=[0, 3, 1, 2]), kernel, bias, strides=[patch] * 2)
         return graph.op("Transpose", graph.op("Reshape", x, [0, 0, -1]), perm=[0, 2, 1])
 
-    def encode(self, x: str, final_norm: str, positions: str | None = None) -> str:
-        graph, table = self.graph, self.weight("embeddings.position_embedding.weight")
-        x = graph.op("Add", x, graph.op("Gather", table, positions) if positions else table)
+    def encode(self, x: str, final_norm: str) -> str:
+        graph = self.graph
+        x = graph.op("Add", x, self.weight("embeddings.position_embedding.weight"))
         for index in range(self.config["num_hidden_layers"]):
             layer = f"encoder.layers.{index}"
             normed = self.norm(x, f"{layer}.layer_norm1")

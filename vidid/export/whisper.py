@@ -1,4 +1,4 @@
-"""Whisper: `encoder.onnx`, which gives each layer's keys and values, and `decoder.onnx` with a key-value cache."""
+"""Whisper: `encoder.onnx`, `memory.onnx`, which turns its output into each layer's keys and values, and `decoder.onnx`."""
 
 import json
 from pathlib import Path
@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 from onnx import TensorProto
+from tokenizers import Tokenizer
 
 from vidid.export.checkpoint import Checkpoint
-from vidid.export.graph import Graph
+from vidid.export.graph import Array, Graph
 
 
 def export(source: Path, target: Path, precision: str) -> dict[str, Any]:
@@ -16,11 +17,14 @@ def export(source: Path, target: Path, precision: str) -> dict[str, Any]:
     config = checkpoint.config
     aligning = aligning_heads(rules.get("alignment_heads"), config["decoder_layers"], config["decoder_attention_heads"])
     _Whisper(checkpoint, Graph(precision)).encoder().save(target / "encoder.onnx")
-    _Whisper(checkpoint, Graph(precision)).decoder(aligning).save(target / "decoder.onnx")
+    _Whisper(checkpoint, Graph(precision)).memory().save(target / "memory.onnx")
+    end = Tokenizer.from_file(str(source / "tokenizer.json")).token_to_id("<|endoftext|>") or 0
+    barred = np.zeros(config["vocab_size"], np.float32)
+    barred[end + 1 :] = barred[[token for token in rules.get("suppress_tokens") or [] if token < end]] = -np.inf
+    _Whisper(checkpoint, Graph(precision)).decoder(aligning, barred).save(target / "decoder.onnx")
     np.save(target / "tokens.npy", checkpoint["model.decoder.embed_tokens.weight"].astype(np.float16))
     return {
         "bands": config["num_mel_bins"],
-        "suppressed": rules.get("suppress_tokens") or [],
         "languages": {name[2:-2]: token for name, token in rules.get("lang_to_id", {}).items()},
     }
 
@@ -43,7 +47,7 @@ class _Whisper:
 
     def encoder(self) -> Graph:
         graph = self.graph
-        x = graph.input("bands", TensorProto.FLOAT, 1, self.config["num_mel_bins"], "frames")
+        x = graph.input("bands", TensorProto.FLOAT, "batch", self.config["num_mel_bins"], "frames")
         for stride in (1, 2):
             weights = self.checkpoint.affine(f"model.encoder.conv{stride}")
             x = graph.op("Gelu", graph.op("Conv", x, *weights, strides=[stride], pads=[1, 1]))
@@ -54,29 +58,35 @@ class _Whisper:
             query, key, value = self._qkv(x, layer)
             attended = graph.attention(query, key, value, self.config["encoder_attention_heads"])
             x = self._mlp(graph.op("Add", x, self._linear(attended, f"{layer}.self_attn.out_proj")), layer)
-        x = self._norm(x, "model.encoder.layer_norm")
+        graph.output("features", self._norm(x, "model.encoder.layer_norm"))
+        return graph
+
+    def memory(self) -> Graph:
+        graph = self.graph
+        x = graph.input("features", TensorProto.FLOAT, "batch", "steps", self.config["d_model"])
         for k in range(self.config["decoder_layers"]):
             for part, order in (("k", [0, 2, 3, 1]), ("v", [0, 2, 1, 3])):
                 y = self._linear(x, f"model.decoder.layers.{k}.encoder_attn.{part}_proj")
                 graph.output(f"heard.{k}.{part}", self._by_head(y, order))
-        graph.output("done", graph.op("ReduceMax", x))
         return graph
 
-    def decoder(self, aligning: list[list[int]]) -> Graph:
-        """Its last output is the last position's logits, and then its aligning heads' attention to the sound."""
+    def decoder(self, aligning: list[list[int]], barred: Array) -> Graph:
+        """A row of its `choice` is the likeliest token, that token's chance, and the aligning heads' attention.
+
+        `barred` is added to the logits first, so that only words and the end can be chosen.
+        """
         graph = self.graph
-        x = graph.input("embeddings", TensorProto.FLOAT, 1, "new", self.config["d_model"])
-        places = graph.input("positions", TensorProto.INT64, "new")
-        lengths = [graph.input("last_position", TensorProto.INT32, 1), graph.input("total_length", TensorProto.INT32)]
-        x = graph.op("Add", x, graph.op("Gather", self.checkpoint["model.decoder.embed_positions.weight"], places))
+        x, lengths = graph.input("new", TensorProto.FLOAT, "batch", "length", self.config["d_model"]), graph.cache_lengths()
+        table = self.checkpoint["model.decoder.embed_positions.weight"]
+        x = graph.op("Add", x, graph.op("Gather", table, graph.new_positions(x)))
         mask = graph.input("mask", TensorProto.FLOAT, "steps")
         attention = []
         for k in range(self.config["decoder_layers"]):
             layer = f"model.decoder.layers.{k}"
             attended = graph.cached_attention(k, self._qkv(x, layer), lengths, self.heads, self.heads, self.size)
             x = graph.op("Add", x, self._linear(attended, f"{layer}.self_attn.out_proj"))
-            keys = graph.input(f"heard.{k}.k", TensorProto.FLOAT, 1, self.heads, self.size, "steps")
-            values = graph.input(f"heard.{k}.v", TensorProto.FLOAT, 1, self.heads, "steps", self.size)
+            keys = graph.input(f"heard.{k}.k", TensorProto.FLOAT, "batch", self.heads, self.size, "steps")
+            values = graph.input(f"heard.{k}.v", TensorProto.FLOAT, "batch", self.heads, "steps", self.size)
             query = self._linear(self._norm(x, f"{layer}.encoder_attn_layer_norm"), f"{layer}.encoder_attn.q_proj")
             query = self._by_head(graph.op("Mul", query, np.float32(self.size**-0.5)), [0, 2, 1, 3])
             weights = graph.op("Softmax", graph.op("Add", graph.op("MatMul", query, keys), mask))
@@ -89,7 +99,10 @@ class _Whisper:
             x = self._mlp(graph.op("Add", x, self._linear(heard, f"{layer}.encoder_attn.out_proj")), layer)
         last = self._norm(graph.op("Gather", x, np.int64(-1), axis=1), "model.decoder.layer_norm")
         logits = graph.linear(last, self.checkpoint["model.decoder.embed_tokens.weight"])
-        graph.output("result", graph.op("Concat", logits, *attention, axis=1))
+        graph.output("logits", logits)
+        chances = graph.op("Softmax", graph.op("Add", logits, barred))
+        token = graph.op("Cast", graph.op("ArgMax", chances, axis=1), to=TensorProto.FLOAT)
+        graph.output("choice", graph.op("Concat", token, graph.op("ReduceMax", chances, [1]), *attention, axis=1))
         return graph
 
     def _by_head(self, x: str, order: list[int]) -> str:

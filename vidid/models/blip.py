@@ -1,43 +1,46 @@
 """BLIP, which captions a picture. It shares no weights with SmolVLM2, and so makes up other things."""
 
 import json
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 from tokenizers import Tokenizer
 
+from vidid.models import hardware
+from vidid.models.batching import Batches, LaneNetwork
+from vidid.models.decoding import Sequences
 from vidid.models.runtime import Session
+from vidid.vectors import Vectors
 
 PROMPT = "a picture of"
 """Every caption began so in its training."""
 MAX_TOKENS = 18
-
-Seen = dict[str, NDArray[np.floating]]
 
 
 class Blip:
     def __init__(self, folder: Path, device: str) -> None:
         self._facts = json.loads((folder / "export.json").read_bytes())
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._vision = Session(folder / "vision.onnx", device)
-        self._decoder = Session(folder / "decoder.onnx", device)
+        self._prompt = [self._facts["start"], *self._tokenizer.encode(PROMPT, add_special_tokens=False).ids]
+        self._vision, self._batches = LaneNetwork(folder / "vision.onnx", device), Batches(device)
+        self._memory = Session(folder / "memory.onnx", device, hardware.threads_for_small())
+        self._decoder = Session(folder / "decoder.onnx", device, hardware.threads_for_small())
 
-    def caption(self, picture: Image.Image) -> str:
-        seen = self.see(picture)
-        prompt = [self._facts["start"], *self._tokenizer.encode(PROMPT, add_special_tokens=False).ids]
-        tokens: list[int] = []
-        while len(tokens) < MAX_TOKENS and self._facts["end"] not in tokens:
-            tokens.append(int(self.logits(seen, prompt + tokens)[-1].argmax()))
-        return self._tokenizer.decode(tokens).replace(" ' s", "'s").replace(" - ", "-")
+    def see(self, picture: Image.Image) -> Vectors:
+        """Its features. For a lane."""
+        size = (self._facts["image_size"],) * 2
+        return self._vision(pixels=np.asarray(picture.resize(size, Image.Resampling.BICUBIC)))[0]
 
-    def see(self, picture: Image.Image) -> Seen:
-        side = self._facts["image_size"]
-        pixels = np.asarray(picture.resize((side, side), Image.Resampling.BICUBIC))
-        names = [item.name for item in self._decoder.inputs if item.name.startswith("seen.")]
-        return dict(zip(names, self._vision.run({"pixels": pixels[None]}), strict=True))
+    def captions(self, seen: Sequence[Vectors]) -> list[str]:
+        return self._batches.map(self._captions, seen)
 
-    def logits(self, seen: Seen, tokens: list[int]) -> NDArray[np.float32]:
-        """Of the token that follows each of these."""
-        return self._decoder.run({"tokens": np.array([tokens], np.int64), **seen})[0][0]
+    def sequences(self, seen: Sequence[Vectors]) -> Sequences:
+        memory = self._memory.run_kept({"features": np.stack(seen)})
+        return Sequences(self._decoder, len(seen), len(self._prompt) + MAX_TOKENS, memory)
+
+    def _captions(self, seen: list[Vectors]) -> Iterator[str]:
+        prompts = np.array([self._prompt] * len(seen), np.int64)
+        for tokens in self.sequences(seen).likeliest(prompts, MAX_TOKENS, lambda token: token == self._facts["end"]):
+            yield self._tokenizer.decode(tokens).replace(" ' s", "'s").replace(" - ", "-")

@@ -23,7 +23,7 @@ from vidid.progress import Reporter
 
 LAYOUT = 2
 """Raised when the exported graphs change, so that older exports are not opened."""
-REVISIONS = {"smolvlm": "2-", "whisper": "2-"}
+REVISIONS = {"smolvlm": "3-", "whisper": "3-"} | dict.fromkeys(["blip", "detr", "ppocr", "bert", "distilbert"], "2-")
 """As LAYOUT, for one family, so that the others need not be made again."""
 
 PRECISION = {"cpu": "int8", "cuda": "fp16"}

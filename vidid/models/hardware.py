@@ -29,7 +29,7 @@ def working_cores() -> int:
 
 
 def threads_for_small() -> int:
-    """The convolutional networks and the language model gain little from more, and run beside a vision tower."""
+    """A small language model gains little from more, and runs beside a vision tower."""
     return min(4, max(1, (threads() or usable_cores()) // 2))
 
 

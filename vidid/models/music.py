@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from vidid.models.runtime import Session
+from vidid.models.batching import RowNetwork
 from vidid.models.speech_detector import SAMPLE_RATE
 from vidid.vectors import Vectors
 
@@ -20,13 +20,13 @@ MUSIC = 1
 
 class MusicDetector:
     def __init__(self, path: Path, device: str) -> None:
-        self._session = Session(path, device, threads=1)
+        self._network = RowNetwork(path, device, threads=1)
 
     def __call__(self, bands: Vectors) -> Vectors:
         """One probability for each clip's `log_bands`. Loudness makes no difference to it."""
         bands = bands - bands.mean(axis=(1, 2), keepdims=True)
         bands /= bands.std(axis=(1, 2), keepdims=True) + 1e-6
-        return self._session.run_rows("bands", bands)[:, MUSIC]
+        return self._network(bands)[:, MUSIC]
 
 
 def log_bands(clips: Vectors) -> Vectors:

@@ -7,25 +7,22 @@ from pathlib import Path
 from unicodedata import east_asian_width
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
 
-from vidid.models import hardware
-from vidid.models.runtime import Session
+from vidid.models.batching import LaneNetwork, each, lanes, padded_size
 from vidid.records import Box
-from vidid.shipped import ocr_file
 
 AREA, CLOSE_AREA = 448 * 224, 768 * 416
 """Pixels searched. Letters a thirtieth of a wide picture's height are still found, and in a close search a sixtieth."""
 STRIDE = 32
-FINDER_MEAN, FINDER_SPREAD = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32)[..., None, None]
-"""As PaddleOCR trains its detectors. With RapidOCR's 0.5 and 0.5, pale lines and the ends of names are missed."""
 INK, SURE_INK = 0.3, 0.7
 """The probability above which a pixel is text, and the mean that a whole line needs."""
 GROWTH = 1.6
 """The detector marks the core of a line. Its box grows by this times its area over its perimeter."""
 LINE_HEIGHT, MAX_LINE_WIDTH = 48, 1600
+MID_GREY = 128
+"""With which PaddleOCR pads a line."""
 MIN_READ_SHARE = 0.65
 """The reader passes over the letters of an alphabet that it lacks, and is sure of the rest. So a reading counts only
 if this share of the line's length is within half a line's height of some letter."""
@@ -33,25 +30,28 @@ if this share of the line's length is within half a line's height of some letter
 
 class TextReader:
     def __init__(self, folder: Path, device: str) -> None:
-        self._device = device
-        self._finder = Session(folder / "finder.onnx", device, hardware.threads_for_small())
+        self._folder, self._device, self.lanes = folder, device, lanes(device)
+        self._finder = LaneNetwork(folder / "finder.onnx", device)
 
     @cached_property
-    def _reader(self) -> tuple[Session, list[str]]:
-        session = Session(ocr_file("rec"), self._device, hardware.threads_for_small())
-        return session, ["", *session.metadata["character"].removesuffix("\n").split("\n"), " "]
+    def _reader(self) -> LaneNetwork:
+        return LaneNetwork(self._folder / "reader.onnx", self._device)
+
+    @cached_property
+    def _alphabet(self) -> list[str]:
+        return ["", *self._reader.session.metadata["character"].removesuffix("\n").split("\n"), " "]
 
     def find(self, pictures: Sequence[Image.Image], closely: bool = False) -> list[list[Box]]:
-        return [self._find(picture, CLOSE_AREA if closely else AREA) for picture in pictures]
+        return each(lambda picture: self._find(picture, CLOSE_AREA if closely else AREA), pictures, self._device)
 
     def read(self, lines: Sequence[Image.Image]) -> list[tuple[str, float]]:
         """For each picture of one line: its words, and the mean probability of their letters."""
-        return [self._read(line) for line in lines]
+        return each(self._read, lines, self._device)
 
     def _find(self, picture: Image.Image, area: int) -> list[Box]:
         scale = (area / (picture.width * picture.height)) ** 0.5
         width, height = (max(1, round(side * scale / STRIDE)) * STRIDE for side in picture.size)
-        ink = self._finder.run({"x": (_tensor(picture, width, height) - FINDER_MEAN) / FINDER_SPREAD})[0][0, 0]
+        ink = self._finder(pixels=np.asarray(picture.resize((width, height), Image.Resampling.BILINEAR)))[0][0]
         regions, _ = ndimage.label(ink > INK)
         boxes = []
         for number, (rows, columns) in enumerate(ndimage.find_objects(regions), 1):
@@ -64,22 +64,18 @@ class TextReader:
         return boxes
 
     def _read(self, line: Image.Image) -> tuple[str, float]:
-        session, alphabet = self._reader
         width = int(np.clip(LINE_HEIGHT * line.width / line.height, LINE_HEIGHT, MAX_LINE_WIDTH))
-        steps = session.run({"x": 2 * _tensor(line, width, LINE_HEIGHT) - 1})[0][0]
-        reach = max(1, round(len(steps) * line.height / line.width))
-        if ndimage.maximum_filter1d(steps.argmax(axis=1) > 0, reach + 1).mean() < MIN_READ_SHARE:
+        padded = np.full((LINE_HEIGHT, padded_size(width, self._device, least=256), 3), MID_GREY, np.uint8)
+        padded[:, :width] = line.resize((width, LINE_HEIGHT), Image.Resampling.BILINEAR)
+        choices, sureness = self._reader(pixels=padded)
+        choices = choices[: round(len(choices) * width / padded.shape[1])]
+        reach = max(1, round(len(choices) * line.height / line.width))
+        if ndimage.maximum_filter1d(choices > 0, reach + 1).mean() < MIN_READ_SHARE:
             return "", 0.0
-        runs = groupby(steps, key=lambda step: int(step.argmax()))
-        letters = [(alphabet[k], max(step[k] for step in run)) for k, run in runs if k]
+        runs = groupby(range(len(choices)), key=lambda step: int(choices[step]))
+        letters = [(self._alphabet[k], sureness[list(run)].max()) for k, run in runs if k]
         if sum(letter.isascii() for letter, _ in letters) > 2 * len(letters) / 3:
             letters = [each for each in letters if east_asian_width(each[0]) != "W"]  # the backdrop, read as Chinese
         text = " ".join("".join(letter for letter, _ in letters).split())
         chances = [chance for letter, chance in letters if letter.isalnum()]
         return text, round(float(np.mean(chances)), 3) if chances else 0.0
-
-
-def _tensor(picture: Image.Image, width: int, height: int) -> NDArray[np.float32]:
-    """Blue first, in 0..1."""
-    pixels = np.asarray(picture.resize((width, height), Image.Resampling.BILINEAR), np.float32)
-    return np.ascontiguousarray(pixels.transpose(2, 0, 1)[None, ::-1] / np.float32(255))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from vidid.models.cache import PRECISION, Export
 from vidid.settings import THROUGH_ONNX, is_chat
-from vidid.shipped import ocr_file
+from vidid.shipped import ocr_file, shipped
 
 if TYPE_CHECKING:
     from vidid.models import answering, blip, bodies, describer, faces, fillin, ocr, recogniser, sentences  # noqa: I001
@@ -44,6 +44,8 @@ class Model(Generic[Network]):
         """None for a model that needs no conversion, or that runs elsewhere."""
         if self is PP_OCR:  # installed with a package, and the same on any device
             return Export("ppocr", ocr_file("det").stem, "fp32", ocr_file("det"))
+        if self is RETINAFACE:  # so small that a GPU would gain nothing from fp16
+            return Export("retinaface", "retinaface", "int8" if device == "cpu" else "fp32", shipped("retinaface.onnx"))
         checkpoint = choice or self.checkpoint
         if self is SEGMENTER:  # it runs as it is published
             return Export("segmenter", SEGMENTER_MODEL, "fp32")
@@ -56,7 +58,7 @@ class Model(Generic[Network]):
 
 
 # fmt: off
-RETINAFACE: "Model[faces.FaceDetector]" = Model("retinaface", "faces", "faces.FaceDetector", "retinaface.onnx")
+RETINAFACE: "Model[faces.FaceDetector]" = Model("retinaface", "faces", "faces.FaceDetector", family="retinaface")
 SILERO: "Model[speech_detector.SpeechDetector]" = Model(
     "silero_vad", "speech", "speech_detector.SpeechDetector", "silero_vad.onnx", cpu_only=True)
 MUSIC: "Model[music.MusicDetector]" = Model("music", "music", "music.MusicDetector", "music.onnx", cpu_only=True)

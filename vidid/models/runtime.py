@@ -23,15 +23,14 @@ from vidid.settings import Device
 from vidid.shipped import shipped
 
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
-BATCH = {"cpu": 8, "cuda": 32}
-"""Rows a call. More gains nothing on a CPU, and costs memory."""
 OUT_OF_MEMORY = re.compile(
     r"(?i)out of memory|failed to allocate|ALLOC(?:ATION)?_FAILED|resource allocation failed|CUBLAS failure 3\b"
-    r"|smaller than requested bytes"
+    r"|smaller than requested bytes|bad.alloc"
 )
 """As the runtime, CUDA, cuBLAS and cuDNN each put it."""
 CUDA_VERSION, LEAST_DRIVER = 13_000, 580
-ERRORS_ONLY = 3
+ERRORS_ONLY, FATAL_ONLY = 3, 4
+"""Levels of the runtime's log. A session's errors are raised too, and so are said in our words."""
 
 
 @cache
@@ -48,10 +47,10 @@ def onnx_runtime() -> Any:
 class Session:
     def __init__(self, path: Path, device: str, threads: int | None = None, spin: bool = False) -> None:
         """With `spin`, its threads wait busily between operators, which pays only where those are tiny."""
-        self.path, self.device, self._batch = path, device, BATCH[device]
+        self.path, self.device = path, device
         ort = onnx_runtime()
         options = ort.SessionOptions()
-        options.log_severity_level = ERRORS_ONLY
+        options.log_severity_level = FATAL_ONLY
         options.intra_op_num_threads = threads or hardware.threads()
         # Each session has its own threads, which must not burn a core that another session or the decoder needs.
         options.add_session_config_entry("session.intra_op.allow_spinning", str(int(spin)))
@@ -78,51 +77,32 @@ class Session:
         with self._explained():
             return self._session.run(None, feed)
 
-    def run_rows(self, name: str, rows: NDArray[Any]) -> NDArray[Any]:
-        """The first output for any number of rows, in batches that halve when the GPU's memory runs short.
-
-        On a GPU a batch is padded to a power of two, since each new shape makes the runtime plan anew.
-        """
-        results, done = [], 0
-        while done < len(rows):
-            batch = rows[done : done + self._batch]
-            size = 1 << (len(batch) - 1).bit_length() if self.device == "cuda" else len(batch)
-            try:
-                results.append(self.run({name: batch[np.minimum(np.arange(size), len(batch) - 1)]})[0][: len(batch)])
-                done += len(batch)
-            except DeviceFull:
-                if size == 1:
-                    raise
-                self._batch = size // 2
-        return np.concatenate(results)
-
-    def run_keeping(self, feed: dict[str, Any]) -> tuple[NDArray[Any], list[Any]]:
-        """Return the last output as an array. The others stay on the device, and can be fed back in."""
+    def run_kept(self, feed: dict[str, NDArray[Any]]) -> dict[str, Any]:
+        """The outputs stay on the device, to be fed to `run_cached`."""
         with self._explained():
-            binding = self._session.io_binding()
-            for name, value in feed.items():
-                bind = binding.bind_cpu_input if isinstance(value, np.ndarray) else binding.bind_ortvalue_input
-                bind(name, value)
-            *kept, last = self._session.get_outputs()
-            for output in kept:
-                binding.bind_output(output.name, self.device)
-            binding.bind_output(last.name, "cpu")
+            binding, names = self._bound(feed), [output.name for output in self._session.get_outputs()]
+            for name in names:
+                binding.bind_output(name, self.device)
             self._session.run_with_iobinding(binding)
-            *values, result = binding.get_outputs()
-            return result.numpy(), values
+            return dict(zip(names, binding.get_outputs(), strict=True))
 
-    def run_cached(self, feed: dict[str, NDArray[Any]], cache: "Cache", rows: range) -> NDArray[Any]:
-        """Return the last output. Each `past` input and its `present` output are these rows of the cache."""
+    def run_cached(self, feed: dict[str, Any], cache: "Cache", rows: range, output: str = "logits") -> NDArray[Any]:
+        """Only this output leaves the device. Each `past` input and its `present` are these rows of the cache."""
         with self._explained():
-            binding = self._session.io_binding()
-            for name, value in feed.items():
-                binding.bind_cpu_input(name, value)
+            binding = self._bound(feed)
             for name, place in cache.places(rows):
                 binding.bind_input(name, self.device, 0, *place)
                 binding.bind_output(name.replace("past", "present"), self.device, 0, *place)
-            binding.bind_output(self._session.get_outputs()[-1].name, "cpu")
+            binding.bind_output(output, "cpu")
             self._session.run_with_iobinding(binding)
             return binding.get_outputs()[-1].numpy()
+
+    def _bound(self, feed: dict[str, Any]) -> Any:
+        binding = self._session.io_binding()
+        for name, value in feed.items():
+            bind = binding.bind_cpu_input if isinstance(value, np.ndarray) else binding.bind_ortvalue_input
+            bind(name, value)
+        return binding
 
     def zeros(self, shape: Sequence[int], element: type[np.generic]) -> Any:
         """On the device. On a CPU, only the pages that are written take memory."""
@@ -136,9 +116,10 @@ class Session:
             yield
         except Exception as error:  # the runtime's exceptions share no base class
             cause = " ".join(str(error).split())
-            if self.device == "cuda" and OUT_OF_MEMORY.search(cause):
-                advice = "Free some, use fewer --jobs, or give --device cpu. The run will go on from where it stopped."
-                raise DeviceFull(f"the GPU is out of memory. {advice}") from error
+            if isinstance(error, MemoryError) or OUT_OF_MEMORY.search(cause):
+                advice = "Free some, or use fewer --jobs"
+                lack = f"the GPU is out of memory. {advice} or --device cpu" if self.device == "cuda" else f"out of memory. {advice}"
+                raise DeviceFull(f"{lack}. The run will go on from where it stopped.") from error
             raise ModelError(f"{self.path} failed on the {self.device}: {cause}") from error
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Tokenizer
 
+from vidid.models.batching import Batches, token_vectors
 from vidid.models.runtime import Session
 from vidid.vectors import Vectors, unit
 
@@ -21,16 +22,20 @@ class SentenceEncoder:
         )
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MAX_TOKENS)
+        self._batches = Batches(device)
         self._known: dict[str, Vectors] = {}
 
     def __call__(self, texts: Sequence[str]) -> Vectors:
-        """Texts of one length go together, so that none is padded. Those of the last call are remembered."""
+        """Texts of one length go together. Those of the last call are remembered."""
         by_length: dict[int, dict[str, list[int]]] = defaultdict(dict)
         known = {text: self._known[text] for text in texts if text in self._known}
         for text in (each for each in texts if each not in known):
             tokens = self._tokenizer.encode(text).ids
             by_length[len(tokens)][text] = tokens
         for own in by_length.values():
-            known |= zip(own, unit(self._session.run_rows("tokens", np.array(list(own.values())))), strict=True)
+            known |= zip(own, self._batches.map(self._means, list(own.values())), strict=True)
         self._known = known
         return np.stack([known[text] for text in texts])
+
+    def _means(self, texts: Sequence[list[int]]) -> Vectors:
+        return unit(token_vectors(self._session, np.array(texts)).mean(axis=1))

@@ -13,7 +13,7 @@ from PIL import Image
 from tokenizers import Tokenizer
 
 from vidid.atomic import write_whole
-from vidid.models.runtime import Session
+from vidid.models.batching import LaneNetwork, RowNetwork, each
 from vidid.vectors import Vectors, unit
 
 
@@ -23,12 +23,12 @@ class Siglip:
         self._facts = json.loads((folder / "export.json").read_bytes())
 
     @cached_property
-    def _vision_tower(self) -> Session:
-        return Session(self._folder / "image.onnx", self._device)
+    def _vision_tower(self) -> LaneNetwork:
+        return LaneNetwork(self._folder / "image.onnx", self._device)
 
     @cached_property
-    def _text_tower(self) -> Session:
-        return Session(self._folder / "text.onnx", self._device)
+    def _text_tower(self) -> RowNetwork:
+        return RowNetwork(self._folder / "text.onnx", self._device)
 
     @cached_property
     def _tokenizer(self) -> Tokenizer:
@@ -40,13 +40,15 @@ class Siglip:
         return tokenizer
 
     def pictures(self, pictures: Sequence[Image.Image]) -> Vectors:
+        return np.stack(each(self._picture, pictures, self._device))
+
+    def _picture(self, picture: Image.Image) -> Vectors:
         size = (self._facts["image_size"],) * 2
-        pixels = np.stack([np.asarray(each.resize(size, Image.Resampling.BICUBIC)) for each in pictures])
-        return self._vision_tower.run_rows("pixels", pixels)
+        return self._vision_tower(pixels=np.asarray(picture.resize(size, Image.Resampling.BICUBIC)))[0]
 
     def texts(self, texts: Sequence[str]) -> Vectors:
         tokens = np.array([self._tokenizer.encode(text.lower()).ids for text in texts], np.int64)
-        return self._text_tower.run_rows("tokens", tokens)
+        return self._text_tower(tokens)
 
     def phrases(self, phrases: Sequence[str]) -> Vectors:
         """As `texts`, for fixed lists that every video needs: they are kept in the model cache."""

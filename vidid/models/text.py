@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Tokenizer
 
+from vidid.models.batching import token_vectors
 from vidid.models.runtime import Session
 from vidid.vectors import Vectors
 
@@ -50,7 +51,7 @@ class TextEncoder:
         for start in range(0, len(tokens), self._limit - 2):
             part = np.array([self._start, *tokens[start : start + self._limit - 2], self._end], np.int64)
             if (part == self._mask).any():
-                vectors = self._encoder.run({"tokens": part[None]})[0][0]
+                vectors = token_vectors(self._encoder, part[None])[0]
                 masks.append(vectors[part == self._mask])
                 wholes.append(np.broadcast_to(vectors[0], masks[-1].shape))
         return np.concatenate(masks), np.concatenate(wholes)

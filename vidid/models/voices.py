@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from vidid.errors import ModelError
-from vidid.models.runtime import Session
+from vidid.models.batching import RowNetwork
 from vidid.models.spectrum import kaldi_log_mel, mel_power
 from vidid.shipped import shipped
 from vidid.vectors import Vectors, unit
@@ -17,9 +17,9 @@ LEVEL = 10 ** (-30 / 20)
 
 class VoiceEncoder:
     def __init__(self, path: Path, device: str) -> None:
-        self._session = Session(path, device)
+        self._network = RowNetwork(path, device)
         self._is_ours = path == shipped("ge2e.onnx")
-        self._input = self._session.inputs[0]
+        self._input = self._network.input
         if len(self._input.shape) != 2 and not isinstance(self._input.shape[-1], int):
             raise ModelError(f"{path}: no voice encoder, which takes (batch, samples) or (batch, frames, bands)")
 
@@ -31,4 +31,4 @@ class VoiceEncoder:
         elif len(self._input.shape) == 3:  # as WeSpeaker's networks take it, its ECAPA among them
             rows = np.stack([kaldi_log_mel(row, self._input.shape[-1]) for row in rows])
             rows -= rows.mean(axis=1, keepdims=True)
-        return unit(self._session.run_rows(self._input.name, rows).reshape(len(rows), -1) + np.float32(1e-9))
+        return unit(self._network(rows).reshape(len(rows), -1) + np.float32(1e-9))

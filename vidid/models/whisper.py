@@ -2,8 +2,8 @@
 
 import json
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,8 @@ from tokenizers import Tokenizer
 from tokenizers.decoders import DecodeStream
 
 from vidid.intervals import Interval
+from vidid.models.batching import FEEDING, Gatherer
+from vidid.models.decoding import Sequences
 from vidid.models.runtime import Session
 from vidid.models.spectrum import HOP, mel_power
 from vidid.models.speech_detector import SAMPLE_RATE
@@ -32,13 +34,14 @@ UNHEARD = -1e4
 """Added to the attention's logits for the steps that the decoder is not to hear."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Encoded:
-    layers: list[Any]
-    """The keys and values for each layer of the decoder, on the device."""
-    steps: int
+    features: Vectors
+    """A row for each step."""
     sound_steps: int
     """Those before the closing silence."""
+    memory: dict[str, Any] | None = None
+    """The decoder's keys and values for it alone, on the device, once they have been needed."""
 
 
 @dataclass(frozen=True)
@@ -51,15 +54,38 @@ class Decoded:
     """(tokens and the end, heads, steps of the sound)"""
 
 
+@dataclass
+class _Row:
+    """One sound's place in a batch."""
+
+    sound: Encoded
+    prompt: list[int]
+    tokens: list[int] = field(default_factory=list)
+    chances: list[float] = field(default_factory=list)
+    attention: list[Vectors] = field(default_factory=list)
+    is_over: bool = False
+
+    def take(self, choice: Vectors, end: int) -> None:
+        self.attention.append(choice[2:].reshape(-1, len(self.sound.features))[:, : self.sound.sound_steps].copy())
+        if (token := int(choice[0])) != end:
+            self.tokens.append(token)
+            self.chances.append(float(choice[1]))
+        if repeated := looped(self.tokens):
+            del self.tokens[-repeated:], self.chances[-repeated:]
+        self.is_over = token == end or repeated > 0 or len(self.tokens) >= MAX_TOKENS
+
+
 class Whisper:
+    """It may be called from so many `lanes`. On a GPU their windows are then encoded and decoded together."""
+
     def __init__(self, folder: Path, device: str) -> None:
         self._facts = json.loads((folder / "export.json").read_bytes())
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._table = np.load(folder / "tokens.npy", mmap_mode="r")
-        self._encoder = Session(folder / "encoder.onnx", device)
+        self._encoder, self._memory = (Session(folder / f"{name}.onnx", device) for name in ("encoder", "memory"))
         self._decoder = Session(folder / "decoder.onnx", device, spin=True)
-        self._past = [item for item in self._decoder.inputs if item.name.startswith("past.")]
-        self._heard = [item for item in self._decoder.inputs if item.name.startswith("heard.")]
+        self._encode, self._decode = Gatherer(self._encode_together, device), Gatherer(self._decode_together, device)
+        self.lanes = FEEDING[device].gathered
         self.languages = {STANDARD_CODES.get(code, code): token for code, token in self._facts["languages"].items()}
         """Empty for a checkpoint that knows only English."""
 
@@ -70,50 +96,48 @@ class Whisper:
         padded = np.pad(sound[:samples], (0, max(0, samples - len(sound))))
         bands = np.log10(mel_power(padded, self._facts["bands"])[: samples // HOP].T + 1e-10)
         bands = (np.maximum(bands, bands.max() - 8) + 4) / 4
-        _, layers = self._encoder.run_keeping({"bands": np.ascontiguousarray(bands)[None]})
-        steps = round(samples / SAMPLE_RATE / STEP_SECONDS)
-        return Encoded(layers, steps, min(steps, math.ceil(seconds / STEP_SECONDS)))
+        features = self._encode(bands, length)
+        return Encoded(features, min(len(features), math.ceil(seconds / STEP_SECONDS)))
 
     def language_chances(self, sound: Encoded, part: Interval) -> dict[str, float]:
         """Of a part of the sound, in seconds from its start."""
         if not self.languages:
             return {"en": 1.0}
-        logits, _ = self._step(self._special("startoftranscript"), sound, part=part)
+        logits = self._logits(self._special("startoftranscript"), sound, part)
         return dict(zip(self.languages, softmax(logits[list(self.languages.values())]).tolist(), strict=True))
 
     def music_chance(self, sound: Encoded, language: str, part: Interval) -> float:
         """That its caption would begin with a note, as a song's does."""
         notes = (self._tokenizer.encode(note, add_special_tokens=False).ids for note in ("♪", " ♪", "♫", " ♫"))
-        logits, _ = self._step(self._opening(language), sound, part=part)
-        return float(softmax(logits[: len(self._table)])[[tokens[0] for tokens in notes if len(tokens) == 1]].sum())
+        logits = self._logits(self._opening(language), sound, part)
+        return float(softmax(logits)[[tokens[0] for tokens in notes if len(tokens) == 1]].sum())
 
     def decode(self, sound: Encoded, language: str, hint: str = "", earlier: str = "") -> Decoded:
         """Greedily. `hint` is text whose spellings it should follow, and `earlier` what was just said."""
         fed = self._opening(language)
         if context := self._tokens(hint)[:MAX_HINT_TOKENS] + self._tokens(earlier)[-MAX_EARLIER_TOKENS:]:
             fed = [*self._special("startofprev"), *context, *fed]
-        (end,) = self._special("endoftext")
-        suppressed = [token for token in self._facts["suppressed"] if token < end]
-        cache, length = None, 0
-        tokens: list[int] = []
-        chances, attention = [], []
-        while len(tokens) < MAX_TOKENS:
-            result, cache = self._step(fed, sound, cache, length)
-            length += len(fed)
-            logits = result[: end + 1].copy()
-            logits[suppressed] = -np.inf
-            attention.append(result[len(self._table) :].reshape(-1, sound.steps)[:, : sound.sound_steps].copy())
-            if (token := int(logits.argmax())) == end:
-                break
-            fed = [token]
-            tokens.append(token)
-            chances.append(float(1 / np.exp(logits - logits[token]).sum()))
-            if repeated := looped(tokens):
-                del tokens[-repeated:], chances[-repeated:]
-                break
-        stream = DecodeStream(skip_special_tokens=True)
-        texts = [stream.step(self._tokenizer, token) or "" for token in tokens]
-        return Decoded(tokens, texts, chances, np.stack([*attention, attention[-1]][: len(tokens) + 1]))
+        return self._decode((sound, fed), len(sound.features))
+
+    def _encode_together(self, bands: list[Vectors]) -> Vectors:
+        return self._encoder.run({"bands": np.ascontiguousarray(np.stack(bands))})[0]
+
+    def _decode_together(self, wanted: list[tuple[Encoded, list[int]]]) -> Iterator[Decoded]:
+        """The rows keep in step, so several read their prompts a token at a time. One alone reads its own at once."""
+        rows, (end,) = [_Row(*each) for each in wanted], self._special("endoftext")
+        sequences = self._sequences([row.sound for row in rows], max(len(row.prompt) for row in rows) + MAX_TOKENS)
+        new = [row.prompt[: None if len(rows) == 1 else 1] for row in rows]
+        while not all(row.is_over for row in rows):
+            choices = sequences.read(self._table[np.array(new)].astype(np.float32), "choice")
+            for row, choice in zip(rows, choices, strict=True):
+                if sequences.length >= len(row.prompt) and not row.is_over:
+                    row.take(choice, end)
+            new = [[end if row.is_over else (row.prompt + row.tokens)[sequences.length]] for row in rows]
+        for row in rows:
+            stream = DecodeStream(skip_special_tokens=True)
+            texts = [stream.step(self._tokenizer, token) or "" for token in row.tokens]
+            attention = np.stack([*row.attention, row.attention[-1]][: len(row.tokens) + 1])
+            yield Decoded(row.tokens, texts, row.chances, attention)
 
     def _tokens(self, text: str) -> list[int]:
         return self._tokenizer.encode(f" {text}", add_special_tokens=False).ids if text else []
@@ -125,32 +149,19 @@ class Whisper:
     def _special(self, name: str) -> list[int]:
         return [self._tokenizer.token_to_id(f"<|{name}|>") or 0]
 
-    def _step(
-        self,
-        tokens: list[int],
-        sound: Encoded,
-        cache: list[Any] | None = None,
-        length: int = 0,
-        part: Interval | None = None,
-    ) -> tuple[Vectors, list[Any]]:
-        """`cache` holds `length` earlier tokens. With `part`, the decoder hears nothing else of the sound."""
-        if cache is None:
-            _, heads, _, size = self._past[0].shape
-            element = np.float16 if "float16" in self._past[0].type else np.float32
-            cache = [np.zeros((1, heads, 0, size), element)] * len(self._past)
-        mask = np.zeros(sound.steps, np.float32)
+    def _logits(self, tokens: list[int], sound: Encoded, part: Interval) -> Vectors:
+        return self._sequences([sound], len(tokens), part).read(self._table[tokens][None].astype(np.float32), "logits")[0]
+
+    def _sequences(self, sounds: Sequence[Encoded], most_tokens: int, part: Interval | None = None) -> Sequences:
+        """With `part`, the decoder hears nothing else of the sound."""
+        mask = np.zeros(len(sounds[0].features), np.float32)
         if part:
             mask[: int(part[0] / STEP_SECONDS)] = mask[math.ceil(part[1] / STEP_SECONDS) :] = UNHEARD
-        feed = {
-            "embeddings": self._table[tokens][None].astype(np.float32),
-            "positions": np.arange(length, length + len(tokens)),
-            "last_position": np.array([length + len(tokens) - 1], np.int32),
-            "total_length": np.array(length + len(tokens), np.int32),
-            "mask": mask,
-        }
-        kept = zip([*self._past, *self._heard], [*cache, *sound.layers], strict=True)
-        result, cache = self._decoder.run_keeping(feed | {item.name: value for item, value in kept})
-        return result[0], cache
+        memory = sounds[0].memory if len(sounds) == 1 else None
+        memory = memory or self._memory.run_kept({"features": np.stack([each.features for each in sounds])})
+        if len(sounds) == 1:
+            sounds[0].memory = memory
+        return Sequences(self._decoder, len(sounds), most_tokens, memory | {"mask": mask})
 
 
 def looped(tokens: Sequence[int]) -> int:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from tempfile import TemporaryFile
+from threading import Lock
 from typing import IO
 
 import numpy as np
@@ -18,14 +19,15 @@ SAMPLE = np.dtype(np.float16)
 
 class Recording:
     def __init__(self, file: IO[bytes]) -> None:
-        self._file = file
+        self._file, self._reading = file, Lock()
         self.seconds = file.tell() / SAMPLE.itemsize / SAMPLE_RATE
 
     def __getitem__(self, span: Interval) -> Vectors:
         """What lies past the end of the sound is silence."""
         start, end = (round(time * SAMPLE_RATE) for time in span)
-        self._file.seek(start * SAMPLE.itemsize)
-        samples = np.frombuffer(self._file.read((end - start) * SAMPLE.itemsize), SAMPLE)
+        with self._reading:
+            self._file.seek(start * SAMPLE.itemsize)
+            samples = np.frombuffer(self._file.read((end - start) * SAMPLE.itemsize), SAMPLE)
         return np.pad(samples.astype(np.float32), (0, end - start - len(samples)))
 
     def blocks(self) -> Iterator[Vectors]:

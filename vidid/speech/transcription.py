@@ -5,13 +5,15 @@ skips, so whatever is left without words is heard again by itself.
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from statistics import fmean, mode
+from threading import Lock
 
 from msgspec import Struct
 
+from vidid.ahead import in_lanes
 from vidid.intervals import Interval, complement, end_to_end, intersection, spans, total, union
 from vidid.models.whisper import Encoded, Whisper
 from vidid.records import HeardWord, Word
@@ -31,6 +33,9 @@ WORD_REACH_SECONDS = 0.2
 """How far a word's times may be from its sound."""
 HOLE_SECONDS = 1.0
 """So much speech without a word is more than a breath or a hesitation."""
+SHORTEST_RUN, LONGEST_RUN = 4, 16
+"""Windows. Each is told how the one before it in its run ended, and runs are heard side by side. A run ends in a pause
+if it can."""
 
 
 class Window(Struct):
@@ -62,14 +67,21 @@ class Transcriber:
     """Words that may be said in these spans, as they are spelt."""
 
     def transcribe(self, journal: Journal[Window], advance: Callable[[float], None]) -> list[HeardWord]:
-        """It goes on from the windows that the journal has."""
-        heard: list[Window] = []
-        for spoken in windows(list(pieces(with_margins(self.voiced), self.sound))):
-            window = journal.get(spoken)
-            if window is None:
-                window = journal[spoken] = self._first_hearing(spoken, heard[-1] if heard else Window([], [], [], []))
-            heard.append(window)
-            advance(spoken[-1][1])
+        """It goes on from the windows that the journal has. `advance` is told the seconds of speech that are done."""
+        runs = list(_runs(windows(list(pieces(with_margins(self.voiced), self.sound)))))
+        counting, seconds = Lock(), [0.0]
+
+        def hear(run: list[list[Interval]]) -> list[Window]:
+            own = [Window([], [], [], [])]
+            for spoken in run:
+                own.append(journal.get(spoken) or self._first_hearing(spoken, own[-1]))
+                with counting:
+                    journal[spoken] = own[-1]
+                    seconds[0] += total(intersection(spoken, self.voiced))
+                    advance(seconds[0])
+            return own[1:]
+
+        heard = [window for own in in_lanes(hear, runs, self.whisper.lanes) for window in own]
         guesses = [guess for window in heard for guess in window.guesses]
         languages = iter(languages_of(guesses))
         written = [word.language for window in heard for word in window.words if word.language]
@@ -146,6 +158,16 @@ class Transcriber:
     def _is_sung(self, words: Sequence[Word], encoded: Encoded, part: Interval, language: str) -> bool:
         is_slow = sum(len(word.text.encode()) for word in words) < SUNG_BYTES_A_SECOND * total([part])
         return is_slow and self.whisper.music_chance(encoded, language, part) >= MUSIC
+
+
+def _runs(every: Iterable[list[Interval]]) -> Iterator[list[list[Interval]]]:
+    run: list[list[Interval]] = []
+    for spoken in every:
+        if len(run) >= LONGEST_RUN or (len(run) >= SHORTEST_RUN and run[-1][-1][1] != spoken[0][0]):
+            yield run
+            run = []
+        run.append(spoken)
+    yield from [run] if run else []
 
 
 def _is_speech(words: Sequence[Word]) -> bool:

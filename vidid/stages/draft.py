@@ -1,13 +1,15 @@
 """Has the small describer draft the script's lines, with blanks for the people."""
 
 from collections.abc import Sequence
+from itertools import islice
 
-from vidid.ahead import ahead
+from vidid.ahead import in_lanes
 from vidid.clock import clock
 from vidid.describe.arrivals import with_arrivals
 from vidid.describe.draft import drafts, labels
 from vidid.describe.plan import Moment, moments, plan, second_view
 from vidid.errors import InputError
+from vidid.models.batching import FEEDING, lanes
 from vidid.models.registry import BLIP, SMOLVLM
 from vidid.ocr.kinds import credit_spans
 from vidid.people.labels import noun_of
@@ -15,8 +17,6 @@ from vidid.script.gaps import find_gaps
 from vidid.stages.job import Job
 from vidid.store import layout
 from vidid.vectors import Vectors
-
-MOMENTS_AHEAD = 4
 
 
 def run(job: Job) -> None:
@@ -48,23 +48,21 @@ def _captions(job: Job, planned: Sequence[Moment]) -> list[tuple[str, str]]:
     if remaining := [moment for moment in planned if journal.get(moment.stretch) is None]:
         describer, witness, flipbook = job.model(SMOLVLM), job.model(BLIP), job.read(layout.FRAMES)
 
-        def look(moment: Moment) -> tuple[Vectors, str] | InputError:
+        def look(moment: Moment) -> tuple[Moment, Vectors, Vectors] | None:
             try:
                 keyframe = job.picture(moment.stretch.keyframe.thumbnail)
                 other = job.picture(second_view(moment, flipbook).thumbnail)
             except InputError as error:
-                return error
-            return describer.features(keyframe), witness.caption(other)
+                job.warn(f"{job.source.path}: nothing is described at {clock(moment.stretch.start)}. {error}")
+                return None
+            return moment, describer.see(keyframe), witness.see(other)
 
-        with (
-            ahead(map(look, remaining), MOMENTS_AHEAD) as looks,
-            job.reporter.task("Describing", len(planned)) as advance,
-        ):
-            for done, (moment, seen) in enumerate(zip(remaining, looks, strict=True), len(planned) - len(remaining)):
-                if isinstance(seen, InputError):
-                    job.warn(f"{job.source.path}: nothing is described at {clock(moment.stretch.start)}. {seen}")
-                else:
-                    features, confirming = seen
-                    journal[moment.stretch] = (describer.caption(features), confirming)
-                advance(done + 1)
+        rows, width, done = FEEDING[job.device].rows, lanes(job.device), len(planned) - len(remaining)
+        looks = filter(None, in_lanes(look, remaining, width, most=rows + width))
+        with job.reporter.task("Describing", len(planned)) as advance:
+            while batch := list(islice(looks, rows)):
+                own, seen, witnessed = zip(*batch, strict=True)
+                for moment, first, second in zip(own, describer.captions(seen), witness.captions(witnessed), strict=True):
+                    journal[moment.stretch] = first, second
+                advance(done := done + len(batch))
     return [journal.get(moment.stretch) or ("", "") for moment in planned]

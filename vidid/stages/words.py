@@ -5,7 +5,7 @@ from functools import partial
 
 from vidid.clock import clock
 from vidid.errors import UsageError
-from vidid.intervals import Interval, spans, union
+from vidid.intervals import Interval, spans, total, union
 from vidid.media.audio import read_sound
 from vidid.models.registry import WHISPER
 from vidid.models.speech_detector import SAMPLE_RATE
@@ -47,5 +47,5 @@ def _hear(job: Job, voiced: list[Interval]) -> list[HeardWord]:
     names += [key.partition(":")[2].replace("_", " ") for key in settings.vocabulary]
     hint = partial(spelling_hint, names, job.optional(layout.TEXT_LINES) or [])
     blocks = read_sound(job.read(VIDEO), SAMPLE_RATE, job.audio_track)
-    with job.reporter.task("Transcribing", voiced[-1][1]) as advance, recorded(blocks) as sound:
+    with job.reporter.task("Transcribing", total(voiced)) as advance, recorded(blocks) as sound:
         return Transcriber(sound, voiced, whisper, settings.language, hint).transcribe(job.journal(Window), advance)
