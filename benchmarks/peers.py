@@ -17,7 +17,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-QUESTION, TOKENS, FRAMES = "What is happening? Answer in one short sentence.", 16, 8
+QUESTION, TOKENS, FRAMES = "Describe this image in one short sentence.", 16, 8
 
 
 def seconds_each(job: Callable[[Path], None], keyframes: Path) -> float:
@@ -32,6 +32,7 @@ def seconds_each(job: Callable[[Path], None], keyframes: Path) -> float:
 def describe(keyframes: Path) -> float:
     from PIL import Image
 
+    from vidid.models.decoding import Sequences
     from vidid.models.loader import Models
     from vidid.models.registry import SMOLVLM
     from vidid.settings import SMALL_DESCRIBER
@@ -39,10 +40,8 @@ def describe(keyframes: Path) -> float:
     model = Models("cpu").open(SMOLVLM, SMALL_DESCRIBER)
 
     def answer(picture: Path) -> None:
-        seen = model.features(Image.open(picture))
-        state = model.read(["<|im_start|>User:", seen, f"{QUESTION}<end_of_utterance>\nAssistant:"])
-        for _ in range(TOKENS - 1):
-            state = model.extend(state, [int(state.log_probs.argmax())])
+        prompt = model.prompt(model.see(Image.open(picture)))[None]
+        Sequences(model.decoder, 1, prompt.shape[1] + TOKENS).likeliest(prompt, TOKENS, lambda _: False, model.embed)
 
     return seconds_each(answer, keyframes)
 

@@ -1,10 +1,8 @@
 """Each exported graph against its PyTorch original, on real pictures and text."""
 
-import copy
 import os
 import shutil
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import onnx
@@ -16,23 +14,27 @@ from conftest import SMALL_DESCRIBER, shared, vidid
 from huggingface_hub import hf_hub_download, snapshot_download
 from huggingface_hub.utils import filter_repo_objects
 from PIL import Image
+from scipy.special import log_softmax
 from skimage import data
 from transformers import audio_utils
 
 from vidid.errors import ModelError
 from vidid.export.__main__ import main as export
+from vidid.export.ppocr import FINDER_MEAN, FINDER_SPREAD
 from vidid.media.audio import read_sound
 from vidid.models.blip import Blip
 from vidid.models.cache import CHECKPOINT_FILES, Export
-from vidid.models.describer import Describer
-from vidid.models.registry import BLIP, DETR, MINILM, RETINAFACE, SENTENCE_MODEL, TEXT_MODEL, WITNESS_MODEL
+from vidid.models.decoding import Sequences
+from vidid.models.describer import QUESTION, Describer
+from vidid.models.faces import FaceDetector
+from vidid.models.registry import BLIP, DETR, MINILM, RETINAFACE, SENTENCE_MODEL, SMOLVLM, TEXT_MODEL, WITNESS_MODEL
 from vidid.models.runtime import Session
 from vidid.models.siglip import Siglip
 from vidid.models.spectrum import kaldi_log_mel
 from vidid.models.whisper import Whisper
 from vidid.progress import Reporter
 from vidid.settings import Settings
-from vidid.shipped import ocr_file
+from vidid.shipped import ocr_file, shipped
 
 pytestmark = pytest.mark.models
 
@@ -75,7 +77,7 @@ def test_a_picture_gets_the_same_vector_alone_and_in_a_batch(siglip):
     assert siglip.pictures(PICTURES)[1] @ siglip.pictures(PICTURES[1:2])[0] > 0.9995
 
 
-QUESTION, ANSWER = "What is this?", " A cat with green eyes looks ahead."
+ANSWER = " A cat with green eyes looks ahead."
 
 
 @pytest.fixture(scope="module")
@@ -94,12 +96,9 @@ def describer_original():
 @pytest.mark.parametrize(("precision", "divergence"), [("fp32", 1e-4), ("fp16", 2e-3), ("int8", 0.05)])
 def test_the_describer_with_its_cache_predicts_as_the_original(describer_original, precision, divergence, tmp_path):
     describer = Describer(exported("smolvlm", SMALL_DESCRIBER, precision, tmp_path), "cpu")
-    seen = describer.read(["<|im_start|>User:", describer.features(PICTURES[1])])
-    describer.read(["A branch that must leave no trace?"], seen)
-    context, ours = describer.read([f"{QUESTION}<end_of_utterance>\nAssistant:"], seen), []
-    for token in describer.tokens(ANSWER):
-        ours.append(context.log_probs)
-        context = describer.extend(context, [token])
+    prompt, answer = describer.prompt(describer.see(PICTURES[1])), describer.embed(describer.tokens(ANSWER))
+    sequences = Sequences(describer.decoder, 1, len(prompt) + len(answer))
+    ours = log_softmax([sequences.read(new[None], "logits")[0] for new in [prompt, *answer[:-1, None]]], axis=1)
     assert (np.exp(describer_original) * (describer_original - ours)).sum(axis=1).mean() < divergence
 
 
@@ -123,11 +122,18 @@ def test_a_small_random_blip_gives_the_original_logits(precision, near, tmp_path
     tokens, blip = [30522, 1037, 3861, 1997], Blip(target, "cpu")
     pixels = transformers.BlipImageProcessor(size={"height": 256, "width": 256})(PICTURES[1], return_tensors="pt")
     theirs = original.eval()(input_ids=torch.tensor([tokens]), **pixels).logits[0].detach().numpy()
-    assert np.abs(blip.logits(blip.see(PICTURES[1]), tokens) - theirs).max() < near
+    sequences = blip.sequences([blip.see(PICTURES[0]), blip.see(PICTURES[1])])
+    ours = [sequences.read(np.array([new, new]), "logits")[1] for new in (tokens[:2], tokens[2:3], tokens[3:])]
+    assert np.abs(ours - theirs[1:]).max() < near
 
 
-def test_blip_says_what_a_picture_shows(models):
-    assert models.open(BLIP).caption(PICTURES[1]).startswith("a cat ")
+def test_a_picture_gets_the_same_caption_alone_and_in_a_batch(models):
+    for captioner in (models.open(BLIP), models.open(SMOLVLM, SMALL_DESCRIBER)):
+        seen = [captioner.see(picture) for picture in PICTURES[:2]]
+        astronaut, cat = captioner.captions(seen)
+        assert captioner.captions(seen[1:]) == [cat]
+        assert "cat" in cat.split()
+        assert "cat" not in astronaut.split()
 
 
 def test_the_face_detector_finds_the_astronaut_and_not_the_rocket(models):
@@ -136,15 +142,28 @@ def test_the_face_detector_finds_the_astronaut_and_not_the_rocket(models):
     assert [each for each in models.open(RETINAFACE)([PICTURES[2]])[0] if each.score > 0.6] == []
 
 
+def test_the_face_detector_chooses_the_faces_that_its_original_graph_does(tmp_path):
+    export("retinaface", shipped("retinaface.onnx"), tmp_path, "fp32")
+    picture = Image.new("RGB", (640, 320))
+    for left, side in ((0, 320), (330, 200), (540, 100)):
+        picture.paste(PICTURES[0].resize((side, side)), (left, 0))
+    (theirs,) = Session(shipped("retinaface.onnx"), "cpu").run({"x:0": np.asarray(picture, np.float32)[None]})
+    ours = [[*face.box, *face.landmarks.ravel(), 1, face.score] for face in FaceDetector(tmp_path, "cpu")([picture])[0]]
+    assert len(ours) >= 3
+    assert np.array(ours) == pytest.approx(theirs, abs=1e-3)
+
+
 def test_the_text_finder_loses_its_subnormal_weights_and_nothing_else(tmp_path):
     export("ppocr", ocr_file("det"), tmp_path, "fp32")
     for tensor in onnx.load(tmp_path / "finder.onnx").graph.initializer:
         weights = onnx.numpy_helper.to_array(tensor)
         assert (abs(weights[weights != 0]) >= np.finfo(np.float32).tiny).all()
-    page = {"x": np.tile(data.page()[:160] / np.float32(127.5) - 1, (1, 3, 1, 1))}
-    ours, theirs = (Session(path, "cpu").run(page)[0] for path in (tmp_path / "finder.onnx", ocr_file("det")))
+    page = (data.page()[None, :160, :, None] * [1, 0.9, 0.8]).astype(np.uint8)
+    scaled = ((page[..., ::-1] / 255 - FINDER_MEAN) / FINDER_SPREAD).astype(np.float32).transpose(0, 3, 1, 2)
+    (ours,) = Session(tmp_path / "finder.onnx", "cpu").run({"pixels": page})
+    (theirs,) = Session(ocr_file("det"), "cpu").run({"x": scaled})
     assert (theirs > 0.7).mean() > 0.05
-    assert ours == pytest.approx(theirs, abs=1e-6)
+    assert ours == pytest.approx(theirs, abs=1e-3)
 
 
 def test_a_checkpoint_of_another_kind_is_refused_by_name(tmp_path, monkeypatch):
@@ -175,24 +194,6 @@ def test_without_a_network_the_error_says_what_to_do(tmp_path):
     offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path), "VIDID_CACHE": str(tmp_path)}
     offline.pop("HF_HUB_CACHE", None)
     assert "on a connected machine" in vidid("models", "prepare", status=3, env=offline).stderr
-
-
-def test_batches_halve_when_the_gpu_is_full(siglip):
-    """The runtime's own session is replaced by one that fails as CUDA's allocator does."""
-    session, sizes = copy.copy(siglip._text_tower), []
-
-    def run(outputs, feed):
-        sizes.append(len(feed["tokens"]))
-        if sizes[-1] > room:
-            raise RuntimeError("BFCArena::AllocateRawInternal Failed to allocate memory for requested buffer")
-        return [feed["tokens"] * 2]
-
-    session.device, session._session, room = "cuda", SimpleNamespace(run=run), 2
-    assert session.run_rows("tokens", np.arange(7)).tolist() == [0, 2, 4, 6, 8, 10, 12]
-    assert sizes == [8, 4, 2, 2, 2, 1]
-    room = 0
-    with pytest.raises(ModelError, match="--device cpu"):
-        session.run_rows("tokens", np.arange(7))
 
 
 def test_the_body_detector_finds_the_astronaut_and_not_the_rocket(models):

@@ -34,12 +34,20 @@ def understood(models, lines, seconds, speech=(), faces=()):
 
 def filmed(models, draw, seconds):
     """The sightings in a white picture on which `draw` writes at each time."""
-    tracker = TextTracker(models.open(PP_OCR))
-    tracker.begin(Shot(1, 0, seconds, []))
+    pictures = {}
     for time in np.arange(0.1, seconds, 1 / 3).round(3).tolist():
         picture = Image.new("RGB", (640, 360), "white")
         draw(time, lambda place, text, size, on=picture: ImageDraw.Draw(on).text(place, text, "black", font_size=size))
-        tracker.add(Sample(time, picture, np.asarray(picture.resize((48, 27)), np.int16)))
+        pictures[time] = picture
+    return tracked(models, pictures, seconds)
+
+
+def tracked(models, pictures, seconds):
+    tracker = TextTracker(models.open(PP_OCR))
+    tracker.begin(Shot(1, 0, seconds, []))
+    samples = (Sample(time, each, np.asarray(each.resize((48, 27)), np.int16)) for time, each in pictures.items())
+    for sample in tracker.search(samples):
+        tracker.add(sample)
     return tracker.finish(seconds)
 
 
@@ -59,8 +67,7 @@ def script(writing, gaps, extended=True):
 @pytest.fixture(scope="module")
 def writing(models):
     """14 s over a drifting photograph: a logo throughout, a title, two subtitles and three cards of credits."""
-    tracker, backdrop = TextTracker(models.open(PP_OCR)), Image.fromarray(data.rocket()).resize((900, 600))
-    tracker.begin(Shot(1, 0, 14, []))
+    pictures, backdrop = {}, Image.fromarray(data.rocket()).resize((900, 600))
     shown = [(0, 14, (590, 25), 22, "NOVA TV"), (1.2, 3.5, (320, 160), 34, "TWO WEEKS\nIN PARIS")]
     shown += [(4, 5.5, (320, 325), 20, "Where did you leave it"), (5.5, 7, (320, 325), 20, "I do not remember")]
     shown += [(8 + 2 * k, 10 + 2 * k, (320, 170), 24, card) for k, card in enumerate(CREDITS)]
@@ -69,8 +76,8 @@ def writing(models):
         for start, end, place, size, text in shown:
             if start <= time < end:
                 ImageDraw.Draw(picture).text(place, text, "white", anchor="mm", align="center", font_size=size)
-        tracker.add(Sample(time, picture, np.asarray(picture.resize((48, 27)), np.int16)))
-    return understood(models, tracker.finish(14), 14, [Speech(4, 7, None, None, "sound")])
+        pictures[time] = picture
+    return understood(models, tracked(models, pictures, 14), 14, [Speech(4, 7, None, None, "sound")])
 
 
 def test_each_kind_of_writing_is_found_with_its_time(writing):

@@ -15,6 +15,8 @@ from vidid.atomic import digest
 from vidid.chat.asking import Forecast, Usage
 from vidid.chat.choosing import choose_describer
 from vidid.errors import DescriberError, InputError, Pending
+from vidid.models.cache import Export
+from vidid.models.fetching import fetching
 from vidid.models.loader import Models
 from vidid.planning import Step, Wanted, is_outdated, is_unfinished, plan, staleness, up_to_date
 from vidid.progress import Reporter
@@ -88,7 +90,8 @@ def run(order: Order, video: Path, folder: IndexFolder, models: Models, reporter
         return state.finish()
     with writing(folder, reporter) as writer:
         state, choice = with_describer()  # another run may have finished while this one waited
-        state.carry_out(writer)
+        with fetching(state.later_exports(), reporter):
+            state.carry_out(writer)
     state.warn_of_script()
     return replace(state.finish(), choice=choice)
 
@@ -174,6 +177,15 @@ class _State:
 
     def plan(self) -> list[Step]:
         return plan(pipeline.STAGES, self.manifest, self._settings, self._inputs(), self._wanted)
+
+    def later_exports(self) -> list[Export]:
+        """Those that the planned stages are sure to need, if there is a scan during which to fetch them."""
+        stages = [step.stage for step in self.plan() if step.stage.describer in (None, self._describer)]
+        if not any(layout.SHOTS in stage.writes for stage in stages):
+            return []
+        models = [model for stage in stages for model in stage.models if model.is_sure_to_run(self._settings)]
+        exports = (model.export(self._settings.get(model.setting or ""), self._models.device) for model in models)
+        return [export for export in exports if export]
 
     def digests(self) -> dict[str, str]:
         return up_to_date(pipeline.STAGES, self.manifest, self._inputs())

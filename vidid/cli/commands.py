@@ -26,7 +26,7 @@ COMMANDS = {
     "check": "Find what a script or captions get wrong or leave out. Exit status 1 if there is an error.",
     "narrate": "Speak the script in the film's gaps, and add it as a track for the visually impaired.",
     "publish": "Write a folder for each video, with an accessible player and every file that a platform needs.",
-    "doctor": "Report the runtime, the device really in use, the models and the cache, or test a describer.",
+    "doctor": "Report the runtime, the device really in use, the models and the cache, or test them.",
     "people": "See, name and correct the people in a video.",
     "speakers": "See, name and correct who speaks.",
     "script": "Take in your edits to a script, or convert one.",

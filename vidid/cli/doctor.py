@@ -16,10 +16,11 @@ from vidid.cli.console import emit, printable
 from vidid.cli.models import model_states
 from vidid.cli.reporter import ConsoleReporter
 from vidid.errors import DescriberError, InputError, ModelError, Pending
+from vidid.models.benchmark import Rate, rates
 from vidid.models.cache import cache_root
 from vidid.models.loader import Models
 from vidid.models.runtime import choose_device, installed_packages
-from vidid.settings import AUTO, THROUGH_ONNX, THROUGH_TRANSFORMERS, describer_choice, is_chat
+from vidid.settings import AUTO, SMALL_DESCRIBER, THROUGH_ONNX, THROUGH_TRANSFORMERS, describer_choice, is_chat
 from vidid.version import __version__
 
 
@@ -37,6 +38,13 @@ def doctor(
         str | None, typer.Option(metavar="MODEL", help="Give this describer the eye test. Exit status 3 if it fails.")
     ] = None,
     describer_model: o.DescriberModel = None,
+    benchmark: Annotated[
+        bool,
+        typer.Option(
+            "--benchmark",
+            help="Time each prepared network, and check a GPU's results against the CPU's. Exit status 3 if one fails.",
+        ),
+    ] = False,
     device: o.OnDevice = "auto",
     json: o.Json = False,
 ) -> None:
@@ -47,23 +55,38 @@ def doctor(
         _eye_tests(describer, describer_model, Models(device, ConsoleReporter(quiet=False))) if describer else []
     )
     models = model_states(o.DEFAULT.changed({"describer": describer or None}), used)
-    problems = []
+    choices = o.DEFAULT.values() | {"describer": SMALL_DESCRIBER}
+    measured = list(rates(Models(device, ConsoleReporter(quiet=False)), choices)) if benchmark else []
+    problems = [f"the network for {rate.job}: {rate.problem}" for rate in measured if rate.problem]
     if len(packages) > 1:
         problems.append(f"{' and '.join(packages)} overwrite each other. Uninstall both, then install one.")
     if json:
         emit({
             "vidid": __version__, "python": platform.python_version(), "runtime": packages, "device": used,
             "cuda_obstacle": obstacle, "cache": str(cache_root()), "models": models, "problems": problems,
-            "eye_tests": eye_tests,
+            "eye_tests": eye_tests, "rates": measured,
         })  # fmt: skip
     else:
         print(f"vidid      {__version__}, Python {platform.python_version()}, {platform.system()} {platform.machine()}")
         print(f"runtime    {', '.join(f'{name} {version}' for name, version in packages.items())}")
         print(f"device     {used}" + (f" (not cuda: {obstacle})" if obstacle else ""))
         print(f"cache      {cache_root()}")
-        print(*models, *eye_tests, *(f"problem    {problem}" for problem in problems), sep="\n")
-    if any(test.result == "failed" for test in eye_tests):
+        print(
+            *models,
+            *eye_tests,
+            *map(_rate_line, measured),
+            *(f"problem    {problem}" for problem in problems),
+            sep="\n",
+        )
+    if any(test.result == "failed" for test in eye_tests) or any(rate.problem for rate in measured):
         raise typer.Exit(InputError.exit_status)
+
+
+def _rate_line(rate: Rate) -> str:
+    if rate.per_second is None:
+        return f"rate       {rate.job}: {'failed' if rate.problem else 'not prepared; see `vidid models prepare`'}"
+    agreement = "" if rate.difference is None else f", {rate.difference:.1%} from the CPU's result"
+    return f"rate       {rate.job}: {rate.per_second:g} {rate.unit} a second{agreement}"
 
 
 def _eye_tests(describer: str, model: str | None, models: Models) -> list[EyeTest]:

@@ -40,7 +40,9 @@ def quantise(graph: onnx.GraphProto, ranges: Mapping[str, Sequence[float]]) -> N
         if node.op_type == "Conv" and node.input[0] in ranges:
             kernel, bias = (numpy_helper.to_array(weights[name]) for name in node.input[1:])
             largest = 127 if kernel.shape[1] == 1 else LARGEST_WEIGHT
-            scale = np.maximum(np.abs(kernel).max(axis=(1, 2, 3)) / largest, np.abs(bias) / scales[node.input[0]] / 2**30)
+            scale = np.maximum(
+                np.abs(kernel).max(axis=(1, 2, 3)) / largest, np.abs(bias) / scales[node.input[0]] / 2**30
+            )
             scale = np.maximum(scale, 1e-12).astype(np.float32)
             levels = np.rint(kernel / scale[:, None, None, None]).astype(np.int8)
             step = scale * scales[node.input[0]]

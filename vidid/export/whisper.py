@@ -76,7 +76,10 @@ class _Whisper:
         `barred` is added to the logits first, so that only words and the end can be chosen.
         """
         graph = self.graph
-        x, lengths = graph.input("new", TensorProto.FLOAT, "batch", "length", self.config["d_model"]), graph.cache_lengths()
+        x, lengths = (
+            graph.input("new", TensorProto.FLOAT, "batch", "length", self.config["d_model"]),
+            graph.cache_lengths(),
+        )
         table = self.checkpoint["model.decoder.embed_positions.weight"]
         x = graph.op("Add", x, graph.op("Gather", table, graph.new_positions(x)))
         mask = graph.input("mask", TensorProto.FLOAT, "steps")

@@ -31,12 +31,14 @@ class Feeding:
 
 
 FEEDING = {"cpu": Feeding(8, 1, False), "cuda": Feeding(32, 8, True)}
+MOST_LANES = 16
+"""Each holds pictures, and one decoder cannot feed more."""
 
 
 def lanes(device: str) -> int:
     """Items in hand at once: one for each core, or enough that a batch is prepared while another runs."""
     gathered = FEEDING[device].gathered
-    return 2 * gathered if gathered > 1 else hardware.threads() or hardware.usable_cores()
+    return 2 * gathered if gathered > 1 else min(MOST_LANES, hardware.threads() or hardware.usable_cores())
 
 
 def padded_size(size: int, device: str, least: int = 1) -> int:

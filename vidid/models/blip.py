@@ -23,7 +23,7 @@ class Blip:
     def __init__(self, folder: Path, device: str) -> None:
         self._facts = json.loads((folder / "export.json").read_bytes())
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._prompt = [self._facts["start"], *self._tokenizer.encode(PROMPT, add_special_tokens=False).ids]
+        self.prompt = [self._facts["start"], *self._tokenizer.encode(PROMPT, add_special_tokens=False).ids]
         self._vision, self._batches = LaneNetwork(folder / "vision.onnx", device), Batches(device)
         self._memory = Session(folder / "memory.onnx", device, hardware.threads_for_small())
         self._decoder = Session(folder / "decoder.onnx", device, hardware.threads_for_small())
@@ -38,9 +38,9 @@ class Blip:
 
     def sequences(self, seen: Sequence[Vectors]) -> Sequences:
         memory = self._memory.run_kept({"features": np.stack(seen)})
-        return Sequences(self._decoder, len(seen), len(self._prompt) + MAX_TOKENS, memory)
+        return Sequences(self._decoder, len(seen), len(self.prompt) + MAX_TOKENS, memory)
 
     def _captions(self, seen: list[Vectors]) -> Iterator[str]:
-        prompts = np.array([self._prompt] * len(seen), np.int64)
+        prompts = np.array([self.prompt] * len(seen), np.int64)
         for tokens in self.sequences(seen).likeliest(prompts, MAX_TOKENS, lambda token: token == self._facts["end"]):
             yield self._tokenizer.decode(tokens).replace(" ' s", "'s").replace(" - ", "-")

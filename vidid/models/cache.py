@@ -16,7 +16,7 @@ from threading import Thread
 
 import huggingface_hub
 import platformdirs
-from filelock import FileLock
+from filelock import AcquireReturnProxy, FileLock, Timeout
 
 from vidid.errors import DAMAGED_STATUS, ModelError
 from vidid.progress import Reporter
@@ -116,7 +116,7 @@ class Export:
         if not self.ready:
             try:
                 self.folder.parent.mkdir(parents=True, exist_ok=True)
-                with FileLock(f"{self.folder}.lock"):
+                with self._locked(reporter):
                     if not self.ready:
                         self._fetch_and_export(reporter)
             except OSError as error:
@@ -124,6 +124,14 @@ class Export:
                     f"{cache_root()}: cannot write the model cache ({error.strerror}). Set VIDID_CACHE to move it."
                 ) from error
         return self.folder
+
+    def _locked(self, reporter: Reporter) -> AcquireReturnProxy:
+        lock = FileLock(f"{self.folder}.lock")
+        try:
+            return lock.acquire(blocking=False)
+        except Timeout:
+            with reporter.task(f"Waiting for {self.model} to be fetched"):
+                return lock.acquire()
 
     def _fetch_and_export(self, reporter: Reporter) -> None:
         checkpoint = self._checkpoint(reporter)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 from tokenizers import Tokenizer
 
@@ -40,15 +41,19 @@ class Describer:
         return self._batches.map(self._captions, seen)
 
     def prompt(self, features: Vectors) -> Vectors:
-        return np.concatenate([self.embedded(BEFORE), features, self.embedded(AFTER)])
+        before, after = (self.embed(self.tokens(text)) for text in (BEFORE, AFTER))
+        return np.concatenate([before, features, after])
 
-    def embedded(self, text: str) -> Vectors:
-        return self._table[self._tokenizer.encode(text, add_special_tokens=False).ids]
+    def tokens(self, text: str) -> NDArray[np.int64]:
+        return np.array(self._tokenizer.encode(text, add_special_tokens=False).ids)
+
+    def embed(self, tokens: NDArray[np.int64]) -> Vectors:
+        return self._table[tokens]
 
     def _captions(self, seen: list[Vectors]) -> Iterator[str]:
         prompts = np.stack([self.prompt(features) for features in seen])
         sequences = Sequences(self.decoder, len(prompts), prompts.shape[1] + MAX_TOKENS)
-        for tokens in sequences.likeliest(prompts, MAX_TOKENS, self._is_end, self._table.__getitem__):
+        for tokens in sequences.likeliest(prompts, MAX_TOKENS, self._is_end, self.embed):
             text = self._tokenizer.decode(tokens).strip()
             yield text if len(tokens) < MAX_TOKENS else text.rpartition(" ")[0]
 

@@ -80,7 +80,9 @@ def _anchors(height: int, width: int) -> Vectors:
     """Each one's middle and side, in the order of the network's rows."""
     grids = []
     for step, sides in ANCHORS.items():
-        y, x, side = np.meshgrid(np.arange(step / 2, height, step), np.arange(step / 2, width, step), sides, indexing="ij")
+        y, x, side = np.meshgrid(
+            np.arange(step / 2, height, step), np.arange(step / 2, width, step), sides, indexing="ij"
+        )
         grids.append(np.stack([x, y, side], axis=-1).reshape(-1, 3))
     return np.concatenate(grids).astype(np.float32)
 

@@ -1,7 +1,6 @@
 """Hands out the networks, each loaded on first use and then kept for the next video."""
 
 from functools import cached_property
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -44,9 +43,8 @@ class Models:
             path = export.prepare(self._reporter)
         else:
             path = Path(choice or model.checkpoint or shipped(model.shipped or ""))
-        module, _, wrapper = model.wrapper.partition(".")
         try:
-            return getattr(import_module(f"vidid.models.{module}"), wrapper)(path, device)
+            return model.wrapped(path, device)
         except ModelError:
             if choice or not model.is_optional:
                 raise

@@ -1,6 +1,9 @@
 """The table of networks: each one's job, its wrapper, and where it comes from."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from vidid.models.cache import PRECISION, Export
@@ -39,6 +42,14 @@ class Model(Generic[Network]):
     """Whether vidid does without it, if its default checkpoint cannot be had."""
     is_large: bool = False
     """Whether the other networks are dropped to make room for it. Those that are wanted again are loaded again."""
+
+    def wrapped(self, path: Path, device: str) -> Network:
+        module, _, wrapper = self.wrapper.partition(".")
+        return getattr(import_module(f"vidid.models.{module}"), wrapper)(path, device)
+
+    def is_sure_to_run(self, settings: Mapping[str, Any]) -> bool:
+        """Whether a stage that declares it uses it on nearly any video, so that it is worth fetching ahead."""
+        return self in (SIGLIP, DISTILBERT, MINILM, SMOLVLM, BLIP) or (self is DETR and settings["bodies"])
 
     def export(self, choice: str | None, device: str) -> Export | None:
         """None for a model that needs no conversion, or that runs elsewhere."""

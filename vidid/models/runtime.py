@@ -28,6 +28,7 @@ OUT_OF_MEMORY = re.compile(
     r"|smaller than requested bytes|bad.alloc"
 )
 """As the runtime, CUDA, cuBLAS and cuDNN each put it."""
+HEAVY = re.compile("Conv|MatMul|Gemm|Attention|Norm|Softmax|Resize|Pool|Gelu")
 CUDA_VERSION, LEAST_DRIVER = 13_000, 580
 ERRORS_ONLY, FATAL_ONLY = 3, 4
 """Levels of the runtime's log. A session's errors are raised too, and so are said in our words."""
@@ -45,7 +46,9 @@ def onnx_runtime() -> Any:
 
 
 class Session:
-    def __init__(self, path: Path, device: str, threads: int | None = None, spin: bool = False) -> None:
+    def __init__(
+        self, path: Path, device: str, threads: int | None = None, spin: bool = False, is_inspected: bool = False
+    ) -> None:
         """With `spin`, its threads wait busily between operators, which pays only where those are tiny."""
         self.path, self.device = path, device
         ort = onnx_runtime()
@@ -55,6 +58,7 @@ class Session:
         # Each session has its own threads, which must not burn a core that another session or the decoder needs.
         options.add_session_config_entry("session.intra_op.allow_spinning", str(int(spin)))
         options.add_session_config_entry("session.force_spinning_stop", "1")
+        options.add_session_config_entry("session.record_ep_graph_assignment_info", str(int(is_inspected)))
         # The default searches for convolution kernels anew at each input shape, and may pick other ones.
         cuda = (CUDA, {"cudnn_conv_algo_search": "HEURISTIC"})
         with self._explained():
@@ -72,6 +76,12 @@ class Session:
     @property
     def metadata(self) -> dict[str, str]:
         return self._session.get_modelmeta().custom_metadata_map
+
+    @property
+    def operators_on_cpu(self) -> set[str]:
+        """Of a session that `is_inspected`."""
+        parts = self._session.get_provider_graph_assignment_info()
+        return {node.op_type for part in parts if part.ep_name == CPU for node in part.get_nodes()}
 
     def run(self, feed: dict[str, NDArray[Any]]) -> Sequence[NDArray[Any]]:
         with self._explained():
@@ -118,7 +128,11 @@ class Session:
             cause = " ".join(str(error).split())
             if isinstance(error, MemoryError) or OUT_OF_MEMORY.search(cause):
                 advice = "Free some, or use fewer --jobs"
-                lack = f"the GPU is out of memory. {advice} or --device cpu" if self.device == "cuda" else f"out of memory. {advice}"
+                lack = (
+                    f"the GPU is out of memory. {advice} or --device cpu"
+                    if self.device == "cuda"
+                    else f"out of memory. {advice}"
+                )
                 raise DeviceFull(f"{lack}. The run will go on from where it stopped.") from error
             raise ModelError(f"{self.path} failed on the {self.device}: {cause}") from error
 
@@ -147,6 +161,12 @@ class Cache:
         _, heads, _, size = past[0].shape
         element = np.float16 if "float16" in past[0].type else np.float32
         return [item.name for item in past], element, (heads, tokens, size)
+
+
+def heavy_work_on_cpu(folder: Path, device: str) -> list[str]:
+    """The costly operators of an export that the runtime leaves to the CPU. It always leaves it the sums on shapes."""
+    sessions = (Session(path, device, is_inspected=True) for path in folder.glob("*.onnx"))
+    return sorted({name for session in sessions for name in session.operators_on_cpu if HEAVY.search(name)})
 
 
 def choose_device(wanted: Device) -> tuple[str, str | None]:

@@ -26,16 +26,22 @@ class SentenceEncoder:
         self._known: dict[str, Vectors] = {}
 
     def __call__(self, texts: Sequence[str]) -> Vectors:
-        """Texts of one length go together. Those of the last call are remembered."""
-        by_length: dict[int, dict[str, list[int]]] = defaultdict(dict)
+        """Those of the last call are remembered."""
         known = {text: self._known[text] for text in texts if text in self._known}
-        for text in (each for each in texts if each not in known):
+        new = [text for text in dict.fromkeys(texts) if text not in known]
+        self._known = known = known | dict(zip(new, self.encoded(new), strict=True))
+        return np.stack([known[text] for text in texts])
+
+    def encoded(self, texts: Sequence[str]) -> list[Vectors]:
+        """Texts of one length go together."""
+        by_length: dict[int, dict[str, list[int]]] = defaultdict(dict)
+        for text in texts:
             tokens = self._tokenizer.encode(text).ids
             by_length[len(tokens)][text] = tokens
+        vectors: dict[str, Vectors] = {}
         for own in by_length.values():
-            known |= zip(own, self._batches.map(self._means, list(own.values())), strict=True)
-        self._known = known
-        return np.stack([known[text] for text in texts])
+            vectors |= zip(own, self._batches.map(self._means, list(own.values())), strict=True)
+        return [vectors[text] for text in texts]
 
     def _means(self, texts: Sequence[list[int]]) -> Vectors:
         return unit(token_vectors(self._session, np.array(texts)).mean(axis=1))

@@ -84,7 +84,7 @@ class Whisper:
         self._table = np.load(folder / "tokens.npy", mmap_mode="r")
         self._encoder, self._memory = (Session(folder / f"{name}.onnx", device) for name in ("encoder", "memory"))
         self._decoder = Session(folder / "decoder.onnx", device, spin=True)
-        self._encode, self._decode = Gatherer(self._encode_together, device), Gatherer(self._decode_together, device)
+        self._encode, self._decode = Gatherer(self._encode_together, device), Gatherer(self.decode_together, device)
         self.lanes = FEEDING[device].gathered
         self.languages = {STANDARD_CODES.get(code, code): token for code, token in self._facts["languages"].items()}
         """Empty for a checkpoint that knows only English."""
@@ -109,20 +109,25 @@ class Whisper:
     def music_chance(self, sound: Encoded, language: str, part: Interval) -> float:
         """That its caption would begin with a note, as a song's does."""
         notes = (self._tokenizer.encode(note, add_special_tokens=False).ids for note in ("♪", " ♪", "♫", " ♫"))
-        logits = self._logits(self._opening(language), sound, part)
+        logits = self.first_logits(sound, language, part)
         return float(softmax(logits)[[tokens[0] for tokens in notes if len(tokens) == 1]].sum())
 
+    def first_logits(self, sound: Encoded, language: str, part: Interval) -> Vectors:
+        return self._logits(self._opening(language), sound, part)
+
     def decode(self, sound: Encoded, language: str, hint: str = "", earlier: str = "") -> Decoded:
-        """Greedily. `hint` is text whose spellings it should follow, and `earlier` what was just said."""
-        fed = self._opening(language)
-        if context := self._tokens(hint)[:MAX_HINT_TOKENS] + self._tokens(earlier)[-MAX_EARLIER_TOKENS:]:
-            fed = [*self._special("startofprev"), *context, *fed]
-        return self._decode((sound, fed), len(sound.features))
+        """Greedily."""
+        return self._decode((sound, self.prompt(language, hint, earlier)), len(sound.features))
+
+    def prompt(self, language: str, hint: str, earlier: str) -> list[int]:
+        """`hint` is text whose spellings it should follow, and `earlier` what was just said."""
+        context = self._tokens(hint)[:MAX_HINT_TOKENS] + self._tokens(earlier)[-MAX_EARLIER_TOKENS:]
+        return [*(self._special("startofprev") if context else []), *context, *self._opening(language)]
 
     def _encode_together(self, bands: list[Vectors]) -> Vectors:
         return self._encoder.run({"bands": np.ascontiguousarray(np.stack(bands))})[0]
 
-    def _decode_together(self, wanted: list[tuple[Encoded, list[int]]]) -> Iterator[Decoded]:
+    def decode_together(self, wanted: list[tuple[Encoded, list[int]]]) -> Iterator[Decoded]:
         """The rows keep in step, so several read their prompts a token at a time. One alone reads its own at once."""
         rows, (end,) = [_Row(*each) for each in wanted], self._special("endoftext")
         sequences = self._sequences([row.sound for row in rows], max(len(row.prompt) for row in rows) + MAX_TOKENS)
@@ -150,7 +155,9 @@ class Whisper:
         return [self._tokenizer.token_to_id(f"<|{name}|>") or 0]
 
     def _logits(self, tokens: list[int], sound: Encoded, part: Interval) -> Vectors:
-        return self._sequences([sound], len(tokens), part).read(self._table[tokens][None].astype(np.float32), "logits")[0]
+        return self._sequences([sound], len(tokens), part).read(self._table[tokens][None].astype(np.float32), "logits")[
+            0
+        ]
 
     def _sequences(self, sounds: Sequence[Encoded], most_tokens: int, part: Interval | None = None) -> Sequences:
         """With `part`, the decoder hears nothing else of the sound."""

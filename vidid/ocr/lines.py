@@ -1,15 +1,17 @@
 """Finding lines of text, and following them from sample to sample."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PIL import Image
 
+from vidid.ahead import in_lanes
 from vidid.intervals import shared_area
 from vidid.models.ocr import TextReader
 from vidid.ocr.letters import letters
 from vidid.picture.detector import Detector
-from vidid.picture.sampling import Sample
+from vidid.picture.sampling import Boundary, Sample, with_rounds
 from vidid.records import Box, ScreenText, Shot
 from vidid.vectors import Vectors, unit
 
@@ -47,6 +49,24 @@ class TextTracker(Detector[ScreenText]):
         """Each shot is searched at its start too, and what is found is followed in every sample."""
         self._reader, self._search_seconds = reader, search_seconds
 
+    def search(self, events: Iterator[Boundary | Sample]) -> Iterator[Boundary | Sample]:
+        """A sample that is due a search gets its boxes, or None if it is still, and so may need none."""
+
+        def marked() -> Iterator[tuple[Boundary | Sample, bool, bool]]:
+            last = None
+            for event, is_due in with_rounds(events, self._search_seconds):
+                yield event, is_due, isinstance(event, Sample) and event.is_like(last)
+                last = event if isinstance(event, Sample) else None
+
+        def searched(mark: tuple[Boundary | Sample, bool, bool]) -> Boundary | Sample:
+            event, is_due, is_still = mark
+            if isinstance(event, Boundary) or not is_due:
+                return event
+            boxes = None if is_still else self._reader.find([event.picture])[0]
+            return replace(event, found={**event.found, self.name: boxes})
+
+        return in_lanes(searched, marked(), self._reader.lanes, most=3 * self._reader.lanes)
+
     def begin(self, shot: Shot) -> None:
         self._start = shot.start
         self._lines: list[ScreenText] = []
@@ -66,9 +86,9 @@ class TextTracker(Detector[ScreenText]):
         is_still = sample.is_like(self._last)
         if self._was_close and sample.is_like(self._searched) and not any(line.touched_at for line in self._open):
             self._unsearched = []
-        elif self._searched is None or sample.time - self._searched.time >= self._wait(is_still) - 0.05:
+        elif self._needs_search(sample, is_still):
             known = len(self._lines)
-            self._search(sample.picture, is_still)
+            self._search(sample, is_still)
             self._new_lines = (self._new_lines[1], sum(bool(line.text) for line in self._lines[known:]))
             self._searched, self._unsearched = sample, []
         self._last = sample
@@ -82,27 +102,29 @@ class TextTracker(Detector[ScreenText]):
     def _is_rolling(self) -> bool:
         return min(self._new_lines) >= ROLL_LINES
 
-    def _wait(self, is_still: bool) -> float:
-        """Seconds between searches. A line that has just come may be half written, so it is looked at again at once."""
-        if self._is_rolling and not is_still:
-            return ROLL_SECONDS
-        if any(line.is_fresh and line.record.text for line in self._open):
-            return 0.0
-        return self._search_seconds
+    def _needs_search(self, sample: Sample, is_still: bool) -> bool:
+        """A line that has just come may be half written, so it is looked at again at once."""
+        if self._searched and self._is_rolling and not is_still:
+            return sample.time - self._searched.time >= ROLL_SECONDS
+        return self.name in sample.found or any(line.is_fresh and line.record.text for line in self._open)
 
-    def _search(self, picture: Image.Image, is_still: bool) -> None:
+    def _search(self, sample: Sample, is_still: bool) -> None:
         """A close search, which finds small letters, is kept for still pictures and for those with new writing."""
-        boxes = [] if is_still else self._reader.find([picture])[0]
+        picture, boxes = sample.picture, sample.found.get(self.name)
+        if boxes is None:
+            boxes = [] if is_still else self._reader.find([picture])[0]
         has_news = any(self._is_due(self._line_at(box), box) for box in boxes)
         self._was_close = is_still or (has_news and not self._is_rolling)
         if self._was_close:
             boxes = self._reader.find([picture], closely=True)[0]
         for known in self._open:
             known.is_fresh = False
-        for box in sorted(boxes, key=lambda box: box[1] - box[3])[:MAX_LINES]:
+        boxes = sorted(boxes, key=lambda box: box[1] - box[3])[:MAX_LINES]
+        boxes = [box for box in boxes if self._is_due(self._line_at(box), box)]
+        readings = self._reader.read([picture.crop(_pixels(box, picture)) for box in boxes])
+        for box, (text, confidence) in zip(boxes, readings, strict=True):
             line = self._line_at(box)
-            if self._is_due(line, box):
-                text, confidence = self._reader.read([picture.crop(_pixels(box, picture))])[0]
+            if self._is_due(line, box):  # an earlier box may have been of the same line
                 reading = ScreenText(0, 0, text if confidence >= MIN_CONFIDENCE else "", box, confidence)
                 if line:
                     self._revise(line, reading, _strokes(picture, box))

@@ -19,6 +19,8 @@ SETTLE_SECONDS = 0.08
 """A shot's first sample waits this long, since the frame at a cut may be a blend of both shots."""
 PART_SECONDS = 120.0
 """A longer shot is scanned in parts, so that a run can resume within it."""
+EARLY_SECONDS = 0.1
+"""Samples fall on frames, and so may come this long before their time."""
 STILL = 8
 """Out of 255. If no pixel of a sketch has changed by more, the picture has not changed."""
 
@@ -94,6 +96,16 @@ class _Part:
     def _take(self, frame: Frame) -> None:
         self._held.append(Sample(frame.time, frame.picture(), frame.sketch))
         self._first_sample = frame.time if self._first_sample is None else self._first_sample
+
+
+def with_rounds(events: Iterable[Boundary | Sample], seconds: float) -> Iterator[tuple[Boundary | Sample, bool]]:
+    """Each event, and whether it is due a search: a part's first sample is, and then one about every so many seconds."""
+    due = 0.0
+    for event in events:
+        is_due = isinstance(event, Sample) and event.time >= due
+        if is_due or isinstance(event, Boundary):
+            due = event.time + seconds - EARLY_SECONDS if is_due else 0.0
+        yield event, is_due
 
 
 def shot_starts(frames: Iterable[Frame]) -> list[float]:

@@ -1,6 +1,8 @@
 """The one pass over the picture: shots, keyframes and their vectors, and whatever the detectors find."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Any
 
@@ -48,9 +50,21 @@ class Scanner:
     detectors: Sequence[Detector[Any]]
     save: Callable[[str, Image.Image], None]
     advance: Callable[[float], None]
+    lanes: int = 1
+    """Keyframes that may be embedded while the scan goes on."""
 
     def scan(self, events: Iterable[Boundary | Sample], done: Sequence[Part] = ()) -> Iterator[Part]:
         """Ids go on from those of the parts that are done."""
+        scanned: deque[tuple[Part, list[Future[bytes]]]] = deque()
+        self._begun: deque[Future[bytes]] = deque(maxlen=self.lanes + 1)
+        with ThreadPoolExecutor(self.lanes) as self._threads:
+            for part in self._parts(events, done):
+                scanned.append((part, self._vectors))
+                while scanned and all(vector.done() for vector in scanned[0][1]):
+                    yield _with_vectors(*scanned.popleft())
+            yield from (_with_vectors(*each) for each in scanned)
+
+    def _parts(self, events: Iterable[Boundary | Sample], done: Sequence[Part]) -> Iterator[Part]:
         self._keyframes = sum(len(part.shot.keyframes) for part in done)
         for detector in self.detectors:
             detector.resume(findings(done, detector))
@@ -68,6 +82,7 @@ class Scanner:
         """False if the film ended before it had a sample."""
         picker, sample = KeyframePicker(), None
         self._embedded: Sample | None = None
+        self._vectors: list[Future[bytes]] = []
         for detector in self.detectors:
             detector.begin(part.shot)
         for event in events:
@@ -86,13 +101,19 @@ class Scanner:
         return sample is not None
 
     def _keep(self, part: Part, keyframe: Sample) -> None:
-        if keyframe.is_like(self._embedded):
-            part.keyframe_vectors.append(part.keyframe_vectors[-1])
-        else:
-            part.keyframe_vectors.append(packed(self.siglip.pictures([keyframe.picture])))
+        if not keyframe.is_like(self._embedded):
+            if len(self._begun) == self._begun.maxlen:
+                wait([self._begun[0]])
+            self._begun.append(self._threads.submit(lambda: packed(self.siglip.pictures([keyframe.picture]))))
             self._embedded = keyframe
+        self._vectors.append(self._begun[-1])
         self._keyframes += 1
         part.shot.keyframes.append(Keyframe(keyframe.time, f"{KEYFRAMES}/{self._keyframes:06}.jpg"))
         thumbnail = keyframe.picture.copy()
         thumbnail.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE), Image.Resampling.LANCZOS)
         self.save(part.shot.keyframes[-1].thumbnail, thumbnail)
+
+
+def _with_vectors(part: Part, vectors: Sequence[Future[bytes]]) -> Part:
+    part.keyframe_vectors = [vector.result() for vector in vectors]
+    return part

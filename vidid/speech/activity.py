@@ -10,11 +10,14 @@ from pathlib import Path
 
 import numpy as np
 
+from vidid.ahead import in_lanes
 from vidid.intervals import Interval, union
 from vidid.media.audio import read_sound
+from vidid.models.batching import lanes
 from vidid.models.segmenter import CHUNK_SECONDS, FRAME_SECONDS, FRAMES, Segmenter
 from vidid.models.speech_detector import SAMPLE_RATE, WINDOW, SpeechDetector
 from vidid.speech.recording import Recording, recorded
+from vidid.vectors import Vectors
 
 LIKELY, SURE = 0.35, 0.6
 """Speech stays above the first probability and somewhere reaches the second, which neither network can give alone."""
@@ -32,13 +35,18 @@ def speech_in(path: Path, detector: SpeechDetector, segmenter: Segmenter, track:
 def detect_speech(sound: Recording, detector: SpeechDetector, segmenter: Segmenter) -> list[Interval]:
     chunks = [(start, start + CHUNK_SECONDS) for start in np.arange(0, sound.seconds, CHUNK_SECONDS).tolist()]
     by_window = np.array(list(detector(sound.blocks())))
+    middles = (np.arange(FRAMES) + 0.5) * FRAME_SECONDS
+
+    def heard(chunk: Interval) -> tuple[Vectors, Vectors | None]:
+        """The segmenter is asked only if its answer could make the speech sure."""
+        first = by_window[((chunk[0] + middles) * SAMPLE_RATE / WINDOW).astype(int).clip(max=len(by_window) - 1)]
+        return first, segmenter.speech(sound[chunk]) if (first.max() + 1) / 2 >= SURE else None
+
     chances: list[float] = []
-    for chunk in chunks:
-        middles = chunk[0] + (np.arange(FRAMES) + 0.5) * FRAME_SECONDS
-        first = by_window[(middles * SAMPLE_RATE / WINDOW).astype(int).clip(max=len(by_window) - 1)]
-        could_be_sure = (first.max() + 1) / 2 >= SURE
-        could_go_on = bool(chances) and chances[-1] >= LIKELY
-        second = segmenter.speech(sound[chunk]) if could_be_sure or could_go_on else 0
+    for chunk, (first, second) in zip(chunks, in_lanes(heard, chunks, lanes("cpu")), strict=True):
+        if second is None:
+            could_go_on = bool(chances) and chances[-1] >= LIKELY
+            second = segmenter.speech(sound[chunk]) if could_go_on else np.zeros_like(first)
         chances += ((first + second) / 2).tolist()
     return voiced(chances[: int(sound.seconds / FRAME_SECONDS)], FRAME_SECONDS)
 

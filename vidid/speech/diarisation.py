@@ -5,6 +5,7 @@ since the segmenter often takes two like voices for one.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice, pairwise
 
 import numpy as np
@@ -46,13 +47,15 @@ def diarise(
     """Speakers are numbered as they are first heard. While two speak at once, each has a turn with the same times."""
     if not speech:
         return []
-    segmentation = segmented(sound, speech, segmenter)
+    with ThreadPoolExecutor(1) as thread:  # each of the two networks keeps to one core
+        chances = thread.submit(lambda: np.array(list(detector(sound.blocks()))))
+        segmentation = segmented(sound, speech, segmenter)
     stretches = [list(_steps(stretch)) for stretch in segmentation.stretches]
     clips = sorted({clip for steps in stretches for _, clip in steps})
     samples = (np.resize(sound[clip], round(CLIP_SECONDS * SAMPLE_RATE)) for clip in clips)
     batches = iter(lambda: list(islice(samples, BATCH)), [])
     vectors = dict(zip(clips, (vector for batch in batches for vector in encode(batch)), strict=True))
-    clear = _clear(clips, sound, detector) or clips
+    clear = _clear(clips, chances.result()) or clips
     clustered = clear[:: len(clear) // MAX_CLIPS + 1]
     voices = _voices(np.array([vectors[clip] for clip in clustered]), np.mean(clustered, axis=1))
     numbers: dict[int, int] = {}
@@ -92,8 +95,8 @@ def _steps(stretch: Interval) -> Iterator[tuple[Interval, Interval]]:
         yield step, (first, min(end, first + CLIP_SECONDS))
 
 
-def _clear(clips: Sequence[Interval], sound: Recording, detector: SpeechDetector) -> list[Interval]:
-    chances = np.array(list(detector(sound.blocks())))
+def _clear(clips: Sequence[Interval], chances: Vectors) -> list[Interval]:
+    """`chances` are the speech detector's, for each of its windows."""
 
     def share(clip: Interval) -> float:
         first, last = (int(time * SAMPLE_RATE / WINDOW) for time in clip)

@@ -1,12 +1,15 @@
 """When music plays. A viewer cannot check a caption, so only a long, sure stretch counts."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 
+from vidid.ahead import in_lanes
 from vidid.intervals import union
+from vidid.models.batching import lanes
 from vidid.models.music import CLIP_SAMPLES, MusicDetector, log_bands
 from vidid.models.speech_detector import SAMPLE_RATE
 from vidid.records import Sound
@@ -31,17 +34,25 @@ class Clip(NamedTuple):
 
 def heard_clips(blocks: Iterable[Vectors], detector: MusicDetector) -> Iterator[Clip]:
     """One for each step."""
+
+    def heard(clips: Vectors) -> list[Clip]:
+        bands = log_bands(clips)
+        probabilities = np.where(clips.std(axis=1) >= AUDIBLE, detector(bands), 0.0)
+        return list(map(Clip, probabilities.tolist(), bands.mean(axis=1) * 10 / np.log(10)))
+
+    return chain.from_iterable(in_lanes(heard, _clips(blocks), lanes("cpu")))
+
+
+def _clips(blocks: Iterable[Vectors]) -> Iterator[Vectors]:
+    """Those that each block completes."""
     step = round(STEP_SECONDS * SAMPLE_RATE)
     waiting = np.zeros(0, np.float32)
     for block in blocks:
         waiting = np.concatenate([waiting, block])
-        if len(waiting) < CLIP_SAMPLES:
-            continue
-        clips = np.lib.stride_tricks.sliding_window_view(waiting, CLIP_SAMPLES)[::step]
-        waiting = waiting[len(clips) * step :]
-        bands = log_bands(clips)
-        probabilities = np.where(clips.std(axis=1) >= AUDIBLE, detector(bands), 0.0)
-        yield from map(Clip, probabilities.tolist(), bands.mean(axis=1) * 10 / np.log(10))
+        if len(waiting) >= CLIP_SAMPLES:
+            clips = np.lib.stride_tricks.sliding_window_view(waiting, CLIP_SAMPLES)[::step]
+            waiting = waiting[len(clips) * step :]
+            yield clips
 
 
 def find_music(clips: Sequence[Clip]) -> list[Sound]:

@@ -62,7 +62,9 @@ def _captions(job: Job, planned: Sequence[Moment]) -> list[tuple[str, str]]:
         with job.reporter.task("Describing", len(planned)) as advance:
             while batch := list(islice(looks, rows)):
                 own, seen, witnessed = zip(*batch, strict=True)
-                for moment, first, second in zip(own, describer.captions(seen), witness.captions(witnessed), strict=True):
+                for moment, first, second in zip(
+                    own, describer.captions(seen), witness.captions(witnessed), strict=True
+                ):
                     journal[moment.stretch] = first, second
                 advance(done := done + len(batch))
     return [journal.get(moment.stretch) or ("", "") for moment in planned]

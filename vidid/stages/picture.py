@@ -8,6 +8,7 @@ from vidid.english import grammar, wordnet
 from vidid.errors import InputError
 from vidid.media.container import decodes_on_gpu
 from vidid.media.video import read_frames
+from vidid.models.batching import lanes
 from vidid.models.registry import PP_OCR, RECOGNISER, RETINAFACE, SIGLIP
 from vidid.ocr.lines import TextTracker
 from vidid.people.detection import FaceTracker
@@ -70,7 +71,8 @@ def _scan(job: Job, detectors: list[Detector[Any]]) -> list[Part]:
         meanwhile(_load_english),
         job.reporter.task("Finding shots and faces", job.source.duration or None) as advance,
     ):
-        for part in Scanner(job.model(SIGLIP), detectors, job.save_picture, advance).scan(events, list(parts)):
+        scanner = Scanner(job.model(SIGLIP), detectors, job.save_picture, advance, lanes(job.device))
+        for part in scanner.scan(events, list(parts)):
             part.warnings = [warnings.pop(0) for _ in range(len(warnings))]
             journal[parts[-1].following if parts else None] = part
             parts.append(part)
