@@ -1,7 +1,7 @@
 """Convolutions in 8 bits, for a CPU.
 
-Each tensor has one scale, which `exported_models/recipes/ranges.py` measured once. So a picture's result does not depend
-on the rest of its batch. The runtime joins a convolution and the rounding around it into one integer operator.
+Each tensor has one scale, which `exported_models/recipes/ranges.py` measured once. So a picture's result does not
+depend on its batch. The runtime joins a convolution and the rounding around it into one integer operator.
 """
 
 import json

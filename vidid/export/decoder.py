@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from onnx import TensorProto
 
 from vidid.export.checkpoint import Checkpoint
 from vidid.export.graph import Graph

@@ -1,4 +1,4 @@
-"""Whisper: `encoder.onnx`, `memory.onnx`, which turns its output into each layer's keys and values, and `decoder.onnx`."""
+"""Whisper: `encoder.onnx`, `memory.onnx`, which gives each layer its keys and values, and `decoder.onnx`."""
 
 import json
 from pathlib import Path

@@ -76,14 +76,17 @@ def _has_moved(first: Vectors, last: Vectors) -> bool:
 
 
 def _blend(steps: list[tuple[float, Vectors]]) -> Interval | None:
-    times, edges = np.array([time for time, _ in steps]), np.stack([each.ravel() for _, each in steps])
-    way, moved = edges[-1] - edges[0], edges - edges[0]
-    share = moved @ way / (way @ way)
-    residual = np.linalg.norm(moved - share[:, None] * way, axis=1) / np.linalg.norm(way)
+    edges = [each.ravel() for _, each in steps]
+    way = edges[-1] - edges[0]
+    share = (np.array([each @ way for each in edges]) - edges[0] @ way) / (way @ way)
     steps_taken = np.diff(share)
     is_steady = steps_taken.min() > -0.05 and steps_taken.max() < 0.5
     has_settled = steps_taken[-1] < steps_taken.max() / 2
-    if residual.max() > MAX_RESIDUAL or not is_steady or not has_settled:
+    if not (is_steady and has_settled):
         return None
+    residual = np.linalg.norm(np.stack(edges) - edges[0] - share[:, None] * way, axis=1) / np.linalg.norm(way)
+    if residual.max() > MAX_RESIDUAL:
+        return None
+    times = [time for time, _ in steps]
     early, late = np.interp([0.25, 0.75], np.maximum.accumulate(share), times).tolist()
     return early - (late - early) / 2, late + (late - early) / 2

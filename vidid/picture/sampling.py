@@ -99,7 +99,7 @@ class _Part:
 
 
 def with_rounds(events: Iterable[Boundary | Sample], seconds: float) -> Iterator[tuple[Boundary | Sample, bool]]:
-    """Each event, and whether it is due a search: a part's first sample is, and then one about every so many seconds."""
+    """Each event, and whether it is due a search: a part's first sample is, and then one every so many seconds."""
     due = 0.0
     for event in events:
         is_due = isinstance(event, Sample) and event.time >= due
