@@ -33,3 +33,18 @@ def test_a_miss_of_the_detector_is_no_arrival():
 def test_a_figure_is_tied_to_the_face_at_its_top_and_not_to_one_beside_it():
     faces = [Track(k, 1, None, 0, 10, [Face(4, (x, 0.2, x + 0.1, 0.3), 1)]) for k, x in ((7, 0.1), (8, 0.45))]
     assert [body.track for body in find({4}, {4}, faces)] == [8]
+
+
+def test_a_picture_that_has_not_changed_is_searched_once():
+    keyframes, searched = [Keyframe(time, str(time)) for time in (2, 6, 10, 14, 18)], []
+
+    def detect(pictures):
+        searched.append(pictures[0].info["name"])
+        return [[]]
+
+    def load(name):
+        (picture := Image.new("RGB", (64, 64))).info["name"] = name
+        return picture
+
+    FigureFinder(detect, load).find(Shot(1, 0, 20, keyframes), [Keyframe(0.1, "first"), Keyframe(13, "slide")], [])
+    assert searched == ["2", "14"]

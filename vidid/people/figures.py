@@ -1,13 +1,16 @@
 """Finding figures in a shot's stored frames, and following them from one frame to the next."""
 
+from bisect import bisect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from msgspec import structs
 from PIL import Image
 from scipy.optimize import linear_sum_assignment
 
+from vidid.ahead import in_lanes
 from vidid.intervals import shared_area
 from vidid.picture.flipbook import FRAME_SECONDS
 from vidid.records import Body, Box, Keyframe, Shot, Sighting, Track
@@ -32,17 +35,19 @@ STILL, CHANGED = 5.0, 15.0
 class FigureFinder:
     detect: Callable[[Sequence[Image.Image]], list[list[tuple[Box, float]]]]
     load: Callable[[str], Image.Image]
+    lanes: int = 1
 
     def find(self, shot: Shot, between: Sequence[Keyframe], faces: Sequence[Track]) -> list[Body]:
         """`between` are the shot's other frames, and `faces` its tracks. The ids are left at 0."""
-        found = {each.time: self._search(each, faces) for each in shot.keyframes}
+        found = self._in_keyframes(shot.keyframes, between, faces)
         frames = list(shot.keyframes)
         is_dense = shot.end - shot.start >= LONG_SHOT_SECONDS and any(
             each.score >= SURE_SCORE and face_in(each, faces) is None for own in found.values() for each in own
         )
         if is_dense and between:
-            frames += [each for each in between if all(abs(each.time - time) > FRAME_SECONDS / 3 for time in found)]
-            frames.sort(key=lambda each: each.time)
+            others = [each for each in between if all(abs(each.time - time) > FRAME_SECONDS / 3 for time in found)]
+            found |= self._in_frames(others, faces)
+            frames = sorted(frames + others, key=lambda each: each.time)
         # Between two such frames the picture did not change until shortly before the second.
         reach = FRAME_SECONDS / 2 if is_dense and between else np.inf
         edges = [
@@ -53,7 +58,7 @@ class FigureFinder:
         bodies: list[Body] = []
         following: list[Body] = []
         for k, frame in enumerate(frames):
-            seen = found[frame.time] if frame.time in found else self._search(frame, faces)
+            seen = found[frame.time]
             matches = _matches([each.boxes[-1] for each in following], seen)
             for row, body in enumerate(following):
                 body.leaves = row not in matches.values() and self._moved(frames[k - 1], frame, body.boxes[-1].box)
@@ -72,6 +77,25 @@ class FigureFinder:
             own = [track for each in body.boxes if (track := face_in(each, faces))]
             body.track = max(own, key=own.count).id if own else None
         return [body for body in bodies if max(each.score for each in body.boxes) >= SURE_SCORE]
+
+    def _in_keyframes(
+        self, keyframes: Sequence[Keyframe], between: Sequence[Keyframe], faces: Sequence[Track]
+    ) -> dict[float, list[Sighting]]:
+        """A frame is stored between them whenever the picture changes. With none, a keyframe repeats the last."""
+        changes = [each.time for each in between]
+        new = [keyframes[0]] + [
+            later
+            for earlier, later in pairwise(keyframes)
+            if not changes or bisect(changes, earlier.time) < bisect(changes, later.time + 2 * FRAME_SECONDS)
+        ]
+        found = self._in_frames(new, faces)
+        for earlier, later in pairwise(keyframes):
+            found.setdefault(later.time, [structs.replace(each, time=later.time) for each in found[earlier.time]])
+        return found
+
+    def _in_frames(self, frames: Sequence[Keyframe], faces: Sequence[Track]) -> dict[float, list[Sighting]]:
+        found = in_lanes(lambda frame: self._search(frame, faces), frames, max(1, min(len(frames), self.lanes)))
+        return dict(zip((frame.time for frame in frames), found, strict=True))
 
     def _search(self, frame: Keyframe, faces: Sequence[Track]) -> list[Sighting]:
         if any((box := track.box_at(frame.time)) and box[3] - box[1] > CLOSE_UP for track in faces):

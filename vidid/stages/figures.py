@@ -1,12 +1,15 @@
 """Finds and follows the human figures in the stored frames, whether or not their faces show."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
-from vidid.intervals import overlap
+from vidid.ahead import in_lanes
+from vidid.intervals import Interval, overlap
+from vidid.models.batching import lanes
 from vidid.models.registry import DETR, SIGLIP
 from vidid.ocr.kinds import credit_spans
 from vidid.people.figures import FigureFinder, best_view
-from vidid.records import Body
+from vidid.records import Body, Keyframe, Shot
 from vidid.stages.job import Job
 from vidid.store import layout
 from vidid.vectors import packed, unpacked
@@ -28,23 +31,37 @@ def _find(job: Job) -> list[tuple[Body, bytes]]:
     for track in tracks:
         faces[track.shot].append(track)
     busts = dict(zip((track.id for track in tracks), job.read(layout.TRACK_VECTORS)[:, 1], strict=True))
-    finder = FigureFinder(lambda pictures: job.model(DETR)(pictures), job.picture)
-    journal = job.journal(list[tuple[Body, bytes]])
+    detect, siglip, width = job.model(DETR), job.model(SIGLIP), lanes(job.device)
+    finder, journal = FigureFinder(detect, job.picture, width), job.journal(list[tuple[Body, bytes]])
+
+    def others_of(shot: Shot) -> list[Keyframe]:
+        return [frame for frame in frames if shot.start <= frame.time < shot.end]
+
+    def search(shot: Shot) -> list[tuple[Body, bytes]]:
+        if (known := journal.get(shot)) is not None:
+            return known
+        own, between = [], others_of(shot)
+        for body in finder.find(shot, between, faces[shot.id]):
+            if body.track:
+                own.append((body, packed(busts[body.track])))
+            else:
+                own.append((body, packed(siglip.pictures([best_view(body, [*shot.keyframes, *between], job.picture)]))))
+        return own
+
+    searched = [shot for shot in shots if not _is_under(credits, shot)]
     found: list[tuple[Body, bytes]] = []
     with job.reporter.task("Finding figures", shots[-1].end) as advance:
-        for shot in shots:
-            if any(overlap(span, (shot.start, shot.end)) > CREDITS_SHARE * (shot.end - shot.start) for span in credits):
-                continue
-            if (own := journal.get(shot)) is None:
-                own = []
-                between = [frame for frame in frames if shot.start <= frame.time < shot.end]
-                for body in finder.find(shot, between, faces[shot.id]):
-                    body.id = len(tracks) + len(found) + len(own) + 1
-                    portrait = best_view(body, [*shot.keyframes, *between], job.picture)
+        for shot, own in zip(searched, in_lanes(search, searched, width), strict=True):
+            if journal.get(shot) is None:
+                for number, (body, _) in enumerate(own, len(tracks) + len(found) + 1):
+                    body.id = number
+                    portrait = best_view(body, [*shot.keyframes, *others_of(shot)], job.picture)
                     job.save_picture(body.as_track().portrait, portrait)
-                    vector = busts[body.track] if body.track else job.model(SIGLIP).pictures([portrait])
-                    own.append((body, packed(vector)))
                 journal[shot] = own
             found += own
             advance(shot.end)
     return found
+
+
+def _is_under(credits: Sequence[Interval], shot: Shot) -> bool:
+    return any(overlap(span, (shot.start, shot.end)) > CREDITS_SHARE * (shot.end - shot.start) for span in credits)
