@@ -14,9 +14,11 @@ from vidid.errors import DeviceFull
 from vidid.media.audio import read_sound
 from vidid.models import batching, benchmark
 from vidid.models.batching import Batches, Feeding, Gatherer
+from vidid.models.cache import Export
 from vidid.models.loader import Models
-from vidid.models.registry import DISTILBERT, PP_OCR, RETINAFACE, WHISPER
+from vidid.models.registry import DISTILBERT, PP_OCR, RETINAFACE
 from vidid.models.runtime import Session, heavy_work_on_cpu
+from vidid.models.whisper import Whisper
 from vidid.progress import Reporter
 from vidid.settings import Settings
 
@@ -109,8 +111,9 @@ def test_padding_changes_no_text_s_vectors(models, as_on_a_gpu):
 
 
 @pytest.mark.models
-def test_windows_that_are_decoded_together_have_the_words_that_they_have_alone(models):
-    whisper = models.open(WHISPER, "openai/whisper-base")
+def test_windows_that_are_decoded_together_have_the_words_that_they_have_alone():
+    """In fp32, since integer weights turn the least difference in a sum into a difference in a level."""
+    whisper = Whisper(Export("whisper", "openai/whisper-tiny", "fp32").prepare(Reporter()), "cpu")
     sound = np.concatenate(list(read_sound(shared("meetings/dev00.flac"), 16_000)))
     wanted = [(whisper.encode(sound[:96_000]), ""), (whisper.encode(sound[160_000:320_000]), "as I was saying")]
     alone = [whisper.decode(encoded, "en", earlier=earlier).tokens for encoded, earlier in wanted]

@@ -25,7 +25,7 @@ from vidid.media.audio import read_sound
 from vidid.models.blip import Blip
 from vidid.models.cache import CHECKPOINT_FILES, Export
 from vidid.models.decoding import Sequences
-from vidid.models.describer import QUESTION, Describer
+from vidid.models.describer import Describer
 from vidid.models.faces import FaceDetector
 from vidid.models.registry import BLIP, DETR, MINILM, RETINAFACE, SENTENCE_MODEL, SMOLVLM, TEXT_MODEL, WITNESS_MODEL
 from vidid.models.runtime import Session
@@ -77,7 +77,7 @@ def test_a_picture_gets_the_same_vector_alone_and_in_a_batch(siglip):
     assert siglip.pictures(PICTURES)[1] @ siglip.pictures(PICTURES[1:2])[0] > 0.9995
 
 
-ANSWER = " A cat with green eyes looks ahead."
+QUESTION, ANSWER = "What is this?", " A cat with green eyes looks ahead."
 
 
 @pytest.fixture(scope="module")
@@ -96,7 +96,7 @@ def describer_original():
 @pytest.mark.parametrize(("precision", "divergence"), [("fp32", 1e-4), ("fp16", 2e-3), ("int8", 0.05)])
 def test_the_describer_with_its_cache_predicts_as_the_original(describer_original, precision, divergence, tmp_path):
     describer = Describer(exported("smolvlm", SMALL_DESCRIBER, precision, tmp_path), "cpu")
-    prompt, answer = describer.prompt(describer.see(PICTURES[1])), describer.embed(describer.tokens(ANSWER))
+    prompt, answer = describer.prompt(describer.see(PICTURES[1]), QUESTION), describer.embed(describer.tokens(ANSWER))
     sequences = Sequences(describer.decoder, 1, len(prompt) + len(answer))
     ours = log_softmax([sequences.read(new[None], "logits")[0] for new in [prompt, *answer[:-1, None]]], axis=1)
     assert (np.exp(describer_original) * (describer_original - ours)).sum(axis=1).mean() < divergence

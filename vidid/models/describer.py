@@ -18,7 +18,7 @@ from vidid.vectors import Vectors
 QUESTION = "Describe this image in one short sentence."
 """Asked what is happening, it makes up a story."""
 BEFORE = "<|im_start|>User:<fake_token_around_image><global-img>"
-AFTER = f"<fake_token_around_image>{QUESTION}<end_of_utterance>\nAssistant:"
+AFTER = "<fake_token_around_image>{question}<end_of_utterance>\nAssistant:"
 """Around a picture's features."""
 MAX_TOKENS = 18
 """What would follow is seldom confirmed."""
@@ -40,8 +40,8 @@ class Describer:
         """The likeliest first sentence for each. One that is cut short loses its last word, which may be unfinished."""
         return self._batches.map(self._captions, seen)
 
-    def prompt(self, features: Vectors) -> Vectors:
-        before, after = (self.embed(self.tokens(text)) for text in (BEFORE, AFTER))
+    def prompt(self, features: Vectors, question: str = QUESTION) -> Vectors:
+        before, after = (self.embed(self.tokens(text)) for text in (BEFORE, AFTER.format(question=question)))
         return np.concatenate([before, features, after])
 
     def tokens(self, text: str) -> NDArray[np.int64]:
