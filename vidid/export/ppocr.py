@@ -35,7 +35,7 @@ def export(source: Path, target: Path, _precision: str) -> dict[str, Any]:
 
 def _take_bytes(graph: onnx.GraphProto, mean: tuple[float, ...], spread: tuple[float, ...]) -> None:
     """The networks want blue first."""
-    constants = {
+    constants: dict[str, np.ndarray] = {
         "blue_first": np.array([2, 1, 0], np.int64),
         "pixel_mean": 255 * np.array(mean, np.float32)[:, None, None],
         "pixel_spread": 255 * np.array(spread, np.float32)[:, None, None],

@@ -89,7 +89,7 @@ def _witnessing(witness: Blip) -> ArrayLike:
 def _hearing(whisper: Whisper) -> ArrayLike:
     seconds = np.arange(10 * SAMPLE_RATE, dtype=np.float32) / SAMPLE_RATE
     glide = 0.1 * np.sin(2 * np.pi * 100 * seconds**2)
-    return whisper.first_logits(whisper.encode(glide), "en", (0, 10))
+    return whisper.first_logits(whisper.encode(glide.astype(np.float32)), "en", (0, 10))
 
 
 TRIALS = [

@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import sys
 import zlib
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -16,7 +16,7 @@ from threading import Thread
 
 import huggingface_hub
 import platformdirs
-from filelock import AcquireReturnProxy, FileLock, Timeout
+from filelock import FileLock, Timeout
 
 from vidid.errors import DAMAGED_STATUS, ModelError
 from vidid.progress import Reporter
@@ -125,7 +125,7 @@ class Export:
                 ) from error
         return self.folder
 
-    def _locked(self, reporter: Reporter) -> AcquireReturnProxy:
+    def _locked(self, reporter: Reporter) -> AbstractContextManager[object]:
         lock = FileLock(f"{self.folder}.lock")
         try:
             return lock.acquire(blocking=False)

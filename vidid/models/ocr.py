@@ -66,7 +66,7 @@ class TextReader:
     def _read(self, line: Image.Image) -> tuple[str, float]:
         width = int(np.clip(LINE_HEIGHT * line.width / line.height, LINE_HEIGHT, MAX_LINE_WIDTH))
         padded = np.full((LINE_HEIGHT, padded_size(width, self._device, least=256), 3), MID_GREY, np.uint8)
-        padded[:, :width] = line.resize((width, LINE_HEIGHT), Image.Resampling.BILINEAR)
+        padded[:, :width] = np.asarray(line.resize((width, LINE_HEIGHT), Image.Resampling.BILINEAR))
         choices, sureness = self._reader(pixels=padded)
         choices = choices[: round(len(choices) * width / padded.shape[1])]
         reach = max(1, round(len(choices) * line.height / line.width))
