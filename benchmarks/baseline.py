@@ -1,93 +1,97 @@
-"""What a capable user would write instead: PySceneDetect, then the same checkpoints through transformers in fp32.
+"""The whole job with every network as a capable user would run it: the same checkpoints, in fp32, through transformers.
 
-    python benchmarks/baseline.py VIDEO INDEX_DIR DEVICE
+    python benchmarks/baseline.py index VIDEO --describer small ...
 
-It takes the keyframes and the number of lines from vidid's index, and cuts out faces as vidid does. The face, text
-and body detectors run as vidid's own ONNX files. It sees one frame for a line, checks none, and does no linking.
+It is vidid's own command with the networks replaced, so both search the same frames, embed the same crops and caption
+the same moments. The face, body, text and sound networks run as their unrounded ONNX files.
+Captions are made eight at a time, and BLIP sees 256 pixels, as in vidid. The small text encoders are left as they are.
 """
 
-import json
-import sys
-import time
-from collections import deque
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import replace
+from threading import Lock
+from typing import Any
 
-import av
 import numpy as np
-import scenedetect
 import torch
 import transformers
 from PIL import Image
 
-import vidid
+from vidid import cli
+from vidid.export import blip as blip_export
+from vidid.models import blip, describer, registry
 from vidid.models.loader import Models
-from vidid.models.registry import DETR, PP_OCR, RETINAFACE
-from vidid.people.tracks import Tracker
-from vidid.settings import PRESETS, SMALL_DESCRIBER, Settings
-from vidid.store.folder import IndexFolder
-from vidid.store.layout import DRAFTS
+from vidid.progress import Reporter
 
-BATCH, NEW_TOKENS = 8, 20
-PROMPT = (
-    f"<|im_start|>User:<fake_token_around_image><global-img>{'<image>' * 64}<fake_token_around_image>"
-    "What is happening? Answer in one short sentence.<end_of_utterance>\nAssistant:"
-)
+ONE_AT_A_TIME = Lock()
+"""PyTorch uses every core for each call."""
 
 
-def pixels(pictures: list[Image.Image], side: int, device: str) -> torch.Tensor:
-    stacked = np.stack([np.asarray(each.resize((side, side))) for each in pictures])
-    return (torch.from_numpy(stacked).permute(0, 3, 1, 2) / 127.5 - 1).to(device)
+def tensor(pictures: Sequence[Image.Image], size: tuple[int, int], mean: Any = 0.5, spread: Any = 0.5) -> torch.Tensor:
+    stacked = np.stack([np.asarray(each.resize(size, Image.Resampling.BICUBIC)) for each in pictures])
+    return torch.from_numpy((stacked / 255 - mean) / spread).permute(0, 3, 1, 2).float()
 
 
-def main(video: Path, index: vidid.Index, device: str) -> None:
-    settings, seconds, began = Settings().changed(index.manifest.settings), {}, time.perf_counter()
+class Original:
+    def __init__(self, kind: Any, name: str, device: str) -> None:
+        self.model, self.device = kind.from_pretrained(name, dtype=torch.float32).to(device), device
 
-    def lap(name: str) -> None:
-        seconds[name] = round(time.perf_counter() - began - sum(seconds.values()), 1)
+    def run(self, method: Any, **inputs: Any) -> Any:
+        with ONE_AT_A_TIME, torch.inference_mode():
+            return method(**{k: v.to(self.device) if torch.is_tensor(v) else v for k, v in inputs.items()})
 
-    scenedetect.detect(str(video), scenedetect.AdaptiveDetector())
-    lap("shots")
-    models, due = Models(device), {"faces": 0.0, "text": 0.0}
-    keyframes, pictures = deque(k.time for shot in index.shots for k in shot.keyframes), []
-    cuts, trails, most = deque(shot.start for shot in index.shots), [], PRESETS[settings.preset].portraits
-    tracker = Tracker(most)
-    with av.open(video) as container:
-        stream = container.streams.video[0]
-        stream.thread_type = "AUTO"
-        for frame in container.decode(stream):
-            if frame.time >= due["faces"]:
-                picture, due["faces"] = frame.to_image(), due["faces"] + 1 / settings.face_rate
-                while cuts and cuts[0] <= frame.time:
-                    cuts.popleft()
-                    trails, tracker = trails + tracker.finish(), Tracker(most)
-                trails += tracker.add(frame.time, picture, models.open(RETINAFACE)([picture])[0])
-                if frame.time >= due["text"]:
-                    due["text"] += PRESETS[settings.preset].search_seconds
-                    for box in models.open(PP_OCR).find([picture])[0]:
-                        models.open(PP_OCR).read([picture.crop(tuple(np.multiply(box, picture.size * 2)))])
-                while keyframes and keyframes[0] <= frame.time:
-                    keyframes.popleft()
-                    models.open(DETR)([picture])[0]
-                    pictures.append(picture.resize((512, 512)))
-    lap("faces, bodies and text")
-    crops = [crop for trail in trails + tracker.finish() for *_, each in trail.best for crop in (each.face, each.bust)]
-    siglip = transformers.SiglipModel.from_pretrained(settings.image_model, dtype=torch.float32).to(device)
-    for k in range(0, len(pictures + crops), BATCH):
-        siglip.get_image_features(pixels((pictures + crops)[k : k + BATCH], 224, device))
-    lap("vectors")
-    describer = transformers.SmolVLMForConditionalGeneration.from_pretrained(SMALL_DESCRIBER, dtype=torch.float32)
-    tokens = transformers.AutoTokenizer.from_pretrained(SMALL_DESCRIBER)(PROMPT, return_tensors="pt").input_ids
-    described = pictures[: len(IndexFolder(index.path).read(DRAFTS))]
-    for k in range(0, len(described), BATCH):
-        batch = pixels(described[k : k + BATCH], 512, device)[:, None]
-        prompts = tokens.expand(len(batch), -1).to(device)
-        describer.to(device).generate(input_ids=prompts, pixel_values=batch, max_new_tokens=NEW_TOKENS)
-    lap("lines")
-    print(json.dumps(seconds))
+
+class Siglip(Original):
+    def pictures(self, pictures: Sequence[Image.Image]) -> np.ndarray:
+        vectors = self.run(self.model, pixel_values=tensor(pictures, (224, 224))).pooler_output
+        return torch.nn.functional.normalize(vectors).cpu().numpy()
+
+
+class Captioner(Original):
+    def __init__(self, kind: Any, name: str, device: str) -> None:
+        super().__init__(kind, name, device)
+        self.tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+
+    def see(self, picture: Image.Image) -> Image.Image:
+        return picture
+
+
+class SmolVlm(Captioner):
+    def captions(self, pictures: Sequence[Image.Image]) -> list[str]:
+        prompt = describer.BEFORE + "<image>" * 64 + describer.AFTER.format(question=describer.QUESTION)
+        tokens = self.tokenizer([prompt] * len(pictures), return_tensors="pt").input_ids
+        ends = self.tokenizer.convert_tokens_to_ids([".", "<end_of_utterance>"])
+        inputs = {"input_ids": tokens, "pixel_values": tensor(pictures, (512, 512))[:, None]}
+        written = self.run(self.model.generate, max_new_tokens=describer.MAX_TOKENS, eos_token_id=ends, **inputs)
+        texts = self.tokenizer.batch_decode(written[:, tokens.shape[1] :], skip_special_tokens=True)
+        return [text.strip(" .") for text in texts]
+
+
+class Blip(Captioner):
+    def captions(self, pictures: Sequence[Image.Image]) -> list[str]:
+        tokens = self.tokenizer([blip.PROMPT] * len(pictures), return_tensors="pt").input_ids
+        pixels = tensor(pictures, (blip_export.SIDE,) * 2, blip_export.MEAN, blip_export.DEVIATION)
+        inputs = {"input_ids": tokens, "pixel_values": pixels, "interpolate_pos_encoding": True}
+        written = self.run(self.model.generate, max_new_tokens=blip.MAX_TOKENS, **inputs)
+        return self.tokenizer.batch_decode(written[:, tokens.shape[1] - 1 :], skip_special_tokens=True)
+
+
+def load(models: Models, model: registry.Model[Any], choice: str | None, ours: Any = Models._load) -> Any:
+    device = models.device
+    if model is registry.SMOLVLM:
+        return SmolVlm(transformers.SmolVLMForConditionalGeneration, choice, device)
+    if model is registry.BLIP:
+        return Blip(transformers.BlipForConditionalGeneration, registry.WITNESS_MODEL, device)
+    if model in (registry.RETINAFACE, registry.DETR):
+        return model.wrapped(replace(model.export(None, device), precision="fp32").prepare(Reporter()), device)
+    network = ours(models, model, choice)
+    if model is registry.SIGLIP:
+        network.pictures = Siglip(transformers.SiglipVisionModel, choice, device).pictures
+    return network
 
 
 if __name__ == "__main__":
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    with torch.inference_mode():
-        main(Path(sys.argv[1]), vidid.open_index(sys.argv[1], index_dir=sys.argv[2]), sys.argv[3])
+    Models._load = load
+    cli.main()

@@ -55,13 +55,13 @@ def scored(found: list[float], true: list[float]) -> str:
 
 
 def remark(name: str, printed: str, video: Path) -> str:
-    if name in {"balanced", "best", "fast", "tenfold"}:
+    if name in {"balanced", "best", "fast", "tenfold", "baseline", "no-describe"}:
         index = vidid.open_index(printed)
         stages = {stage: run.seconds for stage, run in index.manifest.stages.items() if run.seconds >= 0.1}
         return f"{stages}, {len(index.descriptions)} lines"
     if name in {"shots", "scenedetect"} and (cuts := video.with_suffix(".cuts.json")).exists():
         return scored(json.loads(printed), json.loads(cuts.read_text()))
-    return printed if name == "baseline" else ""
+    return ""
 
 
 def tenfold(video: Path, work: Path) -> Path:
@@ -90,7 +90,7 @@ def main(video: Path, work: Path, device: str, only: list[str], llama: list[str]
         "balanced": [*index, own, video, "--describe"],
         "fast": [*index, work / "fast", video, "--preset", "fast", "--force"],
         "best": [*index, work / "best", video, "--preset", "best"],
-        "baseline": [python, peers.with_name("baseline.py"), video, own, device],
+        "baseline": [python, peers.with_name("baseline.py"), *index[len(tool) :], work / "baseline", video, "--force"],
         "describe": [python, peers, "describe", folder / "keyframes"],
         "llama": llama and [python, peers, "llama", folder / "keyframes", *llama],
         "transcribe": [python, peers, "transcribe", video],
