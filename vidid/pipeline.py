@@ -3,7 +3,7 @@
     picture → clusters, figures → figure_owners, survey ─┬→ link, photographs ─┬→ edit ─┬→ transcript, entities
     subtitles, sound → words → speech → voices ──────────┴→ text ─┬→ casting → observe ─┴→ write ─┬→ fill → render
                                                                   └→ draft ───────────────────────┘
-    music, which only the captions read
+    music, which only the captions read, and facts, which only the catalogue reads
 
 A chat describer does `casting`, `observe` and `write`. The small describer does `draft`, which adds to `entities`.
 `words` also takes spellings from the writing that `picture` has read, if it has run.
@@ -40,6 +40,9 @@ CHAT = ("describer", "describer_model", "brief", "script_language")
 
 # fmt: off
 STAGES = [
+    Stage("facts", "extract",
+          needs=(VIDEO,),
+          writes=(f.FACTS,)),
     Stage("subtitles", "extract",
           needs=(VIDEO, SUBTITLE_FILE), consults=(f.CUES_AS_READ, f.SUBTITLE_SOURCE, AS_WRITTEN, "subs"),
           writes=(f.CUES_AS_READ, f.CUES, f.SUBTITLE_SOURCE),

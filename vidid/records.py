@@ -54,6 +54,28 @@ class Source(Struct):
     fingerprint: str
 
 
+class Facts(Struct, kw_only=True):
+    """What a file says of itself. What it does not say is None."""
+
+    title: str | None = None
+    date: str | None = None
+    """As "1987", "1987-06" or "1987-06-21": when it was recorded, or else when the file was made."""
+    creator: str | None = None
+    description: str | None = None
+    rights: str | None = None
+    place: str | None = None
+    """A name, or coordinates as ISO 6709 writes them."""
+    container: str | None = None
+    size: int | None = None
+    """In bytes."""
+    video_codec: str | None = None
+    width: int | None = None
+    height: int | None = None
+    audio_codec: str | None = None
+    channels: int | None = None
+    sample_rate: int | None = None
+
+
 class StageRun(Struct):
     """How a stage last ran. It is stale when its settings, models or inputs would now differ."""
 
@@ -422,6 +444,28 @@ class Hit(Struct):
     why: list[Why]
     thumbnail: str | None = None
     """Its keyframe, as a path inside the index."""
+
+
+class Item(Facts, kw_only=True):
+    """The catalogue record of a video or a sound file. Its lists have the most prominent first."""
+
+    video: str
+    index: str
+    online: bool
+    """Whether the file that was indexed is at `video` now."""
+    duration: float
+    frame_rate: float | None
+    start_timecode: str | None
+    fingerprint: str
+    language: str | None
+    people: list[str]
+    speakers: list[str]
+    """These two have those whose names are known."""
+    subjects: list[str]
+    names: list[str]
+    """Proper names that are spoken, or written in name captions."""
+    chapters: list[Chapter]
+    summary: str | None
 
 
 class Recognised(Struct):

@@ -52,7 +52,7 @@ class Addresses:
 
 def find_addresses(dialogue: Dialogue, encoder: Callable[[], TextEncoder]) -> Addresses:
     uses = sorted(
-        [*_spoken(dialogue), *_tagged(dialogue)],
+        [*spoken_names(dialogue), *_tagged(dialogue)],
         key=lambda use: (use.mention.cue, use.mention.span),
     )
     male = {}
@@ -64,7 +64,7 @@ def find_addresses(dialogue: Dialogue, encoder: Callable[[], TextEncoder]) -> Ad
     return Addresses([use for use in uses if use.name in male], male, calls)
 
 
-def _spoken(dialogue: Dialogue) -> list[Address]:
+def spoken_names(dialogue: Dialogue) -> list[Address]:
     tokens, found = dialogue.tokens, []
     capitals = {number for number, line in enumerate(dialogue.lines) if line.text.isupper()}
     in_lower_case = {token.word for token in tokens if token.text.islower()}

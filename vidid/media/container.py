@@ -43,15 +43,20 @@ def _why_unreadable(path: Path, error: Exception) -> str:
     return f"not a video that vidid can read{'' if head else ': it is empty'}. Check that it plays in a player."
 
 
+def moving_picture(container: InputContainer) -> VideoStream | None:
+    """The first one: cover art is a video stream too."""
+    moving = (stream for stream in container.streams.video if not stream.disposition & Disposition.attached_pic)
+    return next((stream for stream in moving if stream.codec_context is not None), None)
+
+
 def picture_stream(container: InputContainer, path: Path) -> VideoStream:
-    """The first moving picture: cover art is a video stream too."""
-    for stream in container.streams.video:
-        if not stream.disposition & Disposition.attached_pic and stream.codec_context is not None:
-            if stream.width * stream.height > PICTURE_PIXELS:
-                size, limit = f"{stream.width}×{stream.height}", PICTURE_PIXELS // 10**6
-                raise InputError(f"{path}: its {size} picture is over the limit of {limit} megapixels. Scale it down.")
-            return stream
-    raise InputError(f"{path}: has no picture that vidid can decode. Give it a video file.")
+    stream = moving_picture(container)
+    if stream is None:
+        raise InputError(f"{path}: has no picture that vidid can decode. Give it a video file.")
+    if stream.width * stream.height > PICTURE_PIXELS:
+        size, limit = f"{stream.width}×{stream.height}", PICTURE_PIXELS // 10**6
+        raise InputError(f"{path}: its {size} picture is over the limit of {limit} megapixels. Scale it down.")
+    return stream
 
 
 def decodes_on_gpu(path: Path) -> bool:

@@ -67,6 +67,7 @@ EDITS = "edits.json"
 EDITED_SCRIPT = "descriptions.edited-{}.srt"
 """A copy of a `descriptions.srt` that the user had changed."""
 
+FACTS = File("facts.jsonl", r.Facts)
 SHOTS = File("shots.jsonl", r.Shot)
 TRACKS = File("tracks.jsonl", r.Track)
 PEOPLE = File("people.jsonl", r.Person)
