@@ -1,10 +1,8 @@
-"""The review page's server. It answers only its own page, under a secret path, and serves one index and one film."""
+"""One video's editor, as an app that can be mounted at any path: its page uses relative addresses only."""
 
 import io
 import re
-import secrets
 import wave
-from collections.abc import Awaitable, Callable
 from functools import cached_property, partial
 from importlib import resources
 from pathlib import Path
@@ -13,15 +11,12 @@ from typing import Any
 from urllib.parse import quote
 
 import msgspec
-from starlette.applications import Starlette
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import FileResponse, PlainTextResponse, Response
-from starlette.routing import Route
+from starlette.responses import FileResponse, Response
 
 from vidid.atomic import digest
 from vidid.editing.script import grown
-from vidid.errors import Conflict, UsageError, VididError
+from vidid.errors import UsageError
 from vidid.intervals import spans
 from vidid.limits import QUERY_CHARACTERS
 from vidid.media.subtitles import plain_lines
@@ -33,6 +28,7 @@ from vidid.narration.narrate import Film, Narration
 from vidid.progress import Reporter
 from vidid.review import media
 from vidid.review.actions import Action, Editor
+from vidid.review.hosting import route, router
 from vidid.review.state import state
 from vidid.script import captions
 from vidid.script.formats import FORMATS, OFFICE, exported
@@ -40,16 +36,9 @@ from vidid.search.searching import Query, search
 from vidid.settings import VOICE
 from vidid.view import Index, programme
 
-PAGES = {"": "text/html", "editor.js": "text/javascript", "timeline.js": "text/javascript", "editor.css": "text/css"}
-PAGES |= {"page.css": "text/css"}
+PAGE_FILE = re.compile(r"page\.css|static/(?:\w+/)?[\w-]+\.(?:js|css)")
+MEDIA_TYPES = {"html": "text/html", "js": "text/javascript", "css": "text/css"}
 PICTURE = re.compile(r"(?:portraits|figures|keyframes)/\d+\.jpg")
-HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; media-src 'self' blob:; img-src 'self' data:; "
-    "frame-ancestors 'none'",
-    "Referrer-Policy": "same-origin",
-    "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-cache",
-}
 
 
 class Speaking(msgspec.Struct):
@@ -61,12 +50,21 @@ class Speaking(msgspec.Struct):
     r128: bool = False
 
 
+def page_file(name: str) -> Response:
+    """A file of this package, such as "static/vendor/preact.js"."""
+    file = resources.files("vidid.review") / name
+    if not file.is_file():
+        return Response(None, 404)
+    return Response(file.read_bytes(), media_type=MEDIA_TYPES[name.rpartition(".")[2]])
+
+
 class Site:
-    def __init__(self, video: Path, index: Index, port: int, scratch: Path) -> None:
-        self.token, self._hosts = secrets.token_urlsafe(24), {f"127.0.0.1:{port}", f"localhost:{port}"}
+    def __init__(self, video: Path, index: Index, scratch: Path, models: Models, home: str | None = None) -> None:
+        """`scratch` is a folder of its own. `home` is the relative address of a page that the editor links back to."""
+        self._home = home
         self._video, self._index, self._scratch, self._manifest = video, index, scratch, index.manifest
         self._track = index.audio_track
-        self._editor, self._models, self._editing, self._speaking = Editor(index), Models(), Lock(), Lock()
+        self._editor, self._models, self._editing, self._speaking = Editor(index), models, Lock(), Lock()
         self._proxy, self._narrated = media.Work(), media.Work()
         if not video.is_file():
             self._proxy.message = f"{video} is not there."
@@ -78,36 +76,13 @@ class Site:
         reads |= {"search": self._search, "export/{name}": self._export, "{name:path}": self._file}
         writes = {"edit": self._edit, "check": self._check, "say": self._say, "narrate": self._narrate}
         writes |= {"proxy": lambda request, body: self._make_proxy()}
-        routes = [
-            Route(f"/{{token}}/{path}", self._guarded(handle), methods=[method])
-            for method, table in (("POST", writes), ("GET", reads))
-            for path, handle in table.items()
-        ]
-        self.app = Starlette(routes=routes)
-        self.app.router.redirect_slashes = False
-
-    def _guarded(self, handle: Callable[[Request, bytes], Any]) -> Callable[[Request], Awaitable[Response]]:
-        async def endpoint(request: Request) -> Response:
-            host, token = request.headers.get("host"), request.path_params["token"].encode(errors="replace")
-            is_ours = host in self._hosts and request.headers.get("origin", f"http://{host}") == f"http://{host}"
-            if not (is_ours and secrets.compare_digest(token, self.token.encode())):
-                return PlainTextResponse("Open the address that vidid review printed.", 403)
-            try:
-                result = await run_in_threadpool(handle, request, await request.body())
-            except (VididError, msgspec.DecodeError) as error:
-                result = PlainTextResponse(str(error), 409 if isinstance(error, Conflict) else 400)
-            if not isinstance(result, Response):
-                result = Response(msgspec.json.encode(result), media_type="application/json")
-            result.headers.update(HEADERS)
-            return result
-
-        return endpoint
+        tables: dict[str, dict[str, Any]] = {"POST": writes, "GET": reads}
+        self.app = router([route(how, f"/{path}", handle) for how in tables for path, handle in tables[how].items()])
 
     def _file(self, request: Request, body: bytes) -> Response:
-        if (name := request.path_params["name"]) in PAGES:
-            return Response(
-                (resources.files("vidid.review") / (name or "editor.html")).read_bytes(), media_type=PAGES[name]
-            )
+        name = request.path_params["name"]
+        if not name or PAGE_FILE.fullmatch(name):
+            return page_file(name or "static/editor.html")
         is_there = PICTURE.fullmatch(name) and (path := self._index.path / name).is_file()
         return (
             FileResponse(path)
@@ -125,7 +100,7 @@ class Site:
 
     def _state(self, request: Request, body: bytes) -> dict[str, Any]:
         with self._editing:
-            return state(self._index) | {"title": self._video.name}
+            return state(self._index) | {"title": self._video.name, "home": self._home}
 
     def _status(self, request: Request, body: bytes) -> dict[str, Any]:
         works = {"film": self._proxy, "narrated": self._narrated}
