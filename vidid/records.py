@@ -422,6 +422,12 @@ class Hit(Struct):
     why: list[Why]
     thumbnail: str | None = None
     """Its keyframe, as a path inside the index."""
+    doubtful: bool = False
+    """Whether it is likelier wrong than right. Such hits are given only where there is no better one."""
+    online: bool = True
+    """Whether the video is there to be played."""
+    copies: list[str] = []
+    """The paths of identical files, besides `video`."""
 
 
 class Recognised(Struct):

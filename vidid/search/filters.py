@@ -23,6 +23,9 @@ class Filters:
     span: Interval = (0.0, math.inf)
     speaker: str | None = None
     """A name or an id. Only what they say is kept."""
+    since: str | None = None
+    until: str | None = None
+    """The item's date, as YYYY, YYYY-MM or YYYY-MM-DD. Both ends are included."""
 
     @property
     def sources(self) -> Collection[str]:

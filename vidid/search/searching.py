@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from threading import Lock
 
 from PIL import Image
 
@@ -40,6 +41,22 @@ class Query:
     image: Image.Image | None = None
     filters: Filters = field(default_factory=Filters)
     limit: int = 20
+    without: Sequence[str] = ()
+    """Queries whose moments are left out."""
+
+
+class Searcher:
+    """Keep one for as long as a page is served: the networks are loaded once. Threads may share it."""
+
+    def __init__(self, models: Models, reporter: Reporter | None = None) -> None:
+        self._models = models
+        self._reporter = reporter or Reporter()
+        self._lock = Lock()
+
+    def search(self, query: Query, folders: Sequence[Path], rebuild: bool = False) -> list[tuple[Hit, Source]]:
+        """The best hits first. `folders` are index folders, as `indexes_under` gives them."""
+        with self._lock:
+            return search(query, folders, self._models, self._reporter, rebuild)
 
 
 def search(
