@@ -8,7 +8,7 @@ from pathlib import Path
 
 from vidid.atomic import digest, file_digest, write_whole
 from vidid.errors import InputError, UsageError
-from vidid.media.files import VIDEO_SUFFIXES
+from vidid.media.files import MEDIA_SUFFIXES, SOUND_SUFFIXES, VIDEO_SUFFIXES
 from vidid.media.sidecars import is_named_for, language_code, videos_subtitled_by
 from vidid.progress import Reporter
 from vidid.records import Manifest, WrittenCaptions
@@ -90,6 +90,8 @@ class Output:
             return None
         if target.suffix.lower() in VIDEO_SUFFIXES:
             return "a video"
+        if target.suffix.lower() in SOUND_SUFFIXES and locate(target, self.index_dir)[1].manifest():
+            return "an indexed sound file"
         return next((f"the subtitles of {video.name}" for video in videos_subtitled_by(target)), None)
 
     def _files_read(self, target: Path) -> Iterator[Path]:
@@ -101,7 +103,7 @@ class Output:
                 if isinstance(subtitles := manifest.settings.get("subs"), str):
                     yield Path(subtitles)
                 read = {run.inputs.get(SUBTITLE_FILE.name) for run in manifest.stages.values()}
-                if target.suffix.lower() not in VIDEO_SUFFIXES and file_digest(target) in read:
+                if target.suffix.lower() not in MEDIA_SUFFIXES and file_digest(target) in read:
                     yield target
                 if target.stat().st_nlink > 1:
                     yield from source.path.rglob("*")

@@ -52,6 +52,8 @@ class Source(Struct):
     frame_rate: float | None
     start_timecode: str | None
     fingerprint: str
+    has_picture: bool = True
+    """False for a sound file, of which only the speech is indexed."""
 
 
 class Facts(Struct, kw_only=True):
@@ -459,6 +461,7 @@ class Item(Facts, kw_only=True):
     index: str
     online: bool
     """Whether the file that was indexed is at `video` now."""
+    has_picture: bool
     duration: float
     frame_rate: float | None
     start_timecode: str | None

@@ -15,6 +15,7 @@ from vidid.atomic import digest
 from vidid.chat.asking import Forecast, Usage
 from vidid.chat.choosing import choose_describer
 from vidid.errors import DescriberError, InputError, Pending
+from vidid.media.container import require_picture
 from vidid.models.loader import Models
 from vidid.planning import Step, Wanted, is_outdated, is_unfinished, plan, staleness, up_to_date
 from vidid.progress import Reporter
@@ -108,6 +109,8 @@ def edit(
         state.carry_out(writer, saves=False)  # so that `change` reads what the stored edits lead to
         if not {layout.PEOPLE.name, layout.TEXT.name} <= state.digests().keys():
             raise InputError(f"{folder.path}: is unfinished. Run `vidid index` on the video first.")
+        if needs_script:
+            require_picture(state.manifest.source)
         if needs_script and state.script_is_out_of_date:
             raise InputError(f"{folder.path}: run `vidid describe` first, so that there is a script to compare with.")
         result = change(state.edits, state.manifest)
@@ -163,7 +166,7 @@ class _State:
         self.outside = users_files(self.manifest, video, settings, named) | users_edits(self.edits)
         self.outside[VIDEO] = Given(video or Path(source.path), source.fingerprint)
         self.outside[NAMED_SERVER] = Given("describer" in named, "")
-        self._wanted = _wanted(order, settings)
+        self._wanted = _wanted(order, settings, source)
         self._outcome = Outcome()
 
     @property
@@ -207,11 +210,13 @@ class _State:
             if isinstance(file, layout.Pictures):
                 staging.begin_pictures(file)
         job = self._job(stage, staging)
-        if stage.describer in (None, self._describer):
-            _function(stage, "run")(job)
-        else:
+        lacks_picture = stage.is_visual and not self.manifest.source.has_picture
+        if lacks_picture or stage.describer not in (None, self._describer):
             for file in stage.writes:
-                job.write(file, [])
+                if not isinstance(file, layout.Pictures):
+                    job.write(file, file.empty())
+        else:
+            _function(stage, "run")(job)
         models = list(job.opened.values())
         device = None
         if stage.describer == self._describer == "chat":
@@ -283,11 +288,13 @@ class _State:
         return {name: self._settings[name] for name in stage.settings}
 
 
-def _wanted(order: Order, settings: Settings) -> Wanted:
+def _wanted(order: Order, settings: Settings, source: Source) -> Wanted:
     if order.command == "transcribe":
         return Wanted(pipeline.TRANSCRIBING, set(), upgrade=True)
+    if order.command in ("describe", "fillin"):
+        require_picture(source)
     commands = pipeline.COMMANDS.get(order.command, set())
-    if not settings.describe:
+    if not (settings.describe and source.has_picture):
         commands = commands - {"describe"}
     stages = [stage for stage in pipeline.STAGES if stage.command in commands]
     forced = {stage.name for stage in stages if order.force and order.command in {"index", stage.command}}

@@ -10,6 +10,7 @@ from vidid.atomic import file_digest
 from vidid.errors import UsageError
 from vidid.intervals import Interval, spans, union
 from vidid.link.name_captions import overruled_captions
+from vidid.media.container import require_picture
 from vidid.ocr.readings import Reading, readings
 from vidid.picture.changes import picture_changes
 from vidid.pipeline import STAGES
@@ -106,6 +107,12 @@ class Index:
         return all(file.name in current for file in (layout.SHOTS, layout.DIALOGUE, layout.TEXT, layout.PEOPLE))
 
     @property
+    def duration(self) -> float:
+        """To the end of the last shot, or of a sound file."""
+        shots = self.shots
+        return shots[-1].end if shots else self.manifest.source.duration
+
+    @property
     def audio_track(self) -> int | None:
         """The sound track that has the speech, from 1. None is the video's usual one."""
         return next(iter(self.folder.optional(layout.SPEECH_TRACK) or []), self.settings.audio_track)
@@ -132,7 +139,7 @@ class Index:
 
     @property
     def gaps(self) -> list[Interval]:
-        return find_gaps(self.dialogue, self.shots[-1].end)
+        return find_gaps(self.dialogue, self.duration)
 
     @property
     def lines(self) -> list[ScriptLine]:
@@ -220,7 +227,7 @@ class Index:
         has_chat_events = bool(self.folder.optional(layout.OBSERVED))  # the small describer's are only its own lines
         main = {person.id for person in self.people if not person.extra}
         return Film(
-            duration=shots[-1].end,
+            duration=self.duration,
             speech=self.dialogue,
             writing=self.text,
             observed=[event for event in events if has_chat_events and event.kind != "writing"],
@@ -233,6 +240,8 @@ class Index:
 
     def verdict(self) -> Verdict:
         """Whether it needs no, standard or extended description, and why."""
+        if not self.manifest.source.has_picture:
+            return Verdict("none", [], [])
         return judge(self.film, self.script, self.settings.wpm)
 
     def findings(self, script: Sequence[r.Description] | None = None) -> list[Finding]:
@@ -279,6 +288,7 @@ class Index:
         return descriptive.document(page_format, title, self.transcript_entries(), self.language)
 
     def exported(self, script_format: str, start: str | None = None, rate: float | None = None) -> str | bytes:
+        require_picture(self.manifest.source)
         return exported(script_format, self.descriptions, programme(script_format, self, start, rate))
 
 

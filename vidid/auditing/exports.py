@@ -7,26 +7,22 @@ from pathlib import Path
 
 import jinja2
 
+from vidid.archive.paths import short_paths
 from vidid.auditing import wording
 from vidid.auditing.rows import Row
 from vidid.clock import short_clock
-from vidid.script.formats.csv import table
+from vidid.script.formats.csv import spreadsheet
 
 COLUMNS = "video status duration language captions needs moments untold lines approved errors reasons notes".split()
-CELL_CHARACTERS = 32_000
-"""A spreadsheet's cell holds little more."""
 
 
-def spreadsheet(rows: Sequence[Row]) -> str:
-    """With a byte order mark, without which Excel garbles every accent."""
-    return "\ufeff" + table([COLUMNS, *map(_cells, rows)])
+def csv(rows: Sequence[Row]) -> str:
+    return spreadsheet([COLUMNS, *map(_cells, rows)])
 
 
 def _cells(row: Row) -> list[object]:
     counts = (len(row.reasons), row.untold) if row.status == "indexed" else (None, None)
     reasons = "\n".join(wording.moments(row))
-    if len(reasons) > CELL_CHARACTERS:
-        reasons = f"{reasons[:CELL_CHARACTERS]}…"
     return [
         *(row.video, row.status, row.duration, row.language, row.captions, row.needs),
         *(*counts, row.lines, row.approved, row.errors, reasons, " ".join(row.notes)),
@@ -37,7 +33,7 @@ def page(rows: Sequence[Row]) -> str:
     pages = jinja2.Environment(loader=jinja2.PackageLoader("vidid.auditing", ""), autoescape=True, trim_blocks=True)
     pages.filters |= {"clock": short_clock, "captions": wording.captions, "approval": wording.approval}
     pages.filters |= {"group": wording.group, "moments": wording.moments, "code_parts": re.compile("`([^`]+)`").split}
-    named = list(zip(map(Path, wording.short_names(rows)), rows, strict=True))
+    named = list(zip(map(Path, short_paths([row.video for row in rows])), rows, strict=True))
     groups = {group: [row for row in rows if wording.group(row) == group] for group in wording.GROUPS}
     to_describe = groups["extended"] + groups["standard"]
     return pages.get_template("page.html").render(

@@ -67,6 +67,8 @@ def _unindexed(video: Path, note: str) -> Row:
 def _indexed(video: Path, index: Index) -> Row:
     verdict, lines = index.verdict(), index.lines
     notes = list(verdict.doubts)
+    if not index.manifest.source.has_picture:
+        notes.append("It is sound alone. Deaf users need its transcript, and there is nothing to describe.")
     if waiting := index.waiting_corrections:
         notes.append(waiting)
     if not video.is_file():

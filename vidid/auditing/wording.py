@@ -1,9 +1,5 @@
 """An audit's rows in the words of its table and its page."""
 
-import os
-from collections.abc import Sequence
-from pathlib import Path
-
 from vidid.auditing.rows import Row
 from vidid.clock import short_clock
 
@@ -34,12 +30,3 @@ def moments(row: Row) -> list[str]:
     """Those that decide the level come first."""
     reasons = sorted(row.reasons, key=lambda reason: reason.fits is True)
     return [f"{short_clock(reason.start)} {reason.text}" for reason in reasons]
-
-
-def short_names(rows: Sequence[Row]) -> list[str]:
-    """Without the folder that they share."""
-    try:
-        shared = os.path.commonpath([Path(row.video).parent for row in rows])
-    except ValueError:  # there are none, or they are on two drives
-        return [row.video for row in rows]
-    return [str(Path(row.video).relative_to(shared)) for row in rows]

@@ -7,17 +7,18 @@ from typing import Annotated
 
 import typer
 
+from vidid.archive.paths import short_paths
 from vidid.auditing import exports, wording
 from vidid.auditing.library import audit_rows
 from vidid.auditing.rows import Row
 from vidid.cli import options as o
-from vidid.cli.console import counted, emit, printable
+from vidid.cli.console import aligned, counted, emit, printable
 from vidid.cli.reporter import ConsoleReporter
 from vidid.clock import short_clock
 from vidid.errors import InputError, UsageError
 from vidid.outputs import Output
 
-EXPORTS = {".csv": exports.spreadsheet, ".html": exports.page}
+EXPORTS = {".csv": exports.csv, ".html": exports.page}
 HEADER = ("needs", "length", "captions", "approved", "errors", "video")
 MOMENTS_SHOWN = 3
 
@@ -56,19 +57,14 @@ def audit(
 
 
 def _table(rows: Sequence[Row]) -> str:
-    """The name comes last, so that a long one pushes no column aside."""
-    cells = [_cells(row, name) for row, name in zip(rows, wording.short_names(rows), strict=True)]
-    widths = [max(map(len, column)) for column in zip(HEADER, *cells, strict=True)]
-
-    def aligned(texts: Sequence[str]) -> str:
-        return "  ".join(text.ljust(width) for text, width in zip(texts, widths, strict=True)).rstrip()
-
-    lines = [aligned(HEADER)]
-    for row, own in zip(rows, cells, strict=True):
+    names = short_paths([row.video for row in rows])
+    header, *own_lines = aligned([HEADER, *map(_cells, rows, names)])
+    lines = [header]
+    for row, own in zip(rows, own_lines, strict=True):
         moments = wording.moments(row)
         if len(moments) > MOMENTS_SHOWN:
             moments[MOMENTS_SHOWN:] = [f"and {len(moments) - MOMENTS_SHOWN} more"]
-        lines += [aligned(own), *(f"    {text}" for text in (*moments, *row.notes))]
+        lines += [own, *(f"    {text}" for text in (*moments, *row.notes))]
     return "\n".join(map(printable, lines))
 
 

@@ -11,7 +11,8 @@ from vidid.cli.reporter import ConsoleReporter
 from vidid.clock import clock
 from vidid.errors import UsageError
 from vidid.intervals import spans
-from vidid.media.files import VIDEO_SUFFIXES
+from vidid.media.container import require_picture
+from vidid.media.files import MEDIA_SUFFIXES
 from vidid.media.subtitles import read_subtitles
 from vidid.records import Cue, Description, Speech
 from vidid.script import caption_check
@@ -50,7 +51,7 @@ def check(
     if unknown := sorted(ignored - ALL_RULES.keys()):
         raise UsageError(f"--ignore {unknown[0]}: no such rule. The rules are {', '.join(ALL_RULES)}.")
     reporter = ConsoleReporter(quiet)
-    is_film = script.is_dir() or script.suffix.lower() in VIDEO_SUFFIXES
+    is_film = script.is_dir() or script.suffix.lower() in MEDIA_SUFFIXES
     film = script if captions and is_film else video
     index = Index.of(film, index_dir) if film else None
     spoken = speech(read_subtitles(subs, subs_encoding, reporter.notice), []) if subs else []
@@ -94,6 +95,7 @@ def _of_script(
 ) -> list[Finding]:
     settings, film = o.DEFAULT, UNKNOWN_FILM
     if index:
+        require_picture(index.manifest.source)
         settings, film = index.settings, index.film
         if not film.is_current and "untold" not in ignored:
             video = index.manifest.source.path

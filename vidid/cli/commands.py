@@ -20,6 +20,7 @@ COMMANDS = {
     "transcribe": "Write captions from the sound of a video or a sound file.",
     "captions": "Write the index's captions as they now stand, with corrections, speakers and music.",
     "search": "Find moments by what is seen, said, described or written on screen. Exit status 1 if there are none.",
+    "list": "Give a catalogue record for each item, as a table, JSONL, CSV or PBCore.",
     "review": "Finish the script and the people in the browser, and deliver them. Prints the address.",
     "report": "Write one read-only HTML page of the index beside the video, and print its path.",
     "audit": "Say which videos need description, of what kind and why, and how far each has come.",

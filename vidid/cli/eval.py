@@ -14,7 +14,7 @@ from vidid.cli.console import complain, emit
 from vidid.cli.reporter import ConsoleReporter
 from vidid.errors import InputError, Pending, UsageError
 from vidid.fillin.scripts import read_script
-from vidid.media.files import VIDEO_SUFFIXES
+from vidid.media.files import MEDIA_SUFFIXES
 from vidid.media.text import read_records, read_text
 from vidid.metrics.captions import score_captions
 from vidid.metrics.coref import read_chains, score_coref
@@ -152,7 +152,7 @@ def script(
     quiet: o.Quiet = False,
 ) -> None:
     """Events told, lines true, wrong people and fillers, in percent."""
-    is_video = script.is_dir() or script.suffix.lower() in VIDEO_SUFFIXES
+    is_video = script.is_dir() or script.suffix.lower() in MEDIA_SUFFIXES
     film = script if is_video else video
     index = Index.of(film, index_dir) if film else None
     inputs = [events, script, judgements, index.folder if index else None]

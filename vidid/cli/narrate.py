@@ -13,6 +13,7 @@ from vidid.cli.console import counted
 from vidid.cli.reporter import ConsoleReporter
 from vidid.errors import InputError, UsageError
 from vidid.intervals import spans
+from vidid.media.container import require_picture
 from vidid.media.sidecars import sidecars
 from vidid.media.subtitles import read_embedded, read_subtitles
 from vidid.models.loader import Models
@@ -69,6 +70,7 @@ def narrate(
         raise InputError(f"{video}: no such file. Only --voice-only does without it.")
     manifest = folder.manifest()
     source = source_of(video, manifest)
+    require_picture(source)
     target = Output(output, overwrite, [folder, video, script], index_dir)
     index = Index(folder) if manifest and manifest.source.fingerprint == source.fingerprint else None
     if script:

@@ -19,11 +19,13 @@ from vidid.cli import console, options
 from vidid.cli.console import complain, counted, emit, printable
 from vidid.cli.reporter import ConsoleReporter
 from vidid.errors import InputError, UsageError
-from vidid.media.files import videos_under
+from vidid.media.files import SOUND_SUFFIXES, videos_under
 from vidid.models.loader import Models
 from vidid.running import Order
 from vidid.store import layout
+from vidid.store.folder import IndexFolder
 from vidid.store.location import index_directory, is_index
+from vidid.view import Index
 
 COUNTED = {
     layout.SHOTS.name: ("shot", "shots"),
@@ -78,6 +80,8 @@ class Runner:
         for path in paths:
             is_folder = os.path.isdir(path) and not is_index(path)  # noqa: PTH112, which does not mind a long name
             found = list(videos_under(path, unreadable)) if is_folder else [path]
+            if is_folder and self._order.command == "describe":
+                found = [video for video in found if video.suffix.lower() not in SOUND_SUFFIXES]
             if not found:
                 self.reporter.warning(f"{path}: no videos in this folder")
             for video in found:
@@ -127,5 +131,8 @@ class Runner:
 
 
 def _contents(folder: Path) -> str:
+    index = Index(IndexFolder(folder))
+    if not index.manifest.source.has_picture:
+        return f"sound alone, {counted(len(index.utterances), 'utterance')}"
     counts = {name: (folder / name).read_bytes().count(b"\n") for name in COUNTED if (folder / name).exists()}
     return ", ".join(counted(n, *COUNTED[name]) for name, n in counts.items() if n or name != layout.OMITTED.name)

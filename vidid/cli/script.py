@@ -13,7 +13,7 @@ from vidid.cli.delivery import deliver
 from vidid.cli.reporter import ConsoleReporter
 from vidid.editing.session import EditSession
 from vidid.errors import InputError
-from vidid.media.files import VIDEO_SUFFIXES
+from vidid.media.files import MEDIA_SUFFIXES
 from vidid.outputs import Output
 from vidid.progress import Reporter
 from vidid.script.formats import FORMATS, OFFICE, chosen_format, exported, read_descriptions
@@ -82,7 +82,7 @@ def export(
         for index, path in _scripts_under(source, output, wanted, index_dir, reporter):
             Output(path, overwrite, [index.folder], index_dir).write(index.exported(wanted, start_timecode, frame_rate))
             print(path)
-    elif source.is_dir() or source.suffix.lower() in VIDEO_SUFFIXES:
+    elif source.is_dir() or source.suffix.lower() in MEDIA_SUFFIXES:
         index = Index.of(source, index_dir)
         target = Output(output, overwrite, [index.folder, source], index_dir) if output else None
         deliver(index.exported(wanted, start_timecode, frame_rate), target)
@@ -99,6 +99,8 @@ def _scripts_under(
 ) -> Iterator[tuple[Index, Path]]:
     """Each with its path: beside its video, or at the same place under the folder that -o names."""
     for video, folder in current_under(root, index_dir, reporter.warning):
+        if not folder.require_manifest().source.has_picture:
+            continue
         if not folder.has(layout.DESCRIPTIONS.name):
             reporter.warning(f"{video}: has no script. Run `vidid describe` on it.")
             continue

@@ -17,7 +17,10 @@ from vidid.limits import PICTURE_PIXELS
 from vidid.media.files import fingerprint
 from vidid.records import Source
 
-CONTAINERS = "mov,matroska,avi,mpegts,mpeg,mpegvideo,mxf,asf,flv,ogg,dv,rm,nut,wtv,gif,yuv4mpegpipe,wav,mp3,flac"
+CONTAINERS = (
+    "mov,matroska,avi,mpegts,mpeg,mpegvideo,mxf,asf,flv,ogg,dv,rm,nut,wtv,gif,yuv4mpegpipe,"
+    "wav,w64,aiff,caf,mp3,aac,amr,flac"
+)
 """Formats that hold their own media. A playlist, whatever its suffix, would make FFmpeg open other files."""
 TS_PACKET_BYTES = (188, 192, 204)
 JUMP_SECONDS = 1.0
@@ -76,8 +79,9 @@ def clock_start(container: InputContainer) -> float:
 
 def probe(path: Path, needs_picture: bool = True) -> Source:
     with open_container(path) as container:
-        if not needs_picture:
-            return Source(str(path), (container.duration or 0) / av.time_base, None, None, fingerprint(path))
+        if not needs_picture or _is_sound_alone(container):
+            duration = round((container.duration or 0) / av.time_base, 3)
+            return Source(str(path), duration, None, None, fingerprint(path), has_picture=False)
         stream = picture_stream(container, path)
         tags = [container.metadata, *(each.metadata for each in container.streams)]
         rate = stream.guessed_rate or stream.average_rate
@@ -88,6 +92,18 @@ def probe(path: Path, needs_picture: bool = True) -> Source:
             start_timecode=next((v for each in tags for k, v in each.items() if k.lower() == "timecode"), None),
             fingerprint=fingerprint(path),
         )
+
+
+def require_picture(source: Source) -> None:
+    if not source.has_picture:
+        advice = "`vidid captions` and `vidid script transcript` give its words."
+        raise InputError(f"{source.path}: is sound alone, with no picture to describe. {advice}")
+
+
+def _is_sound_alone(container: InputContainer) -> bool:
+    """A film whose picture cannot be decoded is not."""
+    is_still = all(stream.disposition & Disposition.attached_pic for stream in container.streams.video)
+    return is_still and any(stream.codec_context for stream in container.streams.audio)
 
 
 def _duration(container: InputContainer, stream: VideoStream) -> float:

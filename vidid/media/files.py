@@ -11,6 +11,10 @@ from vidid.limits import SMALL_FILE_BYTES
 VIDEO_SUFFIXES = frozenset(
     ".3gp .asf .avi .dv .flv .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .mxf .ogv .ts .vob .webm .wmv".split()
 )
+SOUND_SUFFIXES = frozenset(
+    ".aac .aif .aiff .amr .bwf .caf .flac .m4a .m4b .mka .mp2 .mp3 .oga .ogg .opus .w64 .wav .weba .wma".split()
+)
+MEDIA_SUFFIXES = VIDEO_SUFFIXES | SOUND_SUFFIXES
 PUBLICATION_RECORD = "published.vidid.json"
 """It marks a folder that `publish` wrote, whose films are copies and no part of a library."""
 FINGERPRINT_SAMPLES, FINGERPRINT_BYTES = 32, 32_768
@@ -18,7 +22,7 @@ FINGERPRINT_SAMPLES, FINGERPRINT_BYTES = 32, 32_768
 
 
 def videos_under(folder: Path, unreadable: Callable[[OSError], None]) -> Iterator[Path]:
-    """In a steady order. Links to folders are followed, each folder once.
+    """With the sound files, in a steady order. Links to folders are followed, each folder once.
 
     Hidden names and published folders are passed over.
     """
@@ -30,7 +34,7 @@ def videos_under(folder: Path, unreadable: Callable[[OSError], None]) -> Iterato
         visited.add(real)
         folders[:] = sorted(name for name in folders if not name.startswith(".") and not name.endswith(".vidid"))
         for name in sorted(names):
-            if not name.startswith(".") and Path(name).suffix.lower() in VIDEO_SUFFIXES:
+            if not name.startswith(".") and Path(name).suffix.lower() in MEDIA_SUFFIXES:
                 yield Path(parent, name)
 
 

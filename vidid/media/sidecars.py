@@ -8,7 +8,7 @@ from pathlib import Path
 from langcodes import Language, tag_is_valid
 
 from vidid.errors import UsageError
-from vidid.media.files import VIDEO_SUFFIXES
+from vidid.media.files import MEDIA_SUFFIXES
 
 SUFFIXES = (".srt", ".vtt", ".ass", ".ssa", ".ttml", ".dfxp")
 FULL_TRACK_TAGS = {"sdh", "cc", "default", "full", "subtitles", "subs", "captions"}
@@ -78,7 +78,7 @@ def videos_subtitled_by(path: Path) -> list[Path]:
     return [
         video
         for video in beside
-        if video.suffix.lower() in VIDEO_SUFFIXES and (tags := _tags(path, video)) is not None
+        if video.suffix.lower() in MEDIA_SUFFIXES and (tags := _tags(path, video)) is not None
         if all(tag in FULL_TRACK_TAGS | {"forced"} or _is_language(tag) for tag in tags)
     ]
 

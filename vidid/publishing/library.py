@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vidid.errors import InputError
-from vidid.media.files import videos_under
+from vidid.media.container import require_picture
+from vidid.media.files import SOUND_SUFFIXES, videos_under
 from vidid.progress import Reporter
-from vidid.store import layout
 from vidid.store.location import is_index, locate_current
 from vidid.view import Index
 
@@ -21,7 +21,10 @@ def videos_in(paths: Sequence[Path], reporter: Reporter) -> list[Path]:
     for path in paths:
         is_library = path.is_dir() and not is_index(path.resolve())
         for video in videos_under(path, unlisted) if is_library else [path]:
-            found[video.resolve()] = None
+            if is_library and video.suffix.lower() in SOUND_SUFFIXES:
+                reporter.notice(f"{video}: is passed over, as it is sound alone")
+            else:
+                found[video.resolve()] = None
     return list(found)
 
 
@@ -30,9 +33,7 @@ def finished_index(path: Path, index_dir: Path | None) -> tuple[Path, Index]:
     video, folder = locate_current(path, index_dir)
     if not video.is_file():
         raise InputError(f"{video}: no such file. Its index alone cannot be published.")
-    manifest = folder.require_manifest()
-    if manifest.source.frame_rate is None and not folder.has(layout.SHOTS.name):
-        raise InputError(f"{video}: has no picture. `vidid captions` gives the words of a sound file.")
+    require_picture(folder.require_manifest().source)
     index = Index(folder)
     if not index.is_scanned:
         raise InputError(f"{video}: its indexing has not finished. Run `vidid index` on it.")

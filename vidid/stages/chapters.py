@@ -7,6 +7,7 @@ from vidid.store import layout
 
 
 def run(job: Job) -> None:
-    duration = job.read(layout.SHOTS)[-1].end
+    shots = job.read(layout.SHOTS)
+    duration = shots[-1].end if shots else job.source.duration
     writing, speech = job.read(layout.TEXT), job.read(layout.DIALOGUE)
     job.write(layout.CHAPTERS, outline(writing, speech, duration, lambda texts: job.model(MINILM)(texts)))

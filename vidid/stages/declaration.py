@@ -42,6 +42,8 @@ class Stage:
     """Whether it is renewed after every edit. Such a stage needs no video."""
     describer: Literal["chat", "small"] | None = None
     """The kind of describer that it is for. With the other kind it is not run, and its files are empty."""
+    is_visual: bool = False
+    """Whether it works on the picture. For a sound file it is not run, and its files are empty."""
     may_be_partial: bool = False
     """Whether a warning from it means that some of the video is left out."""
 

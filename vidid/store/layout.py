@@ -30,6 +30,10 @@ class Stored(Input[Content]):
     def encode(self, content: Content) -> bytes:
         raise NotImplementedError
 
+    def empty(self) -> Content:
+        """What it holds when its stage has nothing to work on."""
+        raise NotImplementedError
+
 
 @dataclass(frozen=True)
 class File(Stored[list[Record]]):
@@ -43,6 +47,9 @@ class File(Stored[list[Record]]):
     def encode(self, content: list[Record]) -> bytes:
         return msgspec.json.Encoder().encode_lines(content)
 
+    def empty(self) -> list[Record]:
+        return []
+
 
 class VectorFile(Stored[Vectors]):
     def decode(self, content: bytes) -> Vectors:
@@ -52,10 +59,16 @@ class VectorFile(Stored[Vectors]):
         np.save(buffer := io.BytesIO(), content.astype(np.float16))
         return buffer.getvalue()
 
+    def empty(self) -> Vectors:
+        return np.zeros((0, 0), np.float32)
+
 
 class TextFile(Stored[str]):
     def encode(self, content: str) -> bytes:
         return content.encode()
+
+    def empty(self) -> str:
+        return ""
 
 
 class Pictures(Stored[None]):

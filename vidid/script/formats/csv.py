@@ -18,6 +18,8 @@ from vidid.script.timecode import TIMECODE, Timebase
 
 FORMULA = re.compile(r"^(?=['=+\-@\t\r])")
 """A spreadsheet would run a cell that starts so. An apostrophe before it keeps it text."""
+CELL_CHARACTERS = 32_000
+"""A spreadsheet's cell holds little more."""
 COLUMNS = "cue in out duration text words wpm dialogue_before start end pause room as_exported".split()
 AS_EXPORTED = re.compile(rf"([\d.]+) to ([\d.]+)(?: from ({TIMECODE}) at ([\d.]+))?")
 """By this cell, the reader knows which of a line's times were edited, and what its timecode counts."""
@@ -51,6 +53,15 @@ def table(rows: Sequence[Sequence[object]]) -> str:
         [FORMULA.sub("'", x) if isinstance(x, str) else x for x in row] for row in rows
     )
     return text.getvalue()
+
+
+def spreadsheet(rows: Sequence[Sequence[object]]) -> str:
+    """A table that is only for reading. It has a byte order mark, without which Excel garbles every accent."""
+
+    def cut(cell: object) -> object:
+        return f"{cell[:CELL_CHARACTERS]}…" if isinstance(cell, str) and len(cell) > CELL_CHARACTERS else cell
+
+    return "\ufeff" + table([[cut(cell) for cell in row] for row in rows])
 
 
 def read(text: str, path: Path) -> list[Row] | None:
