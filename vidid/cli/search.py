@@ -1,6 +1,8 @@
 """`vidid search`"""
 
 import math
+import os
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -17,12 +19,14 @@ from vidid.limits import QUERY_CHARACTERS
 from vidid.media.photographs import read_photograph
 from vidid.models.loader import Models
 from vidid.outputs import Output
+from vidid.records import Hit
 from vidid.search import exports, searching
 from vidid.search.filters import Filters
 from vidid.store.folder import IndexFolder
 from vidid.store.location import indexes_under
 
 EXPORTS = {"m3u": "m3u", "m3u8": "m3u", "otio": "otio", "edl": "edl", "csv": "csv", "html": "html"}
+DATE = r"\d{4}(?:-(?:0[1-9]|1[0-2])(?:-(?:0[1-9]|[12]\d|3[01]))?)?"
 
 
 def search(
@@ -43,14 +47,22 @@ def search(
         str | None,
         Option(
             metavar="KINDS",
-            help="Only with an animal, person or thing; or only seen, said, described, written, linked, chapter.",
+            help="Only with an animal, person or thing; or only seen, said, described, written, linked, chapter, record.",
         ),
     ] = None,
     since: Annotated[str | None, Option("--from", metavar="TIME", help="Seconds or [HH:]MM:SS.")] = None,
     until: Annotated[str | None, Option("--to", metavar="TIME")] = None,
-    image: Annotated[
-        Path | None, Option(metavar="FILE", help="Find this face, or a picture like it.", readable=False)
+    date: Annotated[
+        str | None, Option(metavar="DATE[..DATE]", help="Only items of this year, month or day, or range: 1987..1990-06.")
     ] = None,
+    image: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Find this face, or a picture like it. With words, both must match.", readable=False),
+    ] = None,
+    without: Annotated[
+        list[str] | None, Option(metavar="QUERY", help="Leave out the moments that this finds. Repeat it for more.")
+    ] = None,
+    sure: Annotated[bool, Option("--sure", help="Give no doubtful hit, even if there is no other.")] = False,
     limit: Annotated[int, Option(min=1, max=10_000, help="Hits, at most.")] = 20,
     export: Annotated[
         str | None,
@@ -65,14 +77,13 @@ def search(
     json: o.Json = False,
     quiet: o.Quiet = False,
 ) -> None:
-    if image and query:  # there is no query, so the first argument is a path
-        if not Path(query).exists():
-            raise UsageError("--image takes the place of the words. Give one or the other.")
+    if image and query and os.path.lexists(query):  # there are no words, and the first argument is a path
         query, paths = "", [Path(query), *(paths or [])]
     query = printable(query).strip()
-    if len(query) > QUERY_CHARACTERS:
-        raise UsageError(f"the query has {len(query)} characters, and the limit is {QUERY_CHARACTERS}.")
-    if not (query or image or person or kind or speaker):
+    unwanted = [printable(text).strip() for text in without or []]
+    if (length := max(map(len, [query, *unwanted]))) > QUERY_CHARACTERS:
+        raise UsageError(f"the query has {length} characters, and the limit is {QUERY_CHARACTERS}.")
+    if not (query or image or person or kind or speaker or date):
         raise UsageError("there is nothing to look for. Give words, --person or --image.")
     if (named := export or (output and output.suffix[1:].lower())) is not None and named not in EXPORTS:
         raise UsageError(f"{export or output}: give --format as m3u, otio, edl, csv or html.")
@@ -83,9 +94,10 @@ def search(
     indexes = list(map(IndexFolder, folders))
     target = Output(output, overwrite, [*indexes, image], index_dir) if output else None
     reporter = ConsoleReporter(quiet)
-    filters = Filters(person or (), [each.strip() for each in kind.lower().split(",")] if kind else (), span, speaker)
-    wanted = searching.Query(query, read_photograph(image) if image else None, filters, limit)
-    hits = searching.search(wanted, folders, Models(device), reporter, rebuild)
+    kinds = [name.strip() for name in kind.lower().split(",")] if kind else []
+    filters = Filters(person or (), kinds, span, speaker, *_dates(date))
+    wanted = searching.Query(query, read_photograph(image) if image else None, filters, limit, unwanted, sure)
+    hits = searching.Searcher(Models(device), reporter).search(wanted, folders, rebuild)
     if not hits:
         raise typer.Exit(1)
     if named:
@@ -94,8 +106,7 @@ def search(
         if json:
             emit(hit)
         else:
-            why = "; ".join(f"{each.source}: {each.text}" for each in hit.why)
-            print(*map(printable, (hit.video, clock(hit.start), clock(hit.end), f"{hit.score:.2f}", why)), sep="\t")
+            print(*map(printable, _row(hit)), sep="\t")
     if clips:
         try:
             clips.mkdir(parents=True, exist_ok=True)
@@ -105,3 +116,25 @@ def search(
             with Output(clips / exports.clip_name(hit, rank), overwrite, indexes, index_dir).replacing() as clip:
                 exports.cut_clip(hit, clip)
             reporter.notice(f"Cut {clip}")
+
+
+def _dates(given: str | None) -> tuple[str | None, str | None]:
+    if given is None:
+        return None, None
+    since, dots, until = given.partition("..")
+    until = until if dots else since
+    if not (since or until) or not all(re.fullmatch(DATE, end, re.ASCII) for end in (since, until) if end):
+        raise UsageError(f"--date {given}: give 1987, 1987-06 or 1987-06-21, or a range such as 1987..1990 or 1987..")
+    if until and since[: len(until)] > until:
+        raise UsageError(f"--date {given}: the earlier date comes first.")
+    return since or None, until or None
+
+
+def _row(hit: Hit) -> list[str]:
+    notes = [f"{reason.source}: {reason.text}" for reason in hit.why]
+    if hit.doubtful:
+        notes.insert(0, "doubtful")
+    if not hit.online:
+        notes.append("offline")
+    notes += [f"also at: {path}" for path in hit.copies]
+    return [hit.video, clock(hit.start), clock(hit.end), f"{hit.score:.2f}", "; ".join(notes)]

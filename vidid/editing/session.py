@@ -48,7 +48,7 @@ class EditSession:
             return done
 
         done = self._edit(change)
-        remember(index, self._models, self._reporter)
+        remember(index, self._reporter)
         return done
 
     def edit_speech(self, verb: Callable[[SpeechEditor], str]) -> str:

@@ -32,7 +32,7 @@ from vidid.review.hosting import route, router
 from vidid.review.state import state
 from vidid.script import captions
 from vidid.script.formats import FORMATS, OFFICE, exported
-from vidid.search.searching import Query, search
+from vidid.search.searching import Query, Searcher
 from vidid.settings import VOICE
 from vidid.view import Index, programme
 
@@ -130,7 +130,7 @@ class Site:
 
     def _search(self, request: Request, body: bytes) -> Any:
         query = Query(plain_lines(request.query_params.get("q", "")[:QUERY_CHARACTERS]))
-        return [hit for hit, _ in search(query, [self._index.path], self._models, Reporter())] if query.text else []
+        return [hit for hit, _ in Searcher(self._models).search(query, [self._index.path])] if query.text else []
 
     def _export(self, request: Request, body: bytes) -> Response:
         stem, _, kind = request.path_params["name"].partition(".")

@@ -1,17 +1,60 @@
-"""Narrowing a search by person, kind and time."""
+"""Narrowing a search by person, speaker, kind, time and date."""
 
 import math
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
+from vidid.errors import UsageError
 from vidid.intervals import Interval, intersection, union
-from vidid.store.catalogue import Catalogue
+from vidid.search.words import words_of
+from vidid.store.catalogue import Catalogue, Place
+from vidid.store.sketch import Spans
 
-SOURCES = ("seen", "said", "described", "written", "linked", "chapter")
+SOURCES = ("seen", "said", "described", "written", "linked", "chapter", "record")
+ALWAYS = (0.0, math.inf)
+Names = Sequence[tuple[int, str, str]]
+"""Each entity's video, ids and name."""
+
+
+class Windows:
+    """When a hit may be: in these videos, at the times that meet every condition."""
+
+    def __init__(self, videos: Iterable[int], conditions: Sequence[Mapping[int, Spans]] = ()) -> None:
+        """A condition has stretches for each video, in order and without overlaps."""
+        self.videos = {video for video in videos if all(len(times.get(video, ())) for times in conditions)}
+        self._conditions = conditions
+        self._shared: dict[int, list[Interval]] = {}
+
+    def narrowed(self, times: Iterable[tuple[int, float, float]]) -> "Windows":
+        own = defaultdict(list)
+        for video, start, end in times:
+            own[video].append((start, end))
+        return Windows(self.videos, [*self._conditions, {video: np.array(union(own[video])) for video in own}])
+
+    def of(self, video: int) -> list[Interval]:
+        if video not in self._shared:
+            lists = [[(start, end) for start, end in times[video].tolist()] for times in self._conditions]
+            shared = lists.pop() if lists else [ALWAYS]
+            for times in lists:
+                shared = intersection(shared, times)
+            self._shared[video] = shared
+        return self._shared[video]
+
+    def within(self, video: int, start: float, end: float) -> list[Interval]:
+        return intersection([(start, max(end, start + 0.001))], self.of(video))
+
+    def misses(self, video: int, spans: Spans) -> NDArray[np.bool_]:
+        """Which of these stretches fail some condition altogether."""
+        missed = np.zeros(len(spans), bool)
+        for times in self._conditions:
+            starts, ends = times[video].T
+            missed |= np.searchsorted(starts, spans[:, 1]) <= np.searchsorted(ends, spans[:, 0], "right")
+        return missed
 
 
 @dataclass(frozen=True)
@@ -20,7 +63,7 @@ class Filters:
     """Names or ids. All must be on screen."""
     kinds: Sequence[str] = ()
     """Of source, or of entity. Something of one of the entity kinds must be on screen or spoken of."""
-    span: Interval = (0.0, math.inf)
+    span: Interval = ALWAYS
     speaker: str | None = None
     """A name or an id. Only what they say is kept."""
     since: str | None = None
@@ -31,38 +74,78 @@ class Filters:
     def sources(self) -> Collection[str]:
         return ("said",) if self.speaker else set(self.kinds).intersection(SOURCES) or SOURCES
 
-    def windows(self, catalogue: Catalogue, videos: Collection[int]) -> dict[int, list[Interval]]:
-        """For each video that is left, when a hit may be."""
-        decode = msgspec.json.Decoder(list[Interval]).decode
-        conditions: list[dict[int, list[Interval]]] = []
-        for kind, wanted in [
-            *(("person", each) for each in self.people),
-            *[("speaker", self.speaker or "")] * bool(self.speaker),
-        ]:
-            conditions.append(defaultdict(list))
-            for video, entity, name, seen, _ in catalogue.entities(kind):
-                if _is_called(wanted, entity, name):
-                    conditions[-1][video] += decode(seen)
+    def admits(self, date: str | None) -> bool:
+        """An item of "1987" may be of any day in it. One with no date passes only if none is asked for."""
+        if not date:
+            return not (self.since or self.until)
+        is_early = bool(self.since) and date < str(self.since)[: len(date)]
+        is_late = bool(self.until) and date[: len(str(self.until))] > str(self.until)
+        return not (is_early or is_late)
+
+    def voices(self, catalogue: Catalogue, places: Sequence[Place]) -> list[tuple[int, str]]:
+        """The video and ids of each voice that is the speaker's."""
+        return _called(self.speaker, catalogue.names("speaker"), places) if self.speaker else []
+
+    def windows(self, catalogue: Catalogue, places: Sequence[Place]) -> Windows:
+        videos = {place.video for place in places}
+        conditions = [] if self.span == ALWAYS else [dict.fromkeys(videos, np.array([self.span]))]
+        for person in self.people:
+            found = _called(person, catalogue.names("person"), places)
+            conditions.append(_joined((video, catalogue.times(video, "person", who)[0]) for video, who in found))
+        if self.speaker:
+            found = self.voices(catalogue, places)
+            conditions.append(_joined((video, catalogue.times(video, "speaker", who)[0]) for video, who in found))
         if kinds := set(self.kinds).difference(SOURCES):
-            conditions.append(defaultdict(list))
-            for video, _, _, seen, spoken in (row for kind in kinds for row in catalogue.entities(kind)):
-                conditions[-1][video] += decode(seen) + decode(spoken)
-        windows = {video: [self.span] for video in videos}
-        for times in conditions:
-            windows = {video: intersection(own, union(times.get(video, ()))) for video, own in windows.items()}
-        return {video: own for video, own in windows.items() if own}
+            listed = [(video, kind, entity) for kind in kinds for video, entity, _ in catalogue.names(kind)]
+            conditions.append(_joined((key[0], times) for key in listed for times in catalogue.times(*key)))
+        return Windows(videos, conditions)
 
 
 def people_apart(query: str, catalogue: Catalogue) -> tuple[str, list[str]]:
     """ "Thom and Celia" and "Celia with a dog" ask for people on screen. Returns the rest of the query, and them."""
-    if len(parts := re.split(r"(?i)\s+(?:and|with|&)\s+", query)) < 2:
+    parts = re.split(r"(?i)\s+(?:and|with|&)\s+", query)
+    if len(parts) < 2 or re.search('["“”]', query):
         return query, []
-    known = {(entity, name) for _, entity, name, _, _ in catalogue.entities("person")}
-    people = [part for part in parts if any(_is_called(part, *each) for each in known)]
+    names = catalogue.names("person")
+    people = [part for part in parts if _by_id(part, names) or len(_by_name(part, names)) == 1]
     return " and ".join(part for part in parts if part not in people) if people else query, people
 
 
-def _is_called(wanted: str, entity: str, name: str) -> bool:
-    """By id, by name, or by a first or last name alone."""
-    wanted, words = wanted.casefold(), name.casefold().split()
-    return wanted in {entity.casefold(), " ".join(words)} or (name[:1].isupper() and wanted in words)
+def _called(wanted: str, names: Names, places: Sequence[Place]) -> list[tuple[int, str]]:
+    """The video and ids of each entity that is this one person."""
+    if found := _by_id(wanted, names):
+        videos = {video for video, _ in found}
+        films = {place.source.fingerprint for place in places if place.video in videos}
+        if len(films) > 1:
+            raise UsageError(f"{wanted} is someone else in each of {len(films)} videos. Give a name, or one video.")
+        return found
+    fitting = _by_name(wanted, names)
+    if len(fitting) > 1:
+        choices = " or ".join(sorted(min(spellings) for spellings in fitting))
+        raise UsageError(f"{wanted} may be {choices}. Give the whole name.")
+    return [(video, ids) for video, ids, name in names if fitting and name in fitting[0]]
+
+
+def _by_id(wanted: str, names: Names) -> list[tuple[int, str]]:
+    return [(video, ids) for video, ids, _ in names if wanted.upper() in ids.split()]
+
+
+def _by_name(wanted: str, names: Names) -> list[set[str]]:
+    """The spellings of each name that fits. A first or last name alone fits only if it is nobody's whole name."""
+    words = tuple(words_of(wanted))
+    spellings = defaultdict(set)
+    for name in {name for _, _, name in names if name}:
+        spellings[tuple(words_of(name))].add(name)
+    if words in spellings:
+        return [spellings[words]]
+    proper = {whole: own for whole, own in spellings.items() if any(name[:1].isupper() for name in own)}
+    return [own for whole, own in proper.items() if len(words) == 1 and words[0] in whole]
+
+
+def _joined(times: Iterable[tuple[int, Spans]]) -> dict[int, Spans]:
+    joined: dict[int, Spans] = {}
+    for video, spans in times:
+        if video in joined:
+            spans = np.array(union([(start, end) for start, end in [*joined[video].tolist(), *spans.tolist()]]))
+        joined[video] = spans
+    return joined

@@ -3,74 +3,85 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from vidid.intervals import overlap
-from vidid.records import Hit, Why
+from vidid.records import Why
+from vidid.search.scale import BEST_GUESS, SURE, Guess
 
 ADJACENT_SECONDS = 0.5
-MOMENT_SECONDS, NEARLY = 20.0, 0.9
+MOMENT_SECONDS = 20.0
+NEARLY = 0.9
+"""A match with this share of the best one's score is as good."""
 REASONS = 3
 """Shown for each source of a hit, at most."""
 
 
-@dataclass(frozen=True)
-class Match:
+class Match(NamedTuple):
     video: int
     start: float
     end: float
     score: float
     source: str
     text: str
-    is_guess: bool = False
-    """Whether it is a model's line, which the picture should bear out."""
+    guess: Guess | None = None
+    """What the score was made from, unless it is sure."""
 
 
-def ranked(matches: Iterable[Match], places: Mapping[int, tuple[str, str]]) -> list[Hit]:
-    """`places` has each video's path and index folder."""
-    groups: list[list[Match]] = []
+class Moment(NamedTuple):
+    video: int
+    start: float
+    end: float
+    score: float
+    why: list[Why]
+
+
+def ranked(matches: Iterable[Match], films: Mapping[int, str]) -> list[Moment]:
+    """Videos that have one value in `films` are copies, whose matches are joined. It also settles ties."""
+    runs: list[list[Match]] = []
     reach = -math.inf
-    for match in sorted(matches, key=lambda match: (match.video, match.start)):
-        if not groups or match.video != groups[-1][0].video or match.start > reach + ADJACENT_SECONDS:
-            groups.append([])
+    for match in sorted(matches, key=lambda match: (films[match.video], match.start)):
+        if not runs or films[match.video] != films[runs[-1][0].video] or match.start > reach + ADJACENT_SECONDS:
+            runs.append([])
             reach = match.end
-        groups[-1].append(match)
+        runs[-1].append(match)
         reach = max(reach, match.end)
-    hits = [_hit(own, *places[own[0].video]) for group in groups for own in _moments(group)]
-    return sorted(hits, key=lambda hit: (-hit.score, hit.video, hit.start))
+    return sorted((moment for run in runs for moment in _moments(run)), key=lambda moment: -moment.score)
 
 
-def _moments(run: Sequence[Match]) -> Iterator[list[Match]]:
+def _moments(run: Sequence[Match]) -> Iterator[Moment]:
     """A long run of matches is several hits, each grown from its best match over those nearly as good beside it."""
     left = sorted(run, key=lambda match: (-match.score, match.end - match.start))
     while left:
         best, *rest = left
         start, end, own = best.start, best.end, [best]
-        for match in sorted(rest, key=lambda match: abs(match.start + match.end - best.start - best.end)):
-            shared, length = (
-                overlap((start, end), (match.start, match.end)),
-                max(end, match.end) - min(start, match.start),
-            )
-            is_as_good = match.score >= NEARLY * best.score or match.source != best.source
-            if shared >= -ADJACENT_SECONDS and is_as_good and length <= MOMENT_SECONDS:
+        near = [match for match in rest if match.start < end + MOMENT_SECONDS and match.end > start - MOMENT_SECONDS]
+        for match in sorted(near, key=lambda match: abs(match.start + match.end - best.start - best.end)):
+            is_adjacent = overlap((start, end), (match.start, match.end)) >= -ADJACENT_SECONDS
+            is_as_good = match.score >= NEARLY * best.score or (match.source != best.source and match.score >= SURE)
+            if is_adjacent and is_as_good and max(end, match.end) - min(start, match.start) <= MOMENT_SECONDS:
                 start, end = min(start, match.start), max(end, match.end)
             if overlap((start, end), (match.start, match.end)) > 0:
                 own.append(match)
-        yield [replace(each, start=max(start, each.start), end=min(end, each.end)) for each in own]
-        taken = set(map(id, own))
-        left = [x for x in rest if id(x) not in taken and overlap((start, end), (x.start, x.end)) < -MOMENT_SECONDS / 4]
+        yield _moment(own, start, end)
+        left = [match for match in rest if _stands_apart(match, start, end)]
 
 
-def _hit(matches: Sequence[Match], video: str, index: str) -> Hit:
+def _stands_apart(match: Match, start: float, end: float) -> bool:
+    """A weaker guess that only adjoins a hit is more of the same. Words there are a hit of their own."""
+    margin = ADJACENT_SECONDS if match.guess else 0.0
+    return overlap((start, end), (match.start, match.end)) <= -margin
+
+
+def _moment(matches: Sequence[Match], start: float, end: float) -> Moment:
     """Each source's best match is taken for a separate chance that the hit is right."""
-    by_source: dict[str, dict[str, float]] = defaultdict(dict)
+    best: dict[str, Match] = {}
+    texts: dict[str, list[str]] = defaultdict(list)
     for match in sorted(matches, key=lambda match: (-match.score, match.start)):
-        by_source[match.source].setdefault(match.text, match.score)
-    return Hit(
-        video=video,
-        index=index,
-        start=round(min(match.start for match in matches), 3),
-        end=round(max(match.end for match in matches), 3),
-        score=round(1 - math.prod(1 - max(texts.values()) for texts in by_source.values()), 3),
-        why=[Why(source, text) for source, texts in by_source.items() for text in list(texts)[:REASONS]],
-    )
+        best.setdefault(match.source, match)
+        if match.text not in texts[match.source] and match.score >= min(SURE, NEARLY * best[match.source].score):
+            texts[match.source].append(match.text)
+    guessed = BEST_GUESS * (1 - math.prod(1 - match.score for match in best.values() if match.guess))
+    score = 1 - (1 - guessed) * math.prod(1 - match.score for match in best.values() if not match.guess)
+    why = [Why(source, text) for source, own in texts.items() for text in own[:REASONS]]
+    return Moment(matches[0].video, round(start, 3), round(end, 3), round(score, 3), why)

@@ -1,135 +1,196 @@
 """What matches a query's words, its meaning, or a picture."""
 
-import heapq
 import math
-import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
 
-import msgspec
 import numpy as np
 
-from vidid.english.grammar import FUNCTION_WORDS
-from vidid.intervals import Interval, intersection
+from vidid.models.siglip import Siglip
 from vidid.people.embeddings import face_distance
-from vidid.search.cataloguing import WEIGHTS
+from vidid.search.filters import Windows
 from vidid.search.hits import Match
-from vidid.store.catalogue import Catalogue, Passage
-from vidid.vectors import Vectors
+from vidid.search.passages import CARRIED_WORDS, run_from
+from vidid.search.scale import Guess
+from vidid.search.wording import Wording
+from vidid.search.words import place_of, stems_of
+from vidid.store.catalogue import FRAMES, Catalogue, Passage, video_of_row
+from vidid.store.sketch import Probe
+from vidid.vectors import Vectors, unit
 
-SMALL_WORDS = FUNCTION_WORDS | {"is", "are", "s"}
-MIN_LOG_ODDS, MIN_LEAD = -6.5, -1.2
-"""A keyframe shows the query if SigLIP's log-odds reach the first, and trail its best common name's by no more."""
-SURE_SCORE = 0.52
-"""Among many keyframes some always pass those. So they count only if one scores this, or words agree with them."""
 SAME_PICTURE = 0.8
 """The cosine above which two pictures look alike."""
-
-SAME_MEANING, SHORTLIST = {"said": 0.47, "described": 0.65, "chapter": 0.65}, 32
-"""MiniLM's cosine above which a passage says what the query does, and how many passages are weighed."""
-REMARK = re.compile(
-    r"(?i)\b(?:i|me|my|you|your|we|us|our|not|never|must|should|will|have|has|please|s?he is)\b|n['’]t\b"
-)
-REMARK_MEANING, REMARK_SIGHT = 0.4, 0.5
-"""A query with such words is likelier heard than seen: speech needs only this cosine, and a picture has this weight."""
-QUOTED = re.compile(r'["“”]([^"“”]+)["“”]')
-
-Windows = Mapping[int, Sequence[Interval]]
+SENTENCES = ("said", "described", "chapter")
+"""The sources that are also found by their meaning."""
+FRAMES_A_SENTENCE = 10
+"""So many more keyframes than sentences are compared exactly, since their sketches tell less."""
+CLOSENESS = {"phrase": 0.97, "words": 0.88, "stems": 0.78, "captions": 0.7}
+"""The share of its trust that a passage has with the very phrase, with all the words, with other forms of them, and
+with the help of the next captions. The rest of the way to 1 goes by how much of the passage the query is."""
+LEAST_SCORE = 0.05
+"""A weaker guess would add next to nothing to a hit."""
 
 
-def terms(query: str) -> list[str]:
-    """Every one must be found. Small words count only if there are no others, or in a phrase in quotes."""
-    words = [word for word in QUOTED.sub(" ", query).split() if any(map(str.isalnum, word))]
-    words = [re.sub(r"['’]s$", "", word) for word in words]
-    phrases = [each for each in QUOTED.findall(query) if _plain(each)]
-    return [*phrases, *(word for word in words if word.lower() not in SMALL_WORDS)] or words
+@dataclass(frozen=True)
+class Scope:
+    """What may match. The filters apply before anything is shortlisted."""
+
+    catalogue: Catalogue
+    windows: Windows
+    sources: Collection[str]
+    most: int
+    """Matches of one kind that are weighed."""
+    voices: Collection[tuple[int, str]] = field(default_factory=tuple)
+    """If there are any, the videos and speakers whose speech is wanted."""
+
+    def admits(self, video: int, passage: Passage) -> bool:
+        is_in_voice = not self.voices or (video, passage.speaker) in self.voices
+        return passage.source in self.sources and video in self.windows.videos and is_in_voice
+
+    def inside(self, match: Match) -> list[Match]:
+        spans = self.windows.within(match.video, match.start, match.end)
+        return [match._replace(start=start, end=end) for start, end in spans]
+
+    def shortlist(self, source: str, vector: Vectors, count: int, videos: Collection[int]) -> list[int]:
+        """The ids of the frames or passages that seem nearest to the vector."""
+        probe, firsts, estimates = Probe(vector), [], []
+        for first, sketch in self.catalogue.sketches(source):
+            if (video := video_of_row(first)) in videos:
+                cosines = probe.cosines(sketch)
+                cosines[self.windows.misses(video, sketch.spans)] = -np.inf
+                firsts.append(first)
+                estimates.append(cosines)
+        if not firsts:
+            return []
+        cosines = np.concatenate(estimates)
+        best = np.argpartition(cosines, -count)[-count:] if len(cosines) > count else np.arange(len(cosines))
+        best = np.sort(best[cosines[best] > -np.inf])
+        offsets = np.cumsum([0, *map(len, estimates)])
+        owners = np.searchsorted(offsets, best, "right") - 1
+        return (np.array(firsts)[owners] + best - offsets[owners]).tolist()
 
 
-def in_words(catalogue: Catalogue, query: str, windows: Windows, sources: Collection[str], most: int) -> list[Match]:
-    """A passage scores more the more of it the query is, and more again if it has the very phrase."""
-    wanted, phrase, exact = terms(query), _plain(query), [f" {_plain(each)} " for each in QUOTED.findall(query)]
-
-    def matches() -> Iterator[Match]:
-        for video, passage in catalogue.passages(wanted):
-            words = _plain(passage.words)
-            if passage.source in sources and all(each in f" {words} " or not each.isascii() for each in exact):
-                share = min(1.0, len(wanted) / max(1, len(terms(words))))
-                yield from _within(video, passage, 0.7 + 0.15 * share + 0.15 * (phrase in words), windows)
-
-    return list(islice(matches(), most)) if wanted else []
-
-
-def in_meaning(
-    catalogue: Catalogue,
-    query: str,
-    encode: Callable[[Sequence[str]], Vectors],
-    windows: Windows,
-    sources: Collection[str],
-) -> Iterator[Match]:
-    """These score less than any match of the words themselves."""
-    (meaning,) = encode([query])
-    least = SAME_MEANING | ({"said": REMARK_MEANING} if REMARK.search(query) else {})
-    near = [each for each in catalogue.near_in_meaning(meaning, SHORTLIST) if each[1].source in sources]
-    for (video, passage), cosine in zip(near, encode([x.text for _, x in near]) @ meaning if near else (), strict=True):
-        if cosine >= least[passage.source]:
-            yield from _within(video, passage, min(0.69, 0.25 + 0.6 * float(cosine)), windows)
+def in_words(scope: Scope, wording: Wording) -> list[Match]:
+    """The passages that have every term, alone or with the captions after them."""
+    if not wording.terms:
+        return []
+    openings = {term.stems[0] for term in wording.terms}
+    matches: list[Match] = []
+    for row, passage in scope.catalogue.passages_with([term.stems[: CARRIED_WORDS + 1] for term in wording.terms]):
+        video = video_of_row(row)
+        if not scope.admits(video, passage) or openings.isdisjoint(stems_of(passage.words)):
+            continue
+        run = [passage]
+        if not _has_terms(wording, passage.words):
+            run = run_from(passage, scope.catalogue.passages_from(row + 1), max(CARRIED_WORDS, len(wording.words)))
+        if match := literal_match(video, run, wording):
+            matches += scope.inside(match)
+        if len(matches) >= scope.most:
+            break
+    return matches
 
 
-def _within(video: int, passage: Passage, share: float, windows: Windows) -> Iterator[Match]:
-    is_guess = passage.source == "described" and passage.weight < WEIGHTS["described"]
-    for start, end in intersection([(passage.start, max(passage.end, passage.start + 0.001))], windows[video]):
-        yield Match(video, start, end, passage.weight * share, passage.source, passage.text, is_guess)
+def literal_match(video: int, run: Sequence[Passage], wording: Wording) -> Match | None:
+    """Of as few of these passages as have every term, if the first is needed."""
+    first, used, words = run[0], [], []
+    for passage in run:
+        used.append(passage)
+        words += passage.words
+        if _has_terms(wording, words):
+            break
+    if not _has_terms(wording, words) or _has_terms(wording, words[len(first.words) :]):
+        return None
+    phrase_at = place_of(wording.words, words)
+    if phrase_at is not None:
+        closeness = CLOSENESS["phrase"]
+    elif len(used) > 1:
+        closeness = CLOSENESS["captions"]
+    else:
+        closeness = CLOSENESS["words" if all(place_of(x.words, words) is not None for x in wording.terms) else "stems"]
+    closeness += (1 - CLOSENESS["phrase"]) * min(1.0, len(wording.words) / len(words))
+    start = first.start
+    if first.word_starts:
+        stems = stems_of(words)
+        place = min(term.place_in(words, stems) or 0 for term in wording.terms) if phrase_at is None else phrase_at
+        start = first.word_starts[min(place, len(first.word_starts) - 1)]
+    text = " ".join(passage.text for passage in used)
+    match = Match(video, start, max(passage.end for passage in used), first.trust * closeness, first.source, text)
+    if first.is_guess:
+        return _guessed(match, Guess(f"{first.source} words", {"confidence": first.trust, "closeness": closeness}))
+    return match
 
 
-def shown(log_odds: Vectors, best_name: Vectors) -> Vectors:
-    """A score for each keyframe; 0 where the query is not there."""
-    lead = log_odds - best_name
-    is_there = (log_odds >= MIN_LOG_ODDS) & (lead >= MIN_LEAD)
-    return is_there * 0.95 / (1 + np.exp(-(log_odds + 4 + np.minimum(lead, 3)) / 4))
+def _has_terms(wording: Wording, words: Sequence[str]) -> bool:
+    stems = stems_of(words)
+    return all(term.place_in(words, stems) is not None for term in wording.terms)
 
 
-def alike(cosines: Vectors, best_name: Vectors) -> Vectors:
-    return (cosines >= SAME_PICTURE) * np.minimum(cosines, 1) ** 3
+def _guessed(match: Match, guess: Guess) -> Match:
+    return match._replace(score=guess.score, guess=guess)
+
+
+def in_meaning(scope: Scope, wording: Wording, meaning: Vectors) -> Iterator[Match]:
+    for source in (source for source in SENTENCES if source in scope.sources):
+        rows = scope.shortlist(source, meaning, scope.most // FRAMES_A_SENTENCE, scope.windows.videos)
+        for row, passage, vector in scope.catalogue.meanings(rows):
+            stems = stems_of(passage.words)
+            shared = sum(term.place_in(passage.words, stems) is not None for term in wording.terms)
+            signs = {
+                "cosine": float(vector @ meaning),
+                "words shared": shared / len(wording.terms),
+                "query length": math.log(len(wording.terms)),
+                "passage length": math.log(len(passage.words)),
+                "remark": wording.is_remark,
+                "confidence": passage.trust,
+            }
+            match = Match(video_of_row(row), passage.start, passage.end, 0.0, source, passage.text)
+            match = _guessed(match, Guess("said meaning" if source == "said" else "described meaning", signs))
+            if match.score >= LEAST_SCORE and scope.admits(match.video, passage):
+                yield from scope.inside(match)
 
 
 def in_pictures(
-    catalogue: Catalogue,
-    wanted: Mapping[int, Vectors],
-    score: Callable[[int, Vectors, Vectors], Vectors],
-    windows: Windows,
-    reason: str,
-    most: int,
-) -> list[Match]:
-    """`wanted` has the query's vectors for each video. `score` takes a video, cosines and best names' log-odds.
-
-    The search is exact. A graph index would have to be rewritten after each change, and cannot be filtered.
-    """
-    best: list[tuple[float, int, float, float]] = []
-    for video, facts, vectors in catalogue.frames():
-        rows = vectors.astype(np.float32)
-        cosines = np.max([np.vecdot(rows, form) for form in wanted[video]], axis=0) / np.sqrt(np.vecdot(rows, rows))
-        scores = score(video, cosines, facts[:, 2])
-        starts, ends = np.transpose(windows[video])
-        scores *= np.searchsorted(starts, facts[:, 1]) > np.searchsorted(ends, facts[:, 0], "right")  # in some window
-        for k in np.flatnonzero(scores > (best[0][0] if len(best) == most else 0)):
-            start, end = facts[k, :2].tolist()
-            for span in intersection([(round(start, 3), round(end, 3))], windows[video]):
-                (heapq.heappush if len(best) < most else heapq.heappushpop)(best, (float(scores[k]), video, *span))
-    return [Match(video, start, end, value, "seen", reason) for value, video, start, end in best]
+    scope: Scope, wording: Wording, captions: Vectors, siglip: Siglip, videos: Collection[int]
+) -> Iterator[Match]:
+    """`captions` are the query in a few styles, and `videos` those whose keyframes this SigLIP embedded."""
+    rows = scope.shortlist(FRAMES, unit(captions.mean(axis=0)), scope.most, videos)
+    if not rows:
+        return
+    spans, best_names, vectors = scope.catalogue.frames(rows)
+    log_odds = siglip.logits(vectors, captions).max(axis=1)
+    reason = f'looks like "{wording.text}"'
+    for row, span, own, best_name in zip(rows, spans.tolist(), log_odds.tolist(), best_names.tolist(), strict=True):
+        signs = {
+            "log-odds": own,
+            "lead": own - best_name,
+            "query length": math.log(len(wording.terms)),
+            "remark": wording.is_remark,
+        }
+        guess = Guess("picture", signs)
+        if (score := guess.score) >= LEAST_SCORE:
+            yield from scope.inside(Match(video_of_row(row), span[0], span[1], score, "seen", reason, guess))
 
 
-def in_faces(catalogue: Catalogue, recogniser: str, face: Vectors, within: float, windows: Windows) -> Iterator[Match]:
+def like_picture(scope: Scope, picture: Vectors, videos: Collection[int]) -> Iterator[Match]:
+    rows = scope.shortlist(FRAMES, picture, scope.most, videos)
+    if not rows:
+        return
+    spans, _, vectors = scope.catalogue.frames(rows)
+    for row, (start, end), cosine in zip(rows, spans.tolist(), (vectors @ picture).tolist(), strict=True):
+        if cosine >= SAME_PICTURE:
+            match = Match(video_of_row(row), start, end, min(cosine, 1) ** 3, "seen", "a picture like it")
+            yield from scope.inside(match)
+
+
+def like_face(scope: Scope, embedder: str, face: Vectors, within: float) -> Iterator[Match]:
     """In each video, the nearest person within that distance."""
-    found: dict[int, tuple[float, str]] = {}
-    for video, each in catalogue.faces(recogniser):
-        distance = max(0.0, float(face_distance(each.vector, face)))
-        if distance <= within:
-            found[video] = min(found.get(video, (math.inf, "")), (distance, each.entity))
-    for video, entity, name, seen, _ in catalogue.entities("person"):
-        if video in found and found[video][1] == entity:
-            for start, end in intersection(msgspec.json.decode(seen, type=list[Interval]), windows[video]):
-                yield Match(video, start, end, 1 - 0.5 * found[video][0] / within, "face", f"{entity}, {name}")
-
-
-def _plain(text: str) -> str:
-    return " ".join(re.findall(r"\w+", text.casefold()))
+    nearest: dict[int, tuple[float, str]] = {}
+    for video, known in scope.catalogue.faces(embedder):
+        distance = max(0.0, float(face_distance(known.vector, face)))
+        if distance <= within and video in scope.windows.videos:
+            nearest[video] = min(nearest.get(video, (math.inf, "")), (distance, known.entity))
+    for video, entity, name in scope.catalogue.names("person"):
+        if video in nearest and nearest[video][1] == entity:
+            score = 1 - 0.5 * nearest[video][0] / within
+            for start, end in scope.catalogue.times(video, "person", entity)[0].tolist():
+                yield from scope.inside(Match(video, start, end, score, "face", f"{entity}, {name}"))

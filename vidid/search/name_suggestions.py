@@ -27,10 +27,8 @@ def with_suggestions(index: Index) -> list[Person]:
         return people
     known = []
     with suppress(InputError), open_catalogue() as catalogue:
-        videos = catalogue.videos(catalogue.stamps().keys() - {str(index.path)})
-        catalogue.confine(videos)
-        named = catalogue.faces(recognisers(image_model, face_model), named=True)
-        known = [face for video, face in named if Path(videos[video][0]).exists()]
+        named = catalogue.named_faces(recognisers(image_model, face_model))
+        known = [face for folder, face in named if folder != str(index.path) and Path(folder).exists()]
     if not (known := [each for each in known if all(each.user_name != person.name for person in people)]):
         return people
     faces = faces_of(index)
