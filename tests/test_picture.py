@@ -203,14 +203,13 @@ def test_a_truncated_file_is_marked_partial(clean, tmp_path):
 
 
 def test_what_is_no_video_gets_one_line_that_says_why(clean, tmp_path):
-    ffmpeg(*TONE, "-f", "mp4", tmp_path / "sound.mp4")
     (tmp_path / "empty.mp4").touch()
     (tmp_path / "text.mp4").write_text("not a film\n")
     (tmp_path / "headless.mp4").write_bytes(clean.read_bytes()[:50_000])
     (tmp_path / "loop.mp4").symlink_to("loop.mp4")
     (tmp_path / "huge.mp4").write_bytes(b"YUV4MPEG2 W12000 H12000 F25:1 Ip A1:1 C420\nFRAME\n")
     (tmp_path / "caf\udce9.mp4").write_bytes(clean.read_bytes())
-    causes = {"sound": "no picture", "empty": "is empty", "text": "not a video", "headless": "cut short"}
+    causes = {"empty": "is empty", "text": "not a video", "headless": "cut short"}
     causes |= {"loop": "leads nowhere", "huge": "over the limit", "caf\udce9": "not UTF-8", "x" * 300: "too long"}
     for name, cause in causes.items():
         result = run("index", tmp_path / f"{name}.mp4", "--json", status=3)

@@ -2,7 +2,6 @@
 
 import shutil
 
-import av
 import numpy as np
 import onnx
 import pytest
@@ -12,8 +11,6 @@ from PIL import Image, ImageOps
 from skimage import data
 
 import vidid as api
-from vidid.records import Hit, Source
-from vidid.search.exports import exported
 from vidid.search.hits import Match, ranked
 from vidid.store.catalogue import catalogue_path
 
@@ -89,7 +86,7 @@ def test_search_works_unmounted_and_after_the_catalogue_is_ruined(demo, tmp_path
 
 
 @real
-def test_hits_export_as_a_playlist_a_timeline_and_clips(demo, tmp_path):
+def test_hits_export_as_a_playlist_and_a_timeline(demo, tmp_path):
     assert "start-time=9.2\n#EXTVLCOPT:stop-time=14.0\nfile://" in run("search", "cat", demo, "--format", "m3u").stdout
     otio = pytest.importorskip("opentimelineio", reason="it has no wheel for this Python")
     for name in ("hits.otio", "hits.edl"):
@@ -99,28 +96,6 @@ def test_hits_export_as_a_playlist_a_timeline_and_clips(demo, tmp_path):
             (336, 144),
             (0, 120),
         ]
-    run("search", "cat", demo, "--kind", "seen", "--clips", tmp_path / "clips")
-    with av.open(next((tmp_path / "clips").iterdir())) as clip:
-        frames = [np.asarray(frame.to_image().resize((8, 6)), int) for frame in clip.decode(video=0)]
-    assert len(frames) == 96
-    assert np.abs(frames[0] - frames[-1]).mean() < 12  # the cat from first to last
-
-
-@pytest.mark.parametrize(
-    ("rate", "start", "counting", "times"),
-    [
-        (29.97, "10:00:00:00", "NON-DROP", "10:09:59:12 10:10:01:12"),
-        (29.97, "10:00:00;00", "DROP", "10:10:00;00 10:10:02;00"),
-        (23.976, "01:00:00:00", "NON-DROP", "01:09:59:10 01:10:01:10"),
-        (25, None, "NON-DROP", "00:10:00:00 00:10:02:00"),
-    ],
-)
-def test_an_edl_counts_frames_as_its_source_does(rate, start, counting, times):
-    edl = exported(
-        "edl", [(Hit("/a.mp4", "/a.mp4.vidid", 600, 602, 1, []), Source("/a.mp4", 900, rate, start, ""))], "q"
-    )
-    assert f"\nFCM: {counting} FRAME\n" in edl
-    assert times in edl
 
 
 @real

@@ -19,7 +19,8 @@ from vidid.cli import console, options
 from vidid.cli.console import complain, counted, emit, printable
 from vidid.cli.reporter import ConsoleReporter
 from vidid.errors import InputError, UsageError
-from vidid.media.files import SOUND_SUFFIXES, videos_under
+from vidid.media.container import is_sound_file
+from vidid.media.files import videos_under
 from vidid.models.loader import Models
 from vidid.running import Order
 from vidid.store import layout
@@ -81,7 +82,7 @@ class Runner:
             is_folder = os.path.isdir(path) and not is_index(path)  # noqa: PTH112, which does not mind a long name
             found = list(videos_under(path, unreadable)) if is_folder else [path]
             if is_folder and self._order.command == "describe":
-                found = [video for video in found if video.suffix.lower() not in SOUND_SUFFIXES]
+                found = [video for video in found if not is_sound_file(video)]
             if not found:
                 self.reporter.warning(f"{path}: no videos in this folder")
             for video in found:

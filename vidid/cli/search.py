@@ -12,12 +12,13 @@ from vidid.cli.console import emit, printable
 from vidid.cli.delivery import deliver
 from vidid.cli.reporter import ConsoleReporter
 from vidid.clock import clock
-from vidid.errors import InputError, UsageError
+from vidid.errors import UsageError
 from vidid.limits import QUERY_CHARACTERS
 from vidid.media.photographs import read_photograph
 from vidid.models.loader import Models
 from vidid.outputs import Output
 from vidid.search import exports, searching
+from vidid.search.clips import HANDLE_SECONDS, cut_clips
 from vidid.search.filters import Filters
 from vidid.store.folder import IndexFolder
 from vidid.store.location import indexes_under
@@ -58,6 +59,9 @@ def search(
     ] = None,
     output: o.AnyOutput = None,
     clips: Annotated[Path | None, Option(metavar="DIR", help="Cut a clip for each hit, and put it here.")] = None,
+    handles: Annotated[
+        float, Option(min=0, max=600, metavar="SECONDS", help="Added before and after each clip.")
+    ] = HANDLE_SECONDS,
     overwrite: o.Overwrite = False,
     rebuild: Annotated[bool, Option("--rebuild", "--force", help="Build the catalogue anew from the indexes.")] = False,
     index_dir: o.IndexDir = None,
@@ -88,20 +92,17 @@ def search(
     hits = searching.search(wanted, folders, Models(device), reporter, rebuild)
     if not hits:
         raise typer.Exit(1)
+    cut = []
+    if clips:
+        cut = cut_clips(
+            hits, clips, handles, lambda path: Output(path, overwrite, indexes, index_dir).replacing(), reporter
+        )
     if named:
-        deliver(exports.exported(EXPORTS[str(named)], hits, query or "vidid search"), target)
+        home = output.parent if output else Path()
+        deliver(exports.exported(EXPORTS[str(named)], hits, query or "vidid search", cut, home), target)
     for hit, _ in hits if output or not named else ():
         if json:
             emit(hit)
         else:
             why = "; ".join(f"{each.source}: {each.text}" for each in hit.why)
             print(*map(printable, (hit.video, clock(hit.start), clock(hit.end), f"{hit.score:.2f}", why)), sep="\t")
-    if clips:
-        try:
-            clips.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"{clips}: cannot be written ({error.strerror})") from error
-        for rank, (hit, _) in enumerate(hits, 1):
-            with Output(clips / exports.clip_name(hit, rank), overwrite, indexes, index_dir).replacing() as clip:
-                exports.cut_clip(hit, clip)
-            reporter.notice(f"Cut {clip}")

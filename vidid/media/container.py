@@ -100,6 +100,15 @@ def require_picture(source: Source) -> None:
         raise InputError(f"{source.path}: is sound alone, with no picture to describe. {advice}")
 
 
+def is_sound_file(path: Path) -> bool:
+    """By its content: an MP4 may be one. False for a file that cannot be read."""
+    try:
+        with open_container(path) as container:
+            return _is_sound_alone(container)
+    except (InputError, OSError):
+        return False
+
+
 def _is_sound_alone(container: InputContainer) -> bool:
     """A film whose picture cannot be decoded is not."""
     is_still = all(stream.disposition & Disposition.attached_pic for stream in container.streams.video)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vidid.errors import InputError
-from vidid.media.container import require_picture
-from vidid.media.files import SOUND_SUFFIXES, videos_under
+from vidid.media.container import is_sound_file, require_picture
+from vidid.media.files import videos_under
 from vidid.progress import Reporter
 from vidid.store.location import is_index, locate_current
 from vidid.view import Index
@@ -21,7 +21,7 @@ def videos_in(paths: Sequence[Path], reporter: Reporter) -> list[Path]:
     for path in paths:
         is_library = path.is_dir() and not is_index(path.resolve())
         for video in videos_under(path, unlisted) if is_library else [path]:
-            if is_library and video.suffix.lower() in SOUND_SUFFIXES:
+            if is_library and is_sound_file(video):
                 reporter.notice(f"{video}: is passed over, as it is sound alone")
             else:
                 found[video.resolve()] = None

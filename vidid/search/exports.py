@@ -1,47 +1,41 @@
-"""Hits as a playlist, as an editor's timeline, and as clips."""
+"""Hits as a table, a contact sheet, a playlist or an editor's timeline."""
 
 import base64
 import io
+import os
 from collections.abc import Sequence
 from pathlib import Path
+from urllib.parse import quote
 
-import ffmpeg
 import jinja2
 
 from vidid.clock import clock
 from vidid.errors import InputError
-from vidid.media.encoding import H264, local_input, write_media
 from vidid.records import Hit, Source
 from vidid.script.formats.csv import table
-from vidid.search.timelines import edl, otio, video_name, why
+from vidid.search.clips import Clip
+from vidid.search.timelines import Hits, edl, otio, source_timecode, video_name, why
 from vidid.store.folder import IndexFolder
 
+FORMATS = ("edl", "otio", "csv", "html", "m3u")
+COLUMNS = "video start end score why source_in source_out doubtful online".split()
+POSTER_PIXELS = 384
 
-def exported(name: str, hits: Sequence[tuple[Hit, Source]], title: str) -> str:
+
+def exported(name: str, hits: Hits, title: str, clips: Sequence[Clip | None] = (), home: Path = Path()) -> str:
+    """With `clips`, one for each hit, a contact sheet that is kept in the folder `home` plays those."""
     if name == "csv":
-        return table(
-            [("video", "start", "end", "score", "why"), *((x.video, x.start, x.end, x.score, why(x)) for x, _ in hits)]
-        )
+        return table([COLUMNS, *(_row(hit, source) for hit, source in hits)])
     if name == "html":
-        return _contact_sheet([hit for hit, _ in hits], title)
+        return _contact_sheet(hits, title, clips, home)
     if name == "m3u":
         return _playlist([hit for hit, _ in hits])
     return (edl if name == "edl" else otio)(hits, " ".join(title.split()))
 
 
-def clip_name(hit: Hit, rank: int) -> str:
-    return f"{rank:03}-{Path(hit.video).stem[:60]}-{clock(hit.start).replace(':', '.')}.mp4"
-
-
-def cut_clip(hit: Hit, target: Path) -> None:
-    """Encoded anew, since a copy could start only at a keyframe of the stream."""
-    video = Path(hit.video)
-    if not video.is_file():
-        raise InputError(f"{video}: no such file, so no clip can be cut from it. Is it mounted?")
-    film = local_input(video, ss=hit.start, t=round(hit.end - hit.start, 3))
-    options = H264 | {"acodec": "aac"}
-    even = "pad=ceil(iw/2)*2:ceil(ih/2)*2"
-    write_media(target, lambda name: ffmpeg.output(film["V:0"], film["a:0?"], name, vf=even, **options))
+def _row(hit: Hit, source: Source) -> list[object]:
+    timecodes = [source_timecode(source, time) for time in (hit.start, hit.end)]
+    return [hit.video, hit.start, hit.end, hit.score, why(hit), *timecodes, hit.doubtful, hit.online]
 
 
 def _playlist(hits: Sequence[Hit]) -> str:
@@ -54,12 +48,40 @@ def _playlist(hits: Sequence[Hit]) -> str:
     return "".join(["#EXTM3U\n", *entries])
 
 
-def _contact_sheet(hits: Sequence[Hit], title: str) -> str:
-    def poster(hit: Hit) -> str:
-        (picture := IndexFolder(Path(hit.index)).picture(hit.thumbnail or "")).thumbnail((384, 384))
-        picture.save(jpeg := io.BytesIO(), "JPEG", quality=75)
-        return f"data:image/jpeg;base64,{base64.b64encode(jpeg.getvalue()).decode()}"
-
+def _contact_sheet(hits: Hits, title: str, clips: Sequence[Clip | None], home: Path) -> str:
+    cards = []
+    for place, (hit, source) in enumerate(hits):
+        address = None
+        if clips and (clip := clips[place]):
+            address = _address(quote(Path(os.path.relpath(clip.path, home)).as_posix()), hit, clip.start)
+        elif hit.online and not clips:
+            address = _address(Path(hit.video).as_uri(), hit, 0.0)
+        cards.append(
+            {
+                "hit": hit,
+                "address": address,
+                "player": "video" if source.has_picture else "audio",
+                "name": video_name(hit),
+                "timecode": source.start_timecode and source_timecode(source, hit.start),
+                "poster": _poster(hit),
+                "why": why(hit),
+            }
+        )
     pages = jinja2.Environment(loader=jinja2.PackageLoader("vidid.search", ""), autoescape=True, trim_blocks=True)
-    shown = [(x, Path(x.video).as_uri(), video_name(x), poster(x) if x.thumbnail else "", why(x)) for x in hits]
-    return pages.get_template("sheet.html").render(title=title, hits=shown, clock=clock)
+    return pages.get_template("sheet.html").render(title=title, cards=cards, clock=clock)
+
+
+def _address(file: str, hit: Hit, zero: float) -> str:
+    return f"{file}#t={max(0.0, round(hit.start - zero, 3))},{round(hit.end - zero, 3)}"
+
+
+def _poster(hit: Hit) -> str | None:
+    if not hit.thumbnail:
+        return None
+    try:
+        picture = IndexFolder(Path(hit.index)).picture(hit.thumbnail)
+    except InputError:  # a hit that was kept in a bin may outlast its index
+        return None
+    picture.thumbnail((POSTER_PIXELS, POSTER_PIXELS))
+    picture.save(jpeg := io.BytesIO(), "JPEG", quality=75)
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg.getvalue()).decode()}"

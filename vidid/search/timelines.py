@@ -10,11 +10,13 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
-from vidid.errors import InputError
+from vidid.errors import UsageError
 from vidid.records import Hit, Source
 from vidid.script.timecode import Timebase
 
 USUAL_RATE = 25.0
+STEADY_RATES = (10, 240)
+"""A rate outside these is no camera's, but a screen recorder's way of saying that it has none."""
 EDL_RATES = (24, 25, 30, 48, 50, 60)
 REEL_LETTERS = 8
 
@@ -29,8 +31,22 @@ def why(hit: Hit) -> str:
     return " ".join("; ".join(f"{each.source}: {each.text}" for each in hit.why).split())
 
 
+def counting_rate(source: Source) -> float:
+    """The frame rate at which its timecode counts."""
+    rate = source.frame_rate or 0
+    return rate if STEADY_RATES[0] <= rate <= STEADY_RATES[1] else USUAL_RATE
+
+
+def source_timecode(source: Source, seconds: float) -> str | None:
+    """None if the file's own timecode is impossible at its frame rate."""
+    try:
+        return _timebase(source).at(seconds)
+    except UsageError:
+        return None
+
+
 def _timebase(source: Source) -> Timebase:
-    return Timebase(source.frame_rate or USUAL_RATE, source.start_timecode or "00:00:00:00")
+    return Timebase(counting_rate(source), source.start_timecode or "00:00:00:00")
 
 
 def _frames(hit: Hit, source: Source, rate: float) -> tuple[int, int, int]:
@@ -41,10 +57,9 @@ def _frames(hit: Hit, source: Source, rate: float) -> tuple[int, int, int]:
 
 
 def edl(hits: Hits, title: str) -> str:
-    """CMX 3600. It has one frame rate and one way to count: the first hit's."""
-    first = _timebase(hits[0][1])
-    if first.nominal not in EDL_RATES:
-        raise InputError(f"{hits[0][0].video}: an EDL cannot have its frame rate. Use --format otio.")
+    """CMX 3600. It has one frame rate and one way to count: those of the first film whose rate it can have."""
+    bases = (_timebase(source) for _, source in hits if source.has_picture)
+    first = next((base for base in bases if base.nominal in EDL_RATES), Timebase(USUAL_RATE))
     base = Timebase(first.frame_rate, "00:00:00;00" if first.drops else "00:00:00:00")
     lines, recorded = [f"TITLE: {title}", f"FCM: {'DROP' if base.drops else 'NON-DROP'} FRAME", ""], 0
     reels: dict[str, str] = {}
@@ -55,18 +70,25 @@ def edl(hits: Hits, title: str) -> str:
         names = chain([stem[:REEL_LETTERS]], (f"{stem[: REEL_LETTERS - len(str(k))]}{k}" for k in count(2)))
         if uri not in reels:
             reels[uri] = next(name for name in names if name.upper() not in map(str.upper, reels.values()))
-        lines.append(f"{number:03}  {reels[uri]:<{REEL_LETTERS}} AA/V  C        {' '.join(times)}")
+        channels = "AA/V" if source.has_picture else "AA"
+        lines.append(f"{number:03}  {reels[uri]:<{REEL_LETTERS}} {channels:<4}  C        {' '.join(times)}")
         lines += [f"* FROM CLIP NAME:  {video_name(hit)}", f"* FROM CLIP: {uri}", f"* COMMENT: {why(hit)}"]
         recorded += length
     return "\n".join(lines) + "\n"
 
 
 def otio(hits: Hits, title: str) -> str:
-    clips = [_clip(hit, source) for hit, source in hits]
-    tracks = [_object("Track.1", kind[0], kind=kind, children=clips) for kind in ("Video", "Audio")]
-    return (
-        json.dumps(_object("Timeline.1", title, tracks=_object("Stack.1", "tracks", children=tracks)), indent=4) + "\n"
-    )
+    sounds = [_clip(hit, source) for hit, source in hits]
+    pictures = [
+        clip if source.has_picture else _object("Gap.1", "", source_range=clip["source_range"])
+        for clip, (_, source) in zip(sounds, hits, strict=True)
+    ]
+    tracks = [
+        _object("Track.1", "V", kind="Video", children=pictures),
+        _object("Track.1", "A", kind="Audio", children=sounds),
+    ]
+    timeline = _object("Timeline.1", title, tracks=_object("Stack.1", "tracks", children=tracks))
+    return json.dumps(timeline, indent=4) + "\n"
 
 
 def _object(schema: str, name: str, **fields: Any) -> dict[str, Any]:
