@@ -78,6 +78,12 @@ def jsonl(text):
     return [json.loads(line) for line in (text.read_text("utf-8") if isinstance(text, Path) else text).splitlines()]
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_state(tmp_path_factory):
+    """Or a fixture's video would be given the index that an earlier run made of it."""
+    os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
+
+
 @pytest.fixture(autouse=True)
 def _own_places(monkeypatch, tmp_path):
     monkeypatch.setenv("VIDID_CATALOGUE", str(tmp_path / "catalogue"))

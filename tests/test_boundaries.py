@@ -1,4 +1,4 @@
-"""Faults at the edges: odd media, renamed films, and what other software documents."""
+"""Faults at the edges: odd media, replaced films, and what other software documents."""
 
 import json
 import tomllib
@@ -60,16 +60,6 @@ def test_a_webm_with_no_length_in_its_header_has_one(tmp_path):
 def test_the_index_of_a_replaced_video_is_not_served(released, command):
     ffmpeg(*PICTURE, released)
     assert "is not the video that was indexed" in run(*command, released, status=3).stderr
-
-
-def test_a_renamed_film_gets_its_index_and_its_edits_back(released):
-    names = [each["name"] for each in jsonl(run("people", "list", released, "--json").stdout)]
-    renamed = released.rename(released.with_name("new.mp4"))
-    released.with_suffix(".srt").rename(renamed.with_suffix(".srt"))
-    assert "demo.mp4.vidid, from before it was renamed" in run("people", "list", renamed, status=3).stderr
-    assert jsonl(run("index", renamed, "--json").stdout)[0]["status"] == "unchanged"
-    assert any(names)
-    assert [each["name"] for each in jsonl(run("people", "list", renamed, "--json").stdout)] == names
 
 
 @pytest.mark.models

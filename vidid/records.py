@@ -78,6 +78,15 @@ class WrittenCaptions(Struct):
     """These settings as they then were. They were for other subtitles, and are not applied to this file."""
 
 
+class OnDisk(Struct):
+    """What tells a video that was moved from a copy of one that is only out of reach."""
+
+    mount: str
+    """Where its disk was mounted."""
+    identity: str
+    """Its inode, size and time of last change."""
+
+
 class Manifest(Struct):
     format: int
     source: Source
@@ -93,6 +102,9 @@ class Manifest(Struct):
     """For a file that the folder lacks: the file that has its content, or None if it is empty."""
     work_layout: int = 1
     captions: list[WrittenCaptions] = []
+    on_disk: OnDisk | None = None
+    has_left_subtitles: bool = False
+    """Whether it last moved to a place without subtitles. Those that the index has read then still hold."""
 
     def has_exported(self, path: Path) -> bool:
         """By name, since exports lie beside the video and move with it."""

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
@@ -25,7 +24,7 @@ from vidid.stages.external import Given, source_of, users_edits, users_files
 from vidid.stages.job import Job
 from vidid.store import layout
 from vidid.store.folder import IndexFolder
-from vidid.store.location import orphan_of
+from vidid.store.following import note_place
 from vidid.store.writer import IndexWriter, Staging, writing
 from vidid.version import __version__
 
@@ -63,10 +62,6 @@ class Outcome:
 
 def run(order: Order, video: Path, folder: IndexFolder, models: Models, reporter: Reporter) -> Outcome:
     """Bring the command's stages, and those that they need, up to date."""
-    if not order.dry_run and (orphan := orphan_of(video, folder)):
-        with suppress(OSError):  # another worker may have taken it, for a copy of the same video
-            orphan.rename(folder.path)
-            reporter.notice(f"{orphan.name} is this video's index, and is now {folder.path.name}")
     state = _State(order, video, folder, models, reporter)
     if state.edits.other_videos and not (state.edits.people or state.edits.script):
         reporter.warning(f"{folder.path}: its edits were made on another video. They are kept, but not applied.")
@@ -155,7 +150,11 @@ class _State:
         self._describer = "chat" if is_chat(settings.actual_describer) else "small"
         self.has_changed = stored is None or stored.source != source or last != settings
         self.manifest = stored or Manifest(FORMAT, source, work_layout=WORK_LAYOUT)
-        self.manifest.source = source
+        if not is_same_video:
+            self.manifest.source = source
+            self.manifest.has_left_subtitles = False
+        if video and video.is_file():
+            note_place(self.manifest, video)
         self.manifest.settings = msgspec.to_builtins(settings)
         if order.upgrade or not is_same_video:
             self.manifest.known_stages = [stage.name for stage in pipeline.STAGES]

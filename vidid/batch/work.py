@@ -65,7 +65,7 @@ class Indexer:
         order, began = self._assignment.order, time.perf_counter()
         self._collector.warnings = []
         try:
-            video, folder = locate(video, self._assignment.index_dir)
+            video, folder = locate(video, self._assignment.index_dir, self._reporter, order.dry_run)
             outcome = run(order, video, folder, self._models, self._reporter)
             if "render" in outcome.stages and not (order.dry_run or outcome.waiting):
                 self._advise(video, Index(folder), outcome)

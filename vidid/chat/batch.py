@@ -70,7 +70,8 @@ class BatchFolder(DeferredChat):
         raise Pending(" ".join([*steps, "Then run the same command again."]))
 
     def _files(self, kind: str) -> list[Path]:
-        name = re.compile(rf"{re.escape(self._label)}\.[^.]+(\.\d+)?\.{kind}\.jsonl")
+        """By the fingerprint at the label's end, since the video may be renamed while they wait."""
+        name = re.compile(rf"(.*-)?{re.escape(self._label.rpartition('-')[2])}\.[^.]+(\.\d+)?\.{kind}\.jsonl")
         return sorted(path for path in self._folder.glob("*.jsonl") if name.fullmatch(path.name) and path.is_file())
 
     def _line(self, custom_id: str, prompt: Prompt) -> bytes:

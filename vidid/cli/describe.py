@@ -27,7 +27,7 @@ def describe(
         return
     if len(paths) > 1 or (flags["json"] and not output):
         raise UsageError("--format and -o give one video's script. For many, use `vidid script export` afterwards.")
-    video, folder = locate(paths[0], flags["index_dir"])
+    video, folder = locate(paths[0], flags["index_dir"], runner.reporter, flags["dry_run"])
     target = Output(output, overwrite, [folder, video, flags["subs"]], flags["index_dir"]) if output else None
     if runner.run(paths, prints=bool(output)) and not flags["dry_run"]:
         deliver(Index(folder).exported(script_format), target)

@@ -23,7 +23,7 @@ from vidid.media.files import videos_under
 from vidid.models.loader import Models
 from vidid.running import Order
 from vidid.store import layout
-from vidid.store.location import index_directory, is_index
+from vidid.store.location import follow_all, index_directory, is_index
 
 COUNTED = {
     layout.SHOTS.name: ("shot", "shots"),
@@ -50,6 +50,8 @@ class Runner:
         videos, unlisted = self._videos(paths)
         if self._flags.get("subs") and len(videos) > 1:
             raise UsageError(f"--subs names one video's subtitles, and there are {len(videos)} videos. Leave it out.")
+        if not self._order.dry_run:
+            follow_all(videos, paths, self._flags["index_dir"], self.reporter)
         out, results = sys.stdout, []
         for done in chain(unlisted, self._work(videos)):
             results.append(result := done.result)

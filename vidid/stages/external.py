@@ -93,6 +93,8 @@ def _subtitles(manifest: Manifest, video: Path, settings: Settings, last: str | 
             continue
         if (content := digest(read_bytes(path))) not in ours:
             return Given(path, content)
+    if manifest.has_left_subtitles and last and last not in ("none", "embedded"):
+        return Given(video / "left behind", last)  # no such file can exist, so the index's copy is read
     return Given(None, "embedded")
 
 

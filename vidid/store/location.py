@@ -6,16 +6,16 @@ from contextlib import suppress
 from pathlib import Path
 
 from vidid.errors import InputError
-from vidid.media.files import fingerprint
+from vidid.media.files import fingerprint, videos_under
+from vidid.progress import Reporter
 from vidid.records import Source
+from vidid.store import register
 from vidid.store.folder import IndexFolder
+from vidid.store.following import SET_ASIDE, follow, present_index
 from vidid.store.layout import LOCK, MANIFEST, PEOPLE
-
-SUFFIX = ".vidid"
-
-
-def is_index(path: Path) -> bool:
-    return path.is_dir() and path.suffix == SUFFIX
+from vidid.store.naming import SUFFIX, index_folders, index_path, mirrored
+from vidid.store.naming import is_index as is_index
+from vidid.store.naming import video_of as video_of
 
 
 def index_holding(path: Path) -> Path | None:
@@ -26,19 +26,39 @@ def index_holding(path: Path) -> Path | None:
     return None
 
 
-def locate(path: Path, index_dir: Path | None = None) -> tuple[Path, IndexFolder]:
-    """The video and its index folder, given either. A video that has an index may be absent."""
+def locate(
+    path: Path, index_dir: Path | None = None, reporter: Reporter | None = None, dry_run: bool = False
+) -> tuple[Path, IndexFolder]:
+    """The video and its index folder, given either. A video that has an index may be absent.
+
+    The index of a video that was moved or copied is brought to its place, or in a dry run given where it lies.
+    """
     path = _real(path)
     if is_index(path):
         folder = IndexFolder(path)
         beside = path.with_suffix("")
-        return (beside if beside.is_file() else Path(folder.require_manifest().source.path)), folder
+        return (beside if beside.is_file() else video_of(path, folder.require_manifest().source)), folder
     if path.is_dir():
         raise InputError(f"{path}: is a folder. Name one video, or use `vidid index` for a folder of them.")
-    folder = IndexFolder(Path(f"{_mirrored(path, index_dir)}{SUFFIX}"))
+    home = index_directory(index_dir)
+    folder = IndexFolder(index_path(path, home))
     if not path.is_file() and not os.path.isdir(folder.path):  # noqa: PTH112, which does not mind a long name
         raise InputError(f"{path}: {'is a link that leads nowhere' if path.is_symlink() else 'no such file'}")
+    if path.is_file() and os.access(path, os.R_OK):
+        if dry_run:
+            return path, present_index(path, folder, home)
+        follow(path, folder, home, reporter or Reporter())
     return path, folder
+
+
+def follow_all(videos: Sequence[Path], roots: Sequence[Path], index_dir: Path | None, reporter: Reporter) -> None:
+    """Before any is indexed, since a new video may have the old name of another. `roots` are searched for indexes."""
+    if index_directory(index_dir) is None:
+        for root in roots:
+            register.note_all_under(Path(os.path.realpath(root)))
+    for video in videos:
+        with suppress(InputError, OSError):  # it is reported when its turn comes
+            locate(video, index_dir, reporter)
 
 
 def locate_current(path: Path, index_dir: Path | None = None) -> tuple[Path, IndexFolder]:
@@ -46,8 +66,6 @@ def locate_current(path: Path, index_dir: Path | None = None) -> tuple[Path, Ind
     video, folder = locate(path, index_dir)
     if (manifest := folder.manifest()) and is_replaced(video, manifest.source):
         raise InputError(f"{video}: is not the video that was indexed under this name. Run `vidid index` on it.")
-    if manifest is None and (orphan := orphan_of(video, folder)):
-        raise InputError(f"{video}: its index is {orphan}, from before it was renamed. `vidid index` reattaches it.")
     return video, folder
 
 
@@ -55,32 +73,16 @@ def is_replaced(video: Path, source: Source) -> bool:
     return video.is_file() and os.access(video, os.R_OK) and fingerprint(video) != source.fingerprint
 
 
-def orphan_of(video: Path, folder: IndexFolder) -> Path | None:
-    """An index in the same place that is of this very video, and whose own video is gone."""
-    if os.path.lexists(folder.path) or not (video.is_file() and os.path.isdir(folder.path.parent)):  # noqa: PTH112
-        return None
-    videos = set(os.listdir(video.parent))  # noqa: PTH208
-    for name in sorted(os.listdir(folder.path.parent)):  # noqa: PTH208
-        if name.endswith(SUFFIX) and name.removesuffix(SUFFIX) not in videos:
-            with suppress(InputError):
-                manifest = IndexFolder(folder.path.with_name(name)).manifest()
-                if manifest and manifest.source.fingerprint == fingerprint(video):
-                    return folder.path.with_name(name)
-    return None
-
-
-def video_of(folder: Path, source: Source) -> Path:
-    """The file beside the folder, if they were moved together, and otherwise where it was indexed."""
-    beside = folder.with_suffix("")
-    return beside if beside.is_file() else Path(source.path)
-
-
 def indexes_under(paths: Sequence[Path], index_dir: Path | None = None) -> list[Path]:
     """For videos, index folders and folders of either. With an index directory, the videos need not be there."""
+    home = index_directory(index_dir)
     found: dict[Path, None] = {}
-    for path in map(_real, paths or [index_directory(index_dir) or Path()]):
-        under = ([*_walk(root), *_walk(Path(f"{root}{SUFFIX}"))] for root in (_mirrored(path, index_dir), path))
-        own = next(filter(None, under), [])
+    for path in map(_real, paths or [home or Path()]):
+        own = _indexes_of(path, home)
+        if not own:  # it may have been renamed
+            videos = list(videos_under(path, lambda _: None)) if path.is_dir() else [path]
+            follow_all(videos, [], home, Reporter())
+            own = _indexes_of(path, home)
         if not own:
             advice = "has no index. Run `vidid index` on it first, or give --index-dir."
             raise InputError(f"{path}: {advice if path.exists() else 'no such file or folder'}")
@@ -102,13 +104,13 @@ def current_under(
             yield video, folder
 
 
-def _walk(root: Path) -> Iterator[Path]:
-    if is_index(root):
-        yield root
-        return
-    for parent, folders, _ in os.walk(root):
-        yield from (Path(parent, name) for name in folders if name.endswith(SUFFIX))
-        folders[:] = [name for name in folders if not name.endswith(SUFFIX)]
+def _indexes_of(path: Path, home: Path | None) -> list[Path]:
+    """Those in the index directory, or if it has none, those beside the videos."""
+    for directory in (home, None):
+        folders = [*index_folders(mirrored(path, directory)), *index_folders(index_path(path, directory))]
+        if listed := [folder for folder in folders if not folder.name.startswith(SET_ASIDE)]:
+            return listed
+    return []
 
 
 def _real(path: Path) -> Path:
@@ -121,8 +123,3 @@ def _real(path: Path) -> Path:
 def index_directory(given: Path | None) -> Path | None:
     named = given or os.environ.get("VIDID_INDEX_DIR")
     return _real(Path(named).expanduser()) if named else None
-
-
-def _mirrored(path: Path, index_dir: Path | None) -> Path:
-    home = index_directory(index_dir)
-    return Path(home, path.drive.replace(":", "").strip("\\"), *path.parts[1:]) if home else path

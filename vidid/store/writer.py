@@ -90,6 +90,10 @@ class IndexWriter:
     def save(self, manifest: Manifest) -> None:
         write_whole(self._path / MANIFEST, _as_json(manifest))
 
+    def save_edits(self, edits: Edits) -> None:
+        """For a folder in which nothing has been indexed yet."""
+        write_whole(self._path / EDITS, _as_json(edits, indent=1))
+
     def _keep_edited(self, ours: list[str]) -> None:
         script = self._path / DESCRIPTIONS_SRT.name
         if script.exists() and digest(content := script.read_bytes()) not in ours:
