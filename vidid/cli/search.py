@@ -54,11 +54,14 @@ def search(
     since: Annotated[str | None, Option("--from", metavar="TIME", help="Seconds or [HH:]MM:SS.")] = None,
     until: Annotated[str | None, Option("--to", metavar="TIME")] = None,
     date: Annotated[
-        str | None, Option(metavar="DATE[..DATE]", help="Only items of this year, month or day, or range: 1987..1990-06.")
+        str | None,
+        Option(metavar="DATE[..DATE]", help="Only items of this year, month or day, or range: 1987..1990-06."),
     ] = None,
     image: Annotated[
         Path | None,
-        Option(metavar="FILE", help="Find this face, or a picture like it. With words, both must match.", readable=False),
+        Option(
+            metavar="FILE", help="Find this face, or a picture like it. With words, both must match.", readable=False
+        ),
     ] = None,
     without: Annotated[
         list[str] | None, Option(metavar="QUERY", help="Leave out the moments that this finds. Repeat it for more.")

@@ -40,7 +40,7 @@ def entry_of(index: Index, image_model: str, known: Mapping[str, Vectors], model
     found = index.folder.optional(layout.ENTITIES) or []
     entities = [entity for entity in found if entity.kind != "person"]
     entities += _people_as_entities(people, index.all_tracks, found) if people else []
-    sentences = [*map(_said, index.utterances), *_chapters(index), *_described(index, people)]
+    sentences = [*map(spoken_passage, index.utterances), *_chapters(index), *_described(index, people)]
     sentences = [sentence for sentence in sentences if sentence.words]
     passages = [*sentences, *_writing(index), *_entity_passages(entities, people), *_record(item)]
     vectors = index.folder.read(layout.KEYFRAME_VECTORS) if item.has_picture else np.zeros((0, 0), np.float32)
@@ -51,7 +51,7 @@ def entry_of(index: Index, image_model: str, known: Mapping[str, Vectors], model
         frames=_frames(index, vectors, Tagger(models.open(SIGLIP, image_model))) if len(vectors) else [],
         vectors=vectors,
         passages=passages,
-        stems=[_stems(passages, row) for row in range(len(passages))],
+        stems=[lookup_stems(passages, row) for row in range(len(passages))],
         meanings=_meanings([sentence.text for sentence in sentences], known, models),
         entities=[*_speakers(index), *map(_listed, entities)],
     )
@@ -67,7 +67,7 @@ def _frames(index: Index, vectors: Vectors, sight: Tagger) -> list[tuple[float, 
     return [(*span, best_name) for span, best_name in zip(times, best_names.tolist(), strict=True)]
 
 
-def _stems(passages: Sequence[Passage], row: int) -> str:
+def lookup_stems(passages: Sequence[Passage], row: int) -> str:
     """A caption is also looked up by the words that follow it, since a phrase may run on."""
     following = (passages[later] for later in range(row + 1, len(passages)))
     run = run_from(passages[row], following, CARRIED_WORDS)
@@ -112,7 +112,7 @@ def _passage(source: str, start: float, end: float, text: str, trust: float, is_
     return Passage(source, start, end, " ".join(text.split()), words_of(text), trust, is_guess)
 
 
-def _said(utterance: Utterance) -> Passage:
+def spoken_passage(utterance: Utterance) -> Passage:
     passage = _passage("said", utterance.start, utterance.end, utterance.text, TRUST["own words"])
     heard = utterance.words if utterance.source == "model" else []
     starts = [word.start for word in heard for _ in words_of(word.text)]

@@ -187,6 +187,8 @@ class _Files:
 
 def _thumbnail(place: Place, moment: Moment) -> str | None:
     shots = IndexFolder(Path(place.folder)).optional(layout.SHOTS) or []
-    frames = [frame for shot in shots if shot.end > moment.start and shot.start < moment.end for frame in shot.keyframes]
+    frames = [
+        frame for shot in shots if shot.end > moment.start and shot.start < moment.end for frame in shot.keyframes
+    ]
     middle = (moment.start + moment.end) / 2
     return min(frames, key=lambda frame: abs(frame.time - middle)).thumbnail or None if frames else None
