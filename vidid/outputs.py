@@ -8,7 +8,7 @@ from pathlib import Path
 
 from vidid.atomic import digest, file_digest, write_whole
 from vidid.errors import InputError, UsageError
-from vidid.media.files import MEDIA_SUFFIXES, SOUND_SUFFIXES, VIDEO_SUFFIXES
+from vidid.media.files import BIN, MEDIA_SUFFIXES, SOUND_SUFFIXES, VIDEO_SUFFIXES
 from vidid.media.sidecars import is_named_for, language_code, videos_subtitled_by
 from vidid.progress import Reporter
 from vidid.records import Manifest, WrittenCaptions
@@ -80,6 +80,8 @@ class Output:
         for path in (target, Path(os.path.realpath(self.path.parent), self.path.name)):
             if (folder := index_holding(path)) and is_index_file(path.relative_to(folder).as_posix()):
                 return "one of an index's own files"
+        if target.name.casefold() == BIN:
+            return "your bin of hits"
         if not os.path.isfile(target) or not target.stat().st_size:  # noqa: PTH113
             return None
         if any(path.exists() and target.samefile(path) for path in self._files_read(target)):

@@ -21,7 +21,7 @@ COMMANDS = {
     "captions": "Write the index's captions as they now stand, with corrections, speakers and music.",
     "search": "Find moments by what is seen, said, described or written on screen. Exit status 1 if there are none.",
     "list": "Give a catalogue record for each item, as a table, JSONL, CSV or PBCore.",
-    "review": "Finish the script and the people in the browser, and deliver them. Prints the address.",
+    "review": "Finish a video's script and people in the browser, or search a folder of them. Prints the address.",
     "report": "Write one read-only HTML page of the index beside the video, and print its path.",
     "audit": "Say which videos need description, of what kind and why, and how far each has come.",
     "check": "Find what a script or captions get wrong or leave out. Exit status 1 if there is an error.",

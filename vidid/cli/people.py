@@ -8,45 +8,57 @@ import typer
 from msgspec import to_builtins
 
 from vidid.cli import options as o
-from vidid.cli.console import emit, printable
+from vidid.cli.console import counted, emit, printable
 from vidid.cli.reporter import ConsoleReporter
 from vidid.clock import clock
+from vidid.editing.groups import name_group
 from vidid.editing.people import PeopleEditor, find_person
 from vidid.editing.session import EditSession
+from vidid.errors import UsageError
+from vidid.progress import Reporter
 from vidid.search.name_suggestions import with_suggestions
+from vidid.search.recurring import Group, grouped, members_of
 from vidid.store.location import current_under, is_index
 from vidid.view import Index
 
 app = typer.Typer(no_args_is_help=True)
 
 FLAGS = o.READING | {"json": o.Json}
+VideoOrFolder = Annotated[
+    Path, typer.Argument(help="A video, its index folder, or a folder of videos.", readable=False)
+]
 Id = Annotated[str, typer.Argument(metavar="ID", help="Such as PERSON1.", show_default=False)]
 
 
 @app.command("list")
 def list_people(
-    video: Annotated[Path, typer.Argument(help="A video, its index folder, or a folder of videos.", readable=False)],
+    video: VideoOrFolder,
     index_dir: o.IndexDir = None,
     json: o.Json = False,
     quiet: o.Quiet = False,
 ) -> None:
     """List the main cast and then the extras, with the names that they may have and who may be the same.
 
-    For a folder, list the videos in which each named person appears.
+    For a folder, list those who are named or who recur, in groups that `name` takes.
     """
-    if not video.is_dir() or is_index(video.resolve()):
+    if not _is_archive(video):
         return _show(Index.of(video, index_dir), json)
-    found: list[dict[str, Any]] = []
-    for path, folder in current_under(video, index_dir, ConsoleReporter(quiet).warning):
-        found += ({"video": str(path)} | to_builtins(each) for each in Index(folder).everyone)
-    for each in sorted(found, key=lambda each: (not each["name"], each["name"] or "")):
-        if json:
-            emit(each)
-        elif each["name"]:
-            print(
-                printable(each["name"]), printable(each["video"]), each["id"], f"{each['screen_time']:.1f} s", sep="\t"
-            )
-    return ConsoleReporter(quiet).notice(f"{sum(not each['name'] for each in found)} more have no name")
+    reporter = ConsoleReporter(quiet)
+    groups = _groups(video, index_dir, reporter)
+    for group in sorted(groups, key=lambda group: (not group.name, group.name or "")):
+        for member in group.members:
+            person, portrait = member.person, member.index / member.person.thumbnail
+            group_id = group.id if group.recurs else None
+            if json:
+                emit({"video": str(member.video), **to_builtins(person), "group": group_id, "portrait": str(portrait)})
+            elif person.name or group.recurs:
+                name = person.name or (f"{group.name}?" if group.name else "-")
+                columns = (name, member.video, person.id, f"{person.screen_time:.1f} s", portrait, group_id or "-")
+                print(*(printable(str(column)) for column in columns), sep="\t")
+    if recurring := sum(group.recurs for group in groups):
+        advice = "Look at a group's portraits, and then name them all: `vidid people name FOLDER GROUP NAME`."
+        reporter.notice(f"{counted(recurring, 'person seems', 'people seem')} to recur. {advice}")
+    return reporter.notice(f"{sum(not (group.name or group.recurs) for group in groups)} more have no name")
 
 
 @app.command()
@@ -66,8 +78,8 @@ def tracks(
 @app.command()
 @o.with_flags(FLAGS)
 def name(
-    video: o.Video,
-    person: Id,
+    video: VideoOrFolder,
+    person: Annotated[str, typer.Argument(metavar="ID", help="Such as PERSON1, or a folder's GROUP.")],
     name: Annotated[str, typer.Argument(help='"" takes a name away.', show_default=False)],
     since: Annotated[
         str | None,
@@ -78,8 +90,12 @@ def name(
     **flags: Any,
 ) -> None:
     """Name a person. The script uses the name once the film has given it."""
+    if _is_archive(video):
+        if since:
+            raise UsageError("--from is a time in one video. Leave it out, or name that video.")
+        return _name_group(video, person, name, flags)
     seconds = None if since is None else o.seconds(since)
-    _edit(video, flags, lambda editor: editor.name(person, name, seconds))
+    return _edit(video, flags, lambda editor: editor.name(person, name, seconds))
 
 
 @app.command()
@@ -135,6 +151,26 @@ def ignore(video: o.Video, person: Id, **flags: Any) -> None:
 def undo(video: o.Video, **flags: Any) -> None:
     """Take back the last edit to the people."""
     _edit(video, flags, PeopleEditor.undo)
+
+
+def _is_archive(path: Path) -> bool:
+    return path.is_dir() and not is_index(path.resolve())
+
+
+def _groups(root: Path, index_dir: Path | None, reporter: Reporter) -> list[Group]:
+    indexes = current_under(root, index_dir, reporter.warning)
+    return grouped([member for video, folder in indexes for member in members_of(video, Index(folder))])
+
+
+def _name_group(root: Path, group_id: str, name: str, flags: dict[str, Any]) -> None:
+    reporter = ConsoleReporter(flags["quiet"])
+    groups = _groups(root, flags["index_dir"], reporter)
+    group = next((group for group in groups if group.id.casefold() == group_id.casefold()), None)
+    if group is None:
+        raise UsageError(
+            f"{group_id}: no such group, or its people have changed. `vidid people list {root}` shows them."
+        )
+    name_group(group.members, name, reporter)
 
 
 def _edit(video: Path, flags: dict[str, Any], verb: Callable[[PeopleEditor], str]) -> None:

@@ -6,28 +6,26 @@ from tempfile import TemporaryDirectory
 from threading import Thread
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from vidid.cli import options as o
 from vidid.cli.reporter import ConsoleReporter
 from vidid.models.loader import Models
+from vidid.review.archive.server import Archive
 from vidid.review.hosting import serve
 from vidid.review.server import Site
 from vidid.store.layout import PEOPLE
-from vidid.store.location import locate_current
+from vidid.store.location import is_index, locate_current
 from vidid.view import Index
 
 
 def review(
-    video: o.Video,
+    video: Annotated[Path, Argument(help="A video, its index folder, or a folder of videos.", readable=False)],
     port: Annotated[int, Option(min=0, max=65_535, metavar="N", show_default="the last one, or a free one")] = 0,
     no_open: Annotated[bool, Option("--no-open", help="Do not open a browser.")] = False,
     index_dir: o.IndexDir = None,
     quiet: o.Quiet = False,
 ) -> None:
-    video, folder = locate_current(video, index_dir)
-    folder.read(PEOPLE)  # fails now, if the index is unfinished
-
     def announce(address: str) -> None:
         print(address, flush=True)
         ConsoleReporter(quiet).notice("Every change is saved as it is made. Ctrl+C stops the server.")
@@ -35,4 +33,8 @@ def review(
             Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
     with TemporaryDirectory(prefix="vidid-") as scratch:
-        serve(Site(video, Index(folder), Path(scratch), Models()).app, folder.path, port, announce)
+        if video.is_dir() and not is_index(root := video.resolve()):
+            return serve(Archive(root, index_dir, Path(scratch), Models()).app, root, port, announce)
+        video, folder = locate_current(video, index_dir)
+        folder.read(PEOPLE)  # fails now, if the index is unfinished
+        return serve(Site(video, Index(folder), Path(scratch), Models()).app, folder.path, port, announce)

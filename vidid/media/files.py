@@ -15,6 +15,8 @@ SOUND_SUFFIXES = frozenset(
     ".aac .aif .aiff .amr .bwf .caf .flac .m4a .m4b .mka .mp2 .mp3 .oga .ogg .opus .w64 .wav .weba .wma".split()
 )
 MEDIA_SUFFIXES = VIDEO_SUFFIXES | SOUND_SUFFIXES
+BIN = "bin.vidid.json"
+"""The hits that the user has picked in `vidid review FOLDER`."""
 PUBLICATION_RECORD = "published.vidid.json"
 """It marks a folder that `publish` wrote, whose films are copies and no part of a library."""
 FINGERPRINT_SAMPLES, FINGERPRINT_BYTES = 32, 32_768

@@ -23,6 +23,7 @@ HANDLE_SECONDS = 2.0
 """Before and after the hit, so that an editor has room to trim or dissolve."""
 RUN_UP_SECONDS = 5.0
 """Decoding starts this much earlier, since a seek in a broadcast stream may land after the keyframe that is needed."""
+PREVIEW_LINES = 360
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,14 @@ def cut_clips(
     return clips
 
 
+def write_preview(video: Path, source: Source, start: float, end: float, target: Path) -> None:
+    """A small clip that is quick to make, for a browser."""
+    if source.has_picture:
+        write_media(target, partial(_film, video, source, start, end, is_preview=True))
+    else:
+        write_media(target, partial(_sound, video, source, start, end))
+
+
 def _with_handles(hit: Hit, source: Source, handles: float) -> tuple[float, float]:
     """On whole frames, and inside the file."""
     rate = Timebase(counting_rate(source)).rate
@@ -69,7 +78,7 @@ def _with_handles(hit: Hit, source: Source, handles: float) -> tuple[float, floa
     return float(first / rate), float(max(last, first + 1) / rate)
 
 
-def _film(video: Path, source: Source, start: float, end: float, name: str) -> Any:
+def _film(video: Path, source: Source, start: float, end: float, name: str, is_preview: bool = False) -> Any:
     """Encoded anew, since a copy could start only at a keyframe of the stream.
 
     The frames are repeated to a steady rate before any is dropped: in a screen recording, the one that is shown at
@@ -86,11 +95,13 @@ def _film(video: Path, source: Source, start: float, end: float, name: str) -> A
         f"trim=start_pts={round(run_up * rate)}",
         "setpts=PTS-STARTPTS",
         f"fps={rate}",
-        "pad=ceil(iw/2)*2:ceil(ih/2)*2",
+        f"scale=-2:2*trunc(min({PREVIEW_LINES}\\,ih)/2)" if is_preview else "pad=ceil(iw/2)*2:ceil(ih/2)*2",
     ]
     options = H264 | {"vf": ",".join(picture), "acodec": "aac", "movflags": "faststart", "map_chapters": -1}
     options["af"] = f"atrim=start={run_up:.6f},asetpts=PTS-{run_up:.6f}/TB"
-    if timecode := source_timecode(source, start):
+    if is_preview:
+        options |= {"preset": "ultrafast", "crf": 26, "ac": 2}
+    elif timecode := source_timecode(source, start):
         options["timecode"] = f"{timecode[:-2]}{int(timecode[-2:]) * frames_per_count:02}"
     return ffmpeg.output(film["V:0"], film["a:0?"], name, t=f"{end - start:.6f}", **options)
 
