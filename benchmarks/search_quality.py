@@ -2,8 +2,8 @@
 
     python benchmarks/search_quality.py QUERY_FILE INDEXES...
 
-A file of queries names its videos after `videos:`. Each other line is `query | video from-to, ...`, or a query alone for
-something that is absent.
+A file of queries names its videos after `videos:`. Each other line is `query | video from-to, ...`, or a query alone
+for something that is absent.
 """
 
 import sys

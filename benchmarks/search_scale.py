@@ -1,74 +1,110 @@
-"""A query's time and memory on a generated archive of one hour and of many, start-up included.
+"""A query's time and memory over a generated archive, from the command line and in a searcher that stays loaded.
 
     python benchmarks/search_scale.py INDEX_FOLDER WORK_FOLDER [HOURS]
 
-Each generated hour repeats a real index's records under a new name, with noise on its keyframes' vectors.
+Each generated hour repeats a real index's records as another video, with noise on every vector. It is put straight into
+the catalogue, so that no sentence is embedded twice. A thousand hours take about 3 GB.
 """
 
+import math
 import os
-import shutil
 import statistics
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
+import msgspec
 import numpy as np
-from msgspec.structs import replace
 
+from vidid.models.loader import Models
+from vidid.search.cataloguing import face_models, stamp_of
+from vidid.search.entries import entry_of
+from vidid.search.filters import Filters
+from vidid.search.searching import Query, Searcher
 from vidid.store import layout
+from vidid.store.catalogue import Entry, open_catalogue
 from vidid.store.folder import IndexFolder
-from vidid.store.layout import KEYFRAME_VECTORS
-from vidid.store.writer import Staging
-from vidid.vectors import unit
+from vidid.store.location import indexes_under
+from vidid.vectors import Vectors, unit
+from vidid.view import Index
 
-QUERIES = [["dragon flying"], ["dragon"], ["she is looking for someone"], ["the"], ["snow", "--person", "PERSON1"]]
-"""For an index of Sintel."""
-
-
-def one_hour(real: IndexFolder, target: Path) -> None:
-    shutil.copytree(real.path, target, ignore=shutil.ignore_patterns("*.jpg"))
-    length, out = real.require_manifest().source.duration, Staging(target)
-    shifts = np.arange(0, 3600, length).round(3).tolist()
-
-    def repeated(records: list) -> list:
-        return [replace(each, start=each.start + t, end=each.end + t) for t in shifts for each in records]
-
-    for file in (layout.DIALOGUE, layout.DESCRIPTIONS, layout.SHOTS):
-        out.write(file, repeated(real.read(file)))
-    said = real.read(layout.TRANSCRIPT)
-    words = [[replace(w, start=w.start + t, end=w.end + t) for w in each.words] for t in shifts for each in said]
-    out.write(layout.TRANSCRIPT, [replace(x, words=own) for x, own in zip(repeated(said), words, strict=True)])
-    entities = real.read(layout.ENTITIES)
-    out.write(layout.ENTITIES, [replace(e, appearances=repeated(e.appearances)) for e in entities])
-    out.write(KEYFRAME_VECTORS, np.tile(real.read(KEYFRAME_VECTORS), (len(shifts), 1)))
+QUERIES = [("she is looking for someone", []), ("dragon", []), ("the", []), ("snow", ["Sintel"])]
+"""For an index of Sintel in which she is named. Each has the people who must be on screen."""
+RUNS = 3
 
 
-def timed(arguments: list[str], work: Path) -> tuple[float, float]:
+def shifted(record: msgspec.Struct, seconds: float) -> msgspec.Struct:
+    return msgspec.structs.replace(record, start=record.start + seconds, end=record.end + seconds)
+
+
+def one_hour(entry: Entry, shifts: list[float]) -> Entry:
+    sources = list(dict.fromkeys(passage.source for passage in entry.passages))
+    rows = [(row, shift) for shift in shifts for row in range(len(entry.passages))]
+    rows.sort(key=lambda pair: sources.index(entry.passages[pair[0]].source))
+    return replace(
+        entry,
+        frames=[(start + shift, end + shift, best) for shift in shifts for start, end, best in entry.frames],
+        vectors=np.tile(entry.vectors, (len(shifts), 1)),
+        passages=[shifted(entry.passages[row], shift) for row, shift in rows],
+        stems=[entry.stems[row] for row, _ in rows],
+        meanings=entry.meanings[[row for row, _ in rows if row < len(entry.meanings)]],
+        entities=[replace(x, seen=[(a + t, b + t) for t in shifts for a, b in x.seen]) for x in entry.entities],
+    )
+
+
+def generate(real: Index, work: Path, hours: int) -> None:
+    duration = real.manifest.source.duration
+    shifts = [duration * k for k in range(math.floor(3600 / duration))]
+    hour = one_hour(entry_of(real, face_models(real)[0], {}, Models()), shifts)
+    shots = layout.SHOTS.encode([shifted(shot, shift) for shift in shifts for shot in real.shots])
+    random = np.random.default_rng(0)
+
+    def noisy(vectors: Vectors) -> Vectors:
+        return unit(vectors + (random.random(vectors.shape, np.float32) - 0.5) / 100)
+
+    with open_catalogue() as catalogue:
+        for number in range(hours):
+            folder = work / "indexes" / f"{number}.mp4.vidid"
+            folder.mkdir(parents=True)
+            manifest = real.manifest
+            manifest.source = msgspec.structs.replace(manifest.source, path=f"/{number}.mp4", fingerprint=str(number))
+            manifest.source.duration = duration * len(shifts)
+            (folder / layout.MANIFEST).write_bytes(msgspec.json.encode(manifest))
+            (folder / layout.SHOTS.name).write_bytes(shots)
+            entry = replace(hour, fingerprint=str(number), vectors=noisy(hour.vectors), meanings=noisy(hour.meanings))
+            catalogue.put(str(folder), stamp_of(str(folder)), manifest.source, [str(number)], str(number), entry)
+    print(f"each hour has {len(hour.frames)} keyframes and {len(hour.passages)} passages")
+
+
+def as_command(text: str, people: list[str], root: Path) -> tuple[float, float, float]:
+    """Seconds, seconds of CPU, and gigabytes."""
     began = time.perf_counter()
-    environment = os.environ | {"VIDID_CATALOGUE": str(work)}
-    command = [sys.executable, "-m", "vidid", "search", arguments[0], str(work), *arguments[1:], "--quiet"]
-    _, status, usage = os.wait4(subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL).pid, 0)
+    command = [sys.executable, "-m", "vidid", "search", text, str(root), *(f"--person={name}" for name in people), "-q"]
+    _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
     assert status == 0, command
-    return time.perf_counter() - began, usage.ru_maxrss / 1e6
+    return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e6
+
+
+def in_page(text: str, people: list[str], root: Path, searcher: Searcher) -> tuple[float, float]:
+    began, cpu = time.perf_counter(), time.process_time()
+    assert searcher.search(Query(text, filters=Filters(people)), indexes_under([root]))
+    return time.perf_counter() - began, time.process_time() - cpu
 
 
 def main(real: Path, work: Path, hours: int) -> None:
-    first, random = work / "small" / "0.mp4.vidid", np.random.default_rng(0)
-    if not first.exists():
-        one_hour(IndexFolder(real), first)
-        vectors = IndexFolder(first).read(KEYFRAME_VECTORS)
-        for number in range(hours):
-            copy = shutil.copytree(first, work / "large" / f"{number}.mp4.vidid", copy_function=os.link)
-            noise = random.standard_normal(vectors.shape, np.float32) / 300
-            Staging(copy).write(KEYFRAME_VECTORS, unit(vectors + noise))
-    for size in ("small", "large"):
-        print("first search on {}: {:.1f} s, {:.2f} GB".format(size, *timed(QUERIES[0], work / size)))
-    for query in QUERIES:
-        runs = [[timed(query, work / size) for _ in range(3)] for size in ("small", "large")]
-        small, large = (statistics.median(seconds for seconds, _ in each) for each in runs)
-        print(f"{query}: {small:.2f} s, {large:.2f} s, {large / small:.1f} times; {runs[1][0][1]:.2f} GB")
+    os.environ["VIDID_CATALOGUE"] = str(work)
+    root, searcher = work / "indexes", Searcher(Models())
+    if not root.exists():
+        generate(Index(IndexFolder(real)), work, hours)
+    searcher.search(Query("dragon"), indexes_under([root]))  # loads the networks
+    for text, people in QUERIES:
+        command = map(statistics.median, zip(*(as_command(text, people, root) for _ in range(RUNS)), strict=True))
+        page = map(statistics.median, zip(*(in_page(text, people, root, searcher) for _ in range(RUNS)), strict=True))
+        print(text, *people, end=": ")
+        print("command {:.2f} s ({:.2f} of CPU), {:.2f} GB; page {:.2f} s ({:.2f} of CPU)".format(*command, *page))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]), int(sys.argv[3]) if sys.argv[3:] else 1000)
+    main(Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve(), int(sys.argv[3]) if sys.argv[3:] else 1000)

@@ -77,7 +77,7 @@ def test_a_doubtful_hit_is_marked_and_given_only_for_want_of_a_sure_one(stored, 
 
 @real
 def test_exclusion_a_speaker_s_words_and_talk_about_a_subject(stored):
-    assert found("", stored, "--person", "Eileen", "--without", '"time to go"') == [(0, 5), (14, 18.4)]
+    assert sorted(found("", stored, "--person", "Eileen", "--without", '"time to go"')) == [(0, 5), (14, 18.4)]
     run("search", '"fed the cat"', stored, "--without", "cat", status=1)
     assert found('"fed the cat"', stored, "--without", "rocket") == [(9.2, 10.4)]
     said = [hit["why"][0]["text"] for hit in hits_of("", stored, "--speaker", "SPEAKER1")]

@@ -48,7 +48,8 @@ def search(
         str | None,
         Option(
             metavar="KINDS",
-            help="Only with an animal, person or thing; or only seen, said, described, written, linked, chapter, record.",
+            help="Only with an animal, person or thing; or only from seen, said, described, written, linked, "
+            "chapter, record.",
         ),
     ] = None,
     since: Annotated[str | None, Option("--from", metavar="TIME", help="Seconds or [HH:]MM:SS.")] = None,

@@ -29,19 +29,19 @@ CONTENT = f"1 {words.VERSION}"
 def update(catalogue: Catalogue, folders: Iterable[Path], models: Models, reporter: Reporter) -> set[str]:
     """Returns the folders that can be searched. One whose manifest is unchanged is not opened."""
     known = catalogue.stamps()
-    stamps = {folder: stamp for folder in map(str, folders) if (stamp := _stamp(folder))}
+    stamps = {folder: stamp for folder in map(str, folders) if (stamp := stamp_of(folder))}
     if changed := [folder for folder, stamp in stamps.items() if known.get(folder) != stamp]:
         with reporter.task("Updating the catalogue", len(changed)) as advance:
             for done, folder in enumerate(changed, 1):
                 try:
                     _put(catalogue, Index(IndexFolder(Path(folder))), stamps[folder], models)
                 except (InputError, ValueError, IndexError) as error:
-                    if not isinstance(error, InputError) and _stamp(folder) == stamps[folder]:
+                    if not isinstance(error, InputError) and stamp_of(folder) == stamps[folder]:
                         raise  # otherwise it was being indexed, and its files were of two runs
                     reporter.warning(f"left out of the search: {error}")
                     del stamps[folder]
                 advance(done)
-        catalogue.note_missing([folder for folder in known.keys() - stamps.keys() if not _stamp(folder)])
+        catalogue.note_missing([folder for folder in known.keys() - stamps.keys() if not stamp_of(folder)])
     return set(stamps)
 
 
@@ -54,7 +54,7 @@ def remember(index: Index, reporter: Reporter) -> None:
         reporter.warning(f"its names will not be suggested in other videos: {error}")
 
 
-def _stamp(folder: str) -> str | None:
+def stamp_of(folder: str) -> str | None:
     try:
         facts = os.stat(f"{folder}{os.sep}{layout.MANIFEST}")  # noqa: PTH116, which is slow for a whole archive
     except OSError:

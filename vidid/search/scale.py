@@ -1,7 +1,7 @@
 """The one scale of all scores: the probability that a match is what was asked for.
 
-The film's own words are sure. Each kind of guess has a logistic curve, which `benchmarks/search_fit.py` fits to labelled
-queries and writes to `exported_models/search.json`.
+The film's own words are sure. Each kind of guess has a logistic curve, which `benchmarks/search_fit.py` fits to
+labelled queries and writes to `exported_models/search.json`.
 """
 
 import math

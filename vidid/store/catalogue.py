@@ -361,7 +361,9 @@ def _rows_of(video: int) -> tuple[int, int]:
 
 def _packed(vectors: Vectors) -> list[bytes | None]:
     """Each vector at the scale that fills a byte. Cosines stay within about 0.001."""
-    return [np.rint(127 * x / np.abs(x).max()).astype(np.int8).tobytes() if x.any() else None for x in vectors]
+    largest = np.abs(vectors).max(axis=1, initial=0)
+    numbers = np.rint(127 * vectors / np.where(largest, largest, 1)[:, None]).astype(np.int8)
+    return [row.tobytes() if size else None for row, size in zip(numbers, largest.tolist(), strict=True)]
 
 
 def _unpacked(vectors: Sequence[bytes]) -> Vectors:
