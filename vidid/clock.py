@@ -20,6 +20,12 @@ def clock(seconds: float, decimal: str = ".") -> str:
     return f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds // 1000:02}{decimal}{milliseconds % 1000:03}"
 
 
+def tenths_clock(seconds: float) -> str:
+    """ "2:05.3", as the review page shows a time."""
+    whole, tenths = divmod(int(seconds * 10 + 0.5), 10)
+    return f"{short_clock(whole)}.{tenths}"
+
+
 def short_clock(seconds: float) -> str:
     """ "1:05", or "1:01:05"."""
     time = clock(int(seconds))[:-4].removeprefix("00:")

@@ -53,4 +53,4 @@ def unexpected(error: BaseException) -> str:
 
 
 class Conflict(InputError):
-    """The index has changed since the editor last read it."""
+    """What an edit is about has been changed elsewhere since the user saw it."""

@@ -147,8 +147,9 @@ STAGES = [
           consults=("describer",), models=(m.FILLIN, m.DISTILBERT, m.SIGLIP), revision=3),
     Stage("render", "describe",
           needs=(f.SHOTS, f.DIALOGUE, f.TEXT, f.FOUND_TRACKS, f.TRACKS, f.BODIES, f.PEOPLE, f.UNSEEN),
-          uses=(SCRIPT_EDITS, f.FILLED_DRAFTS, f.OBSERVED), consults=(f.FOUND_BODIES, f.ROLES, f.CORRECTIONS),
-          writes=(f.EVENTS, f.DESCRIPTIONS, f.DESCRIPTIONS_SRT, f.OMITTED, f.PROVENANCE),
+          uses=(SCRIPT_EDITS, f.FILLED_DRAFTS, f.OBSERVED),
+          consults=(SCRIPT_EDITS, f.FOUND_BODIES, f.ROLES, f.CORRECTIONS),
+          writes=(f.EVENTS, f.DESCRIPTIONS, f.DESCRIPTIONS_SRT, f.OMITTED, f.PROVENANCE, f.RESERVE),
           settings=("ids", "wpm", "extended"), revision=2, follows_edits=True),
 ]
 # fmt: on

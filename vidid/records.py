@@ -11,7 +11,9 @@ from typing import Any, Literal
 from msgspec import Struct
 
 FORMAT = 1
-WORK_LAYOUT = 2
+EDITS_FORMAT = 2
+"""Of `edits.json`, which has a version of its own."""
+WORK_LAYOUT = 3
 """Of the stages and of `work/`, which change more freely than the format. `store/migration.py` knows the earlier."""
 SET_LINES = 5
 """Lines that the fill-in model reads together, and within which local ids hold."""
@@ -513,6 +515,17 @@ class Provenance(Struct):
 
     words: list[str]
     occasion: Occasion | None
+    renamed: str | None = None
+    """What an approved line would say now, if one of its people has since been called something else."""
+
+
+class ReserveLine(Struct):
+    """A model's line that is not in the script. It keeps its id, and is there when an edit is taken back."""
+
+    description: Description
+    provenance: Provenance
+    reason: Literal["no room", "edited", "gone"]
+    has_room: bool
 
 
 class Who(Struct):
@@ -547,6 +560,12 @@ class Splitting(_PersonEdit, tag="split"):
     """The new person."""
 
 
+class Assigning(_PersonEdit, tag="assign"):
+    who: Who
+    """Who is to have the tracks. With no spots, nobody is."""
+    tracks: list[Spot]
+
+
 class Ignoring(_PersonEdit, tag="ignore"):
     who: Who
 
@@ -558,32 +577,54 @@ class Parting(_PersonEdit, tag="differ"):
     other: Who
 
 
-PersonEdit = Naming | Labelling | Merging | Splitting | Ignoring | Parting
-
-
-class OwnLine(Struct):
-    """A line by the user, with the words that they wrote for each blank."""
-
-    start: float
-    end: float
-    pause: float
-    template: str
-    words: list[str]
+PersonEdit = Naming | Labelling | Merging | Splitting | Assigning | Ignoring | Parting
 
 
 class Called(Struct):
+    """What someone was called when a line about them was written or approved."""
+
     who: Who
     name: str | None
     label: str
 
 
-class ScriptEdit(Struct):
-    """All that the user had changed in the script, and what its people were then called."""
+class OwnLine(Struct, omit_defaults=True):
+    """A line that the user wrote or approved, with the words that stood for each blank."""
 
-    ids: str
-    lines: list[OwnLine]
-    removed: list[Occasion]
-    people: list[Called]
+    start: float
+    end: float
+    template: str
+    pause: float = 0.0
+    words: list[str] = []
+    ids: str = "names"
+    """The `--ids` mode that the words are in."""
+    called: list[int] = []
+    """Its people, as places in the edits' `called`."""
+    confidence: float | None = None
+    """The model's, for an approved line. None for the user's own."""
+
+
+class Replaced(Struct):
+    """The model's line that an edit stands for."""
+
+    occasion: Occasion
+    template: str | None
+    """It tells apart the lines of one occasion. With None, the edit stands for all of them."""
+
+
+class LineEdit(Struct, omit_defaults=True):
+    """What the user has made of one line."""
+
+    id: int
+    line: OwnLine | None = None
+    """None if it is deleted."""
+    replaces: Replaced | None = None
+
+
+class LineChange(Struct):
+    id: int
+    before: LineEdit | None
+    after: LineEdit | None
 
 
 class SpeechEdit(Struct):
@@ -598,17 +639,32 @@ class SpeechEdit(Struct):
     """The words that a rewording replaces."""
 
 
+class EditStep(Struct, omit_defaults=True):
+    """What one Undo takes back: changes to lines, or the edits to people or speech that were added."""
+
+    done: str
+    author: str
+    """The id of a review page, or nothing for a command."""
+    lines: list[LineChange] = []
+    people: list[PersonEdit] = []
+    speech: list[SpeechEdit] = []
+    is_undone: bool = False
+
+
 class Edits(Struct):
-    """`edits.json`. The edits to people apply in order. Of those to the script, the last one holds."""
+    """`edits.json`. The edits to people and speech apply in order. The script has at most one for each line."""
 
     format: int
     fingerprint: str
     people: list[PersonEdit] = []
-    script: list[ScriptEdit] = []
+    script: list[LineEdit] = []
+    """In order of id."""
     last_id: int = 0
     """The highest number that a split has given out."""
     other_videos: "list[Edits]" = []
     """Made when another video had this name."""
     speech: list[SpeechEdit] = []
-    approved: list[tuple[float, str]] = []
-    """The start and template of each of the model's lines that the user has checked."""
+    called: list[Called] = []
+    last_line: int = 0
+    """The highest id that a line has had."""
+    history: list[EditStep] = []

@@ -30,6 +30,8 @@ from vidid.store.writer import IndexWriter, Staging, writing
 from vidid.version import __version__
 
 Result = TypeVar("Result")
+Amended = Callable[[], dict[layout.Stored[Any], Any]]
+"""Asked after an edit: the script's files as they now are, or nothing if they must be rendered."""
 
 
 @dataclass(frozen=True)
@@ -99,11 +101,11 @@ def edit(
     models: Models,
     reporter: Reporter,
     needs_script: bool = False,
-    version: str | None = None,
+    amended: Amended | None = None,
 ) -> Result:
     """Let `change` alter the edits, then store them with every file that shows them, or else store nothing."""
     folder.require_manifest()
-    with writing(folder, reporter, version) as writer:
+    with writing(folder, reporter) as writer:
         state = _State(Order("edit"), None, folder, models, reporter)
         state.carry_out(writer, saves=False)  # so that `change` reads what the stored edits lead to
         if not {layout.PEOPLE.name, layout.TEXT.name} <= state.digests().keys():
@@ -113,6 +115,8 @@ def edit(
         result = change(state.edits, state.manifest)
         state.outside |= users_edits(state.edits)
         staging = writer.staging("edit")
+        if amended:
+            state.amend(amended(), staging)
         state.folder = IndexFolder(folder.path, staging.path)
         while steps := state.plan():
             state.perform(steps[0].stage, staging)
@@ -231,6 +235,15 @@ class _State:
             warnings=job.warnings,
             revision=stage.revision,
         )
+
+    def amend(self, files: dict[layout.Stored[Any], Any], staging: Staging) -> None:
+        """Take these files as what their stage would now write."""
+        for stage in pipeline.STAGES:
+            if (last := self.manifest.stages.get(stage.name)) and files.keys() & stage.writes:
+                for file, content in files.items():
+                    staging.write(file, content)
+                last.inputs = self._inputs_of(stage)
+                last.files |= staging.files
 
     def forecast(self) -> Outcome:
         coming: set[object] = set()

@@ -20,6 +20,7 @@ from vidid.script.check import RULES, Finding, Subject, check
 from vidid.script.formats import TIMECODED, exported
 from vidid.script.formats.rows import Programme
 from vidid.script.gaps import find_gaps
+from vidid.script.lines import Script
 from vidid.script.needs import Film
 from vidid.script.timecode import Timebase
 from vidid.script.verdict import Verdict, judge
@@ -124,13 +125,6 @@ class Index:
         return r.all_tracks(self.tracks, self.bodies)
 
     @property
-    def anchor_tracks(self) -> list[r.Track]:
-        """Those by which people are found again: their faces, or their bodies if they have no face."""
-        faces = self.tracks
-        faced = {track.person for track in faces}
-        return r.all_tracks(faces, [body for body in self.bodies if body.person not in faced])
-
-    @property
     def gaps(self) -> list[Interval]:
         return find_gaps(self.dialogue, self.shots[-1].end)
 
@@ -140,9 +134,9 @@ class Index:
         descriptions = self.folder.optional(layout.DESCRIPTIONS)
         if descriptions is None:
             return []
-        approved = set(self.edits.approved)
+        edited = {edit.id for edit in self.edits.script}
         return [
-            ScriptLine(line, provenance, line.origin == "user" or (line.start, line.template) in approved)
+            ScriptLine(line, provenance, line.origin == "user" or line.id in edited)
             for line, provenance in zip(descriptions, self.folder.read(layout.PROVENANCE), strict=False)
         ]
 
@@ -150,6 +144,12 @@ class Index:
     def script(self) -> list[r.Description]:
         """Empty if the video has not been described."""
         return self.folder.optional(layout.DESCRIPTIONS) or []
+
+    @property
+    def whole_script(self) -> Script:
+        """With how each line came about, and the model's lines that are not in it."""
+        folder = self.folder
+        return Script(self.script, folder.optional(layout.PROVENANCE) or [], folder.optional(layout.RESERVE) or [])
 
     @property
     def utterances(self) -> list[r.Utterance]:
@@ -248,8 +248,13 @@ class Index:
     @property
     def rejected_writing(self) -> list[Reading]:
         """That whose line the user deleted or reworded, and the name captions that they have overruled."""
-        edits, found = self.edits.script, self.readings
-        deleted = descriptive.rejected(found, edits[-1].removed if edits else [], self.settings.extended)
+        found = self.readings
+        removed = [
+            edit.replaces
+            for edit in self.edits.script
+            if edit.replaces and not (edit.line and edit.line.template == edit.replaces.template)
+        ]
+        deleted = descriptive.rejected(found, removed, self.settings.extended)
         overruled = overruled_captions(self.text, self.tracks, self.people)
         return [reading for reading in found if reading in deleted or reading.block in overruled]
 
@@ -274,9 +279,9 @@ class Index:
         ]
         return descriptive.in_paragraphs(entries, self.accepted_chapters)
 
-    def descriptive_transcript(self, page_format: str) -> str:
+    def descriptive_transcript(self, page_format: str, as_draft: bool | None = None) -> str:
         title = Path(self.manifest.source.path).name
-        return descriptive.document(page_format, title, self.transcript_entries(), self.language)
+        return descriptive.document(page_format, title, self.transcript_entries(as_draft), self.language)
 
     def exported(self, script_format: str, start: str | None = None, rate: float | None = None) -> str | bytes:
         return exported(script_format, self.descriptions, programme(script_format, self, start, rate))

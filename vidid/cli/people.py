@@ -11,7 +11,7 @@ from vidid.cli import options as o
 from vidid.cli.console import emit, printable
 from vidid.cli.reporter import ConsoleReporter
 from vidid.clock import clock
-from vidid.editing.people import PeopleEditor, find_person
+from vidid.editing.people import NOBODY, PeopleEditor, find_person
 from vidid.editing.session import EditSession
 from vidid.search.name_suggestions import with_suggestions
 from vidid.store.location import current_under, is_index
@@ -53,14 +53,14 @@ def list_people(
 def tracks(
     video: o.Video, person: Id, index_dir: o.IndexDir = None, json: o.Json = False, quiet: o.Quiet = False
 ) -> None:
-    """List a person's tracks, each with its portrait."""
+    """List a person's tracks, faces and then bodies, each with its portrait. The ID `nobody` lists the rest."""
     index = Index.of(video, index_dir)
-    who = find_person(person, index.everyone)
-    for track in (track for track in index.anchor_tracks if track.person == who):
+    who = None if person.casefold() == NOBODY else find_person(person, index.everyone)
+    for track in (track for track in index.all_tracks if track.person == who):
         if json:
             emit(track)
         else:
-            print(track.id, clock(track.start), clock(track.end), index.path / track.portrait, sep="\t")
+            print(track.id, clock(track.start), clock(track.end), index.path / track.portrait, track.kind, sep="\t")
 
 
 @app.command()
@@ -121,6 +121,18 @@ def split(
 ) -> None:
     """Make these tracks a new person."""
     _edit(video, flags, lambda editor: editor.split(track_ids))
+
+
+@app.command()
+@o.with_flags(FLAGS)
+def assign(
+    video: o.Video,
+    person: Annotated[str, typer.Argument(metavar="ID", help="Such as PERSON1, or `nobody`.", show_default=False)],
+    track_ids: Annotated[list[int], typer.Argument(metavar="TRACK...", help="From `vidid people tracks`.")],
+    **flags: Any,
+) -> None:
+    """Give these tracks to a person. A face takes its body with it."""
+    _edit(video, flags, lambda editor: editor.assign(person, track_ids))
 
 
 @app.command()

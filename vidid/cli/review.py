@@ -13,6 +13,8 @@ from vidid.cli.reporter import ConsoleReporter
 from vidid.models.loader import Models
 from vidid.review.hosting import serve
 from vidid.review.server import Site
+from vidid.review.suggestions import NamedChat
+from vidid.settings import describer_choice
 from vidid.store.layout import PEOPLE
 from vidid.store.location import locate_current
 from vidid.view import Index
@@ -22,6 +24,15 @@ def review(
     video: o.Video,
     port: Annotated[int, Option(min=0, max=65_535, metavar="N", show_default="the last one, or a free one")] = 0,
     no_open: Annotated[bool, Option("--no-open", help="Do not open a browser.")] = False,
+    describer: Annotated[
+        str | None,
+        Option(
+            metavar="MODEL",
+            help="The chat model that describes a moment or shortens a line. Also VIDID_DESCRIBER.",
+            show_default="the index's, unless that is a server",
+        ),
+    ] = None,
+    describer_model: o.DescriberModel = None,
     index_dir: o.IndexDir = None,
     quiet: o.Quiet = False,
 ) -> None:
@@ -35,4 +46,5 @@ def review(
             Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
     with TemporaryDirectory(prefix="vidid-") as scratch:
-        serve(Site(video, Index(folder), Path(scratch), Models()).app, folder.path, port, announce)
+        named = NamedChat(describer_choice(describer), describer_model)
+        serve(Site(video, Index(folder), Path(scratch), Models(), chat=named).app, folder.path, port, announce)

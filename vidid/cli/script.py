@@ -54,8 +54,9 @@ def reject(
 
 @app.command()
 def undo(video: o.Video, index_dir: o.IndexDir = None, quiet: o.Quiet = False) -> None:
-    """Take back the last import or rejection."""
-    EditSession(Index.of(video, index_dir), ConsoleReporter(quiet)).undo_script()
+    """Take back the last change to the script: an import, a rejection, or an edit in the review page."""
+    reporter = ConsoleReporter(quiet)
+    reporter.notice(EditSession(Index.of(video, index_dir), reporter).undo_script())
 
 
 @app.command()

@@ -4,13 +4,29 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from vidid.clock import clock
+from vidid.clock import tenths_clock
 from vidid.errors import UsageError
 from vidid.people.anchors import anchor, spots
 from vidid.people.edits import number
 from vidid.people.names import first_said
 from vidid.people.presence import seen_together
-from vidid.records import Edits, Ignoring, Labelling, Merging, Naming, Parting, Person, Speech, Splitting, Track, Who
+from vidid.records import (
+    Assigning,
+    Edits,
+    Ignoring,
+    Labelling,
+    Merging,
+    Naming,
+    Parting,
+    Person,
+    Speech,
+    Splitting,
+    Track,
+    Who,
+)
+
+NOBODY = "nobody"
+NEW = "new"
 
 
 def find_person(given: str, people: Sequence[Person]) -> str:
@@ -31,10 +47,10 @@ class PeopleEditor:
     edits: Edits
     people: Sequence[Person]
     tracks: Sequence[Track]
+    """Of faces and bodies."""
     speech: Sequence[Speech]
     found: int
     """How many people there were before any edit."""
-    bodies: Sequence[Track] = ()
     warnings: list[str] = field(default_factory=list)
 
     def name(self, person: str, name: str, since: float | None) -> str:
@@ -44,8 +60,8 @@ class PeopleEditor:
         if not name:
             return f"{who.id} has no name"
         twin = next((each.id for each in self.people if each.name == name and each.id != who.id), None)
-        done = f"{who.id} is {name}" + (f" from {since:.1f} s" if since else "")
-        return f"{done}. So is {twin}: `vidid people merge` makes them one" if twin else done
+        done = f"{who.id} is {name}" + (f" from {tenths_clock(since)}" if since else "")
+        return f"{done}. So is {twin}: merge them if they are one" if twin else done
 
     def label(self, person: str, text: str) -> str:
         """Stored with "the", which the script makes "a" when it introduces the person."""
@@ -65,27 +81,30 @@ class PeopleEditor:
             raise UsageError("merge needs two different people.")
         self.edits.people.append(Merging(kept, others))
         ids = {kept.id, *(each.id for each in others)}
-        for tracks in ([each for each in own if each.person in ids] for own in (self.tracks, self.bodies)):
-            for first, second in ((tracks[a], tracks[b]) for a, b in seen_together(tracks)):
-                if first.person != second.person and not self.warnings:
-                    when, advice = clock(second.faces[0].time), "`vidid people undo` takes the merge back."
-                    self.warnings.append(f"{first.person} and {second.person} are seen together at {when}. {advice}")
+        self._warn_if_together([track for track in self.tracks if track.person in ids])
         return f"{', '.join(each.id for each in others)} merged into {kept.id}"
 
     def differ(self, first: str, second: str) -> str:
         self.edits.people.append(edit := Parting(self._who(first), self._who(second)))
         return f"{edit.who.id} is not {edit.other.id}"
 
+    def assign(self, person: str, track_ids: Sequence[int]) -> str:
+        """`person` may be "new" or "nobody"."""
+        if person.casefold() == NEW:
+            return self.split(track_ids)
+        tracks = self._tracks(track_ids)
+        who = Who(NOBODY, []) if person.casefold() == NOBODY else self._who(person)
+        self.edits.people.append(Assigning(who, spots(tracks)))
+        if who.spots:
+            self._warn_if_together([track for track in self.tracks if track.person == who.id or track.id in track_ids])
+        return f"Gave {_counted(tracks)} to {who.id}"
+
     def split(self, track_ids: Sequence[int]) -> str:
-        if not track_ids:
-            raise UsageError("split needs at least one track.")
-        by_id = {track.id: track for track in (*self.tracks, *self.bodies)}
-        if unknown := [each for each in track_ids if each not in by_id]:
-            raise UsageError(f"{unknown[0]}: no such track. `vidid people tracks` lists a person's.")
+        tracks = self._tracks(track_ids)
         self.edits.last_id = 1 + max(
             self.edits.last_id, self.found, *(number(each.id) for each in self.people if each.id[0] == "P"), 0
         )
-        who = Who(f"PERSON{self.edits.last_id}", spots([by_id[each] for each in sorted(set(track_ids))]))
+        who = Who(f"PERSON{self.edits.last_id}", spots(tracks))
         self.edits.people.append(Splitting(who))
         return f"They are now {who.id}"
 
@@ -100,8 +119,29 @@ class PeopleEditor:
         edit = self.edits.people.pop()
         return f"Undid {edit.__struct_config__.tag} {edit.who.id}"
 
+    def _tracks(self, ids: Sequence[int]) -> list[Track]:
+        if not ids:
+            raise UsageError("give at least one track.")
+        by_id = {track.id: track for track in self.tracks}
+        if unknown := [each for each in ids if each not in by_id]:
+            raise UsageError(f"{unknown[0]}: no such track. `vidid people tracks` lists a person's.")
+        return [by_id[each] for each in sorted(set(ids))]
+
+    def _warn_if_together(self, joined: Sequence[Track]) -> None:
+        for kind in ("face", "body"):
+            tracks = [track for track in joined if track.kind == kind]
+            for first, second in ((tracks[a], tracks[b]) for a, b in seen_together(tracks)):
+                if first.person != second.person and not self.warnings:
+                    both = " and ".join(track.person or f"track {track.id}" for track in (first, second))
+                    when = tenths_clock(second.faces[0].time)
+                    self.warnings.append(f"{both} are seen together at {when}. Undo this if they are two people.")
+
     def _who(self, person: str) -> Who:
         return anchor(find_person(person, self.people), self.tracks)
+
+
+def _counted(tracks: Sequence[Track]) -> str:
+    return "1 track" if len(tracks) == 1 else f"{len(tracks)} tracks"
 
 
 def one_line(text: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from vidid.clock import clock
+from vidid.clock import clock, tenths_clock
 from vidid.editing.people import one_line
 from vidid.errors import UsageError
 from vidid.records import Edits, Speaker, SpeechEdit, Utterance
@@ -40,7 +40,7 @@ class SpeechEditor:
     def reword(self, time: float, text: str) -> str:
         said = self._at(time)
         self.edits.speech.append(SpeechEdit("reword", moments([said]), text=one_line(text), was=said.text))
-        return "Confirmed" if one_line(text) == said.text else "Corrected"
+        return f"{'Confirmed' if one_line(text) == said.text else 'Corrected'} the words at {tenths_clock(said.start)}"
 
     def undo(self) -> str:
         if not self.edits.speech:

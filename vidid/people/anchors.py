@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate
 
+from vidid.intervals import Interval
 from vidid.people.presence import prominence
 from vidid.records import Spot, Track, Who
 
@@ -25,7 +26,9 @@ def spots(tracks: Sequence[Track], most_each: int | None = None) -> list[Spot]:
 
 
 def anchor(person: str, tracks: Sequence[Track]) -> Who:
-    own = sorted((track for track in tracks if track.person == person), key=prominence, reverse=True)
+    """By their faces, or by their bodies if they have no face."""
+    own = [track for track in tracks if track.person == person]
+    own = sorted([track for track in own if track.kind == "face"] or own, key=prominence, reverse=True)
     return Who(person, sorted(spots(own[:ANCHOR_TRACKS], most_each=3)))
 
 
@@ -36,10 +39,13 @@ class TrackFinder:
         self._tracks = sorted(tracks, key=lambda track: track.start)
         self._reach = list(accumulate((track.end for track in self._tracks), max))
 
+    def during(self, span: Interval) -> list[Track]:
+        last = bisect_right(self._tracks, span[1], key=lambda track: track.start)
+        return [track for track in self._tracks[bisect_right(self._reach, span[0]) : last] if track.end > span[0]]
+
     def at(self, time: float, x: float, y: float) -> Track | None:
         """The track whose face has this point in it; of several, the one whose middle is nearest."""
-        last = bisect_right(self._tracks, time, key=lambda track: track.start)
-        boxes = ((track, track.box_at(time)) for track in self._tracks[bisect_right(self._reach, time) : last])
+        boxes = ((track, track.box_at(time)) for track in self.during((time, time)))
         around = [
             (abs(box[0] + box[2] - 2 * x) + abs(box[1] + box[3] - 2 * y), track.id, track)
             for track, box in boxes

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from vidid.intervals import Interval, overlap
 from vidid.people.anchors import ANCHOR_TRACKS, TrackFinder
 from vidid.people.names import joined
 from vidid.people.presence import is_extra, prominence, screen_time
 from vidid.records import (
+    Assigning,
     Body,
     Double,
     Ignoring,
@@ -91,6 +93,27 @@ def successor(before: Sequence[Track], after: Sequence[Track]) -> Callable[[str]
     return lambda who: who if who not in heirs or who in heirs[who] else heirs[who].most_common(1)[0][0]
 
 
+class Heirs:
+    """As `successor`, for a moment of the film: the user may have given only some of a person's tracks to another."""
+
+    def __init__(self, before: Sequence[Track], after: Sequence[Track]) -> None:
+        self._overall = successor(before, after)
+        self._finder = TrackFinder(before)
+        self._owners = {track.id: track.person for track in after}
+
+    def during(self, span: Interval) -> Callable[[str], str | None]:
+        """Whoever now has most of their time on screen in the span. A track that is now nobody's has no say."""
+
+        def heir(who: str) -> str | None:
+            seconds: dict[str, float] = defaultdict(float)
+            for track in self._finder.during(span):
+                if track.person == who and (owner := self._owners[track.id]):
+                    seconds[owner] += overlap(span, (track.start, track.end))
+            return max(seconds, key=seconds.__getitem__) if seconds else self._overall(who)
+
+        return heir
+
+
 class _Replay:
     def __init__(self, tracks: Sequence[Track], bodies: Sequence[Body], people: Sequence[Person]) -> None:
         figures = [body.as_track() for body in bodies]
@@ -104,10 +127,12 @@ class _Replay:
         """The tracks by which the user has known each person."""
 
     def apply(self, edit: PersonEdit) -> bool:
+        if isinstance(edit, Assigning):
+            return self._assign(edit)
         if not (found := self.finder.tracks(edit.who)):
             return False
         if isinstance(edit, Splitting):
-            self._claimed[self._new(edit.who, found)] = {track.id for track in found}
+            self._claim(self._new(edit.who, found), found)
         elif isinstance(edit, Ignoring):
             who, known = self._person(edit.who), {track.id for track in found}
             now = sum(track.person == who and track.kind == "face" for track in self.tracks)
@@ -126,6 +151,34 @@ class _Replay:
                 self._merge(self.people[kept], self.people[self._person(other)])
         return True
 
+    def _assign(self, edit: Assigning) -> bool:
+        """Whoever is left with no track is merged, so that their name is not lost."""
+        tracks = self.finder.tracks(Who("", edit.tracks))
+        if not tracks or (edit.who.spots and not self.finder.tracks(edit.who)):
+            return False
+        person = self._person(edit.who) if edit.who.spots else None
+        losers = dict.fromkeys(track.person for track in tracks)
+        self._give(tracks, person)
+        self._claim(person, tracks)
+        owners = {track.person for track in self.tracks}
+        for loser in losers:
+            if person and loser and loser not in owners:
+                self._merge(self.people[person], self.people[loser])
+        return True
+
+    def _claim(self, person: str | None, tracks: Sequence[Track]) -> None:
+        ids = {track.id for track in tracks}
+        for claimed in self._claimed.values():
+            claimed -= ids
+        if person:
+            self._claimed[person] |= ids
+
+    def _give(self, tracks: Sequence[Track], person: str | None) -> None:
+        """A face takes its body with it."""
+        for track in tracks:
+            for part in (track, *self._bodies_of[track.id]):
+                part.person = person
+
     def _person(self, who: Who) -> str:
         """Other settings may have made them a passer-by, or one with someone whom the user knew as another."""
         person, found = self.finder.person(who), self.finder.tracks(who)
@@ -138,9 +191,7 @@ class _Replay:
     def _new(self, who: Who, tracks: Sequence[Track]) -> str:
         person = who.id if who.id not in self.people else f"PERSON{max(map(number, self.people)) + 1}"
         self.people[person] = Person(person, None, None, [], "", 0.0, "")
-        for track in tracks:
-            for each in (track, *self._bodies_of[track.id]):
-                each.person = person
+        self._give(tracks, person)
         return person
 
     def _merge(self, kept: Person, other: Person) -> None:

@@ -1,90 +1,102 @@
-"""What the page may ask to be changed, with undo and redo across every kind of edit."""
+"""What the page may ask to be changed, and what it is told afterwards."""
 
-import zlib
-from pathlib import Path
-from typing import Literal
+import secrets
+from typing import Any, Literal
 
-import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
 
+from vidid.editing import history
+from vidid.editing.lines import LineEditor, Wanted
 from vidid.editing.session import EditSession
 from vidid.errors import UsageError
-from vidid.media.subtitles import plain_lines
+from vidid.models.loader import Models
 from vidid.progress import Collector
-from vidid.records import Description, Edits
+from vidid.review.state import row, state
 from vidid.view import Index
-
-UNDO_STEPS = 200
-PAGE = Path("the script")
-"""Stands for a file's name in messages."""
 
 
 class Action(Struct):
-    version: str
+    author: str
     verb: Literal[
-        "line", "delete", "approve", "undo", "redo", "name", "label", "merge", "differ", "split", "ignore",
-        "reword", "assign", "name_speaker",
+        "line", "delete", "approve", "follow_names", "undo", "redo",
+        "name", "label", "merge", "differ", "ignore", "assign_tracks", "reword", "assign", "name_speaker",
     ]  # fmt: skip
     line: int | None = None
     """Its id; None for a new one."""
-    start: float = 0.0
-    end: float = 0.0
-    pause: float = 0.0
+    seen: Wanted | None = None
+    """The line as the page shows it. The action is refused if it is no longer so."""
+    wanted: Wanted | None = None
+    time: float = 0.0
     text: str = ""
     who: str = ""
     other: str = ""
     tracks: list[int] = []
     yes: bool = True
 
-    def applied(self, lines: list[Description]) -> list[Description]:
-        """The script with this line changed, added or deleted."""
-        old, text = next((each for each in lines if each.id == self.line), None), plain_lines(self.text)
-        if self.verb == "line" and not (text and 0 <= self.pause < 3600):
-            raise UsageError("A line needs words, and a pause that is not negative.")
-        new = replace(old or Description(0, 0, 0, "", "", [], 1, "user", 0), text=text, template=text)
-        new = replace(new, start=round(self.start, 3), end=round(self.end, 3), pause=self.pause)
-        kept = [each for each in lines if each is not old] + [new] * (self.verb == "line")
-        return sorted(kept, key=lambda each: each.start)
-
 
 class Editor:
-    """Its history is forgotten when anything else changes the index, so that undo never takes back another's work."""
+    """For one thread at a time. Each page is an author, with a history of its own."""
 
-    def __init__(self, index: Index) -> None:
-        self._index, self._collector = index, Collector()
-        self._session = EditSession(index, self._collector)
-        self._version, self._done, self._undone = "", list[bytes](), list[bytes]()
+    def __init__(self, index: Index, models: Models) -> None:
+        self._index = index
+        self._collector = Collector()
+        self._session = EditSession(index, self._collector, models)
+        self._present: set[str] = set()
+        self._lines: tuple[str, LineEditor] | None = None
 
-    def apply(self, action: Action) -> str:
-        if self._version != self._index.folder.version():
-            self._done, self._undone = [], []
-        self._session.expected, self._collector.warnings = action.version, []
-        now = self._index.edits
-        if action.verb in ("undo", "redo"):
-            source, target = (self._done, self._undone) if action.verb == "undo" else (self._undone, self._done)
-            if not source:
-                raise UsageError(f"There is nothing to {action.verb}.")
-            self._session.restore(msgspec.json.decode(zlib.decompress(source[-1]), type=Edits))
-            source.pop()
-            done = f"{action.verb.capitalize()}ne"
-        else:
-            done, target, self._undone = self._perform(action), self._done, []
-        target.append(zlib.compress(msgspec.json.encode(now), 1))
-        del target[:-UNDO_STEPS]
-        self._version = self._index.folder.version()
-        return ". ".join([done, *self._collector.warnings])
+    def join(self) -> str:
+        """An author for a new page. It takes over from one that has not been heard from since the server started."""
+        authors = (step.author for step in reversed(self._index.edits.history))
+        author = next((author for author in authors if author and author not in self._present), secrets.token_hex(8))
+        self.meet(author)
+        return author
+
+    def meet(self, author: str) -> None:
+        self._present.add(author)
+
+    @property
+    def lines(self) -> LineEditor:
+        """The script as it now is, for trying lines out. It must not be changed."""
+        version = self._index.folder.version()
+        if self._lines is None or self._lines[0] != version:
+            self._lines = version, self._session.line_editor(self._index.edits, self._index.manifest)
+        return self._lines[1]
+
+    def state(self, author: str) -> dict[str, Any]:
+        version = self._index.folder.version()
+        return state(self._index, self.lines) | {"version": version} | _steps(self.lines, author)
+
+    def apply(self, action: Action) -> dict[str, Any]:
+        """After a change to a few lines, the page is sent only those."""
+        if not action.author:
+            raise UsageError("An edit needs its author.")
+        self.meet(action.author)
+        session = self._session
+        session.author = action.author
+        self._collector.warnings = []
+        done = ". ".join([self._perform(action), *self._collector.warnings])
+        if session.amended is None:
+            return {"done": done, "changed": session.changed, "state": self.state(action.author)}
+        since, editor = session.amended
+        version = self._index.folder.version()
+        self._lines = version, editor
+        rows = [row(line, editor) for line in map(editor.script.find, session.changed) if line]
+        news = {"version": version} | _steps(editor, action.author)
+        return {"done": done, "changed": session.changed, "since": since, "rows": rows, "news": news}
 
     def _perform(self, action: Action) -> str:
-        session, who, text = self._session, action.who, action.text
+        session, who, text, line = self._session, action.who, action.text, action.line
         match action.verb:
-            case "line" | "delete":
-                session.edit_script(action.applied, PAGE)
-                return "Line saved" if action.verb == "line" else "Line deleted"
-            case "approve":
-                for line in (x for x in self._index.script if x.id == action.line):
-                    session.approve(line, action.yes)
-                return "Approved" if action.yes else "No longer approved"
+            case "line" if wanted := action.wanted:
+                return session.edit_lines(lambda editor: editor.write(line, wanted, action.seen))
+            case "delete" if line:
+                return session.edit_lines(lambda editor: editor.delete(line, action.seen))
+            case "approve" if line:
+                return session.edit_lines(lambda editor: editor.approve(line, action.yes, action.seen))
+            case "follow_names":
+                return session.edit_lines(LineEditor.follow_names)
+            case "undo" | "redo":
+                return session.undo(is_redo=action.verb == "redo")
             case "name":
                 return session.edit_people(lambda editor: editor.name(who, text, None))
             case "label":
@@ -93,12 +105,19 @@ class Editor:
                 return session.edit_people(lambda editor: editor.merge([who, action.other]))
             case "differ":
                 return session.edit_people(lambda editor: editor.differ(who, action.other))
-            case "split":
-                return session.edit_people(lambda editor: editor.split(action.tracks))
             case "ignore":
                 return session.edit_people(lambda editor: editor.ignore(who))
+            case "assign_tracks":
+                return session.edit_people(lambda editor: editor.assign(who, action.tracks))
             case "reword":
-                return session.edit_speech(lambda editor: editor.reword(action.start, text))
+                return session.edit_speech(lambda editor: editor.reword(action.time, text))
             case "assign":
-                return session.edit_speech(lambda editor: editor.assign(who, [action.start]))
-        return session.edit_speech(lambda editor: editor.name(who, text))
+                return session.edit_speech(lambda editor: editor.assign(who, [action.time]))
+            case "name_speaker":
+                return session.edit_speech(lambda editor: editor.name(who, text))
+        raise UsageError("The action lacks its line.")
+
+
+def _steps(editor: LineEditor, author: str) -> dict[str, str | None]:
+    steps = {"undo": history.to_undo(editor.edits, author), "redo": history.to_redo(editor.edits, author)}
+    return {name: step.done if step else None for name, step in steps.items()}

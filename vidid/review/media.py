@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Thread
+from typing import Any
 
 import ffmpeg
 import numpy as np
@@ -41,6 +42,9 @@ class Work(Reporter):
             self.share, self.message, self.result, self.running = 0.0, "", None, True
             Thread(target=run, daemon=True).start()
 
+    def progress(self) -> dict[str, Any]:
+        return {"share": self.share, "message": self.message, "running": self.running, "is_done": bool(self.result)}
+
     def warning(self, message: str) -> None:
         self.message = f"{self.message} {message}".strip()
 
@@ -49,10 +53,14 @@ class Work(Reporter):
         yield lambda done: setattr(self, "share", min(1.0, done / total) if total else 0.0)
 
 
-def browsers_play(video: Path) -> bool:
+def browsers_play(video: Path, track: int | None = None) -> bool:
+    """A browser cannot be told which sound track to play, so a film whose speech is in another needs a proxy."""
     with open_container(video) as container:
+        sounds = container.streams.audio
+        if len(sounds) > 1 and (track or sound_stream(container, video, track) is not sounds[0]):
+            return False
         picture = picture_stream(container, video).codec_context
-        known = {picture.name, *(each.codec_context.name for each in container.streams.audio[:1])} <= PLAYED
+        known = {picture.name, *(each.codec_context.name for each in sounds[:1])} <= PLAYED
         return (
             known and video.suffix.lower() in {".mp4", ".m4v", ".webm"} and picture.pix_fmt in {"yuv420p", "yuvj420p"}
         )

@@ -5,12 +5,13 @@ import hashlib
 import io
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 from urllib.parse import quote
 
 import jinja2
+from msgspec.structs import replace
 
 from vidid.clock import clock
 from vidid.link.entities import gather
@@ -26,7 +27,8 @@ PORTRAIT_SIDE = 96
 
 def page(video: Path, index: Index, people: Sequence[Person], home: Path) -> str:
     """`home` is the folder that the page will be in."""
-    folder, script, cues = index.folder, index.script, index.folder.read(CUES)
+    folder, script = index.folder, index.script
+    subtitles = {cue.start: (number, cue.text) for number, cue in enumerate(folder.read(CUES))}
     captions = index.captions
     omitted = folder.optional(layout.OMITTED) or []
     things = [each for each in folder.optional(layout.ENTITIES) or [] if each.kind != "person"]
@@ -51,11 +53,21 @@ def page(video: Path, index: Index, people: Sequence[Person], home: Path) -> str
         script=sorted([*((x.start, x) for x in script), *((x.time, x) for x in omitted)], key=lambda entry: entry[0]),
         made=datetime.now().astimezone().strftime("%Y-%m-%d at %H:%M %Z"),
         doubtful=DOUBTFUL,
-        cues=[(cue, list(_pieces(cue.text, mentions[number], names))) for number, cue in enumerate(cues)],
+        cues=[(cue, list(_pieces(cue.text, _mentions_in(cue, subtitles, mentions), names))) for cue in captions],
         writing=index.text,
         code=code,
         code_hash=base64.b64encode(hashlib.sha256(code.encode()).digest()).decode(),
     )
+
+
+def _mentions_in(
+    caption: Cue, subtitles: Mapping[float, tuple[int, str]], mentions: Mapping[int, list[Mention]]
+) -> list[Mention]:
+    """Those of its subtitle, moved past any speaker's label. A caption that was corrected has none."""
+    number, text = subtitles.get(caption.start, (-1, ""))
+    shift = caption.text.find(text)
+    own = mentions.get(number, []) if shift >= 0 else []
+    return [replace(mention, span=(mention.span[0] + shift, mention.span[1] + shift)) for mention in own]
 
 
 def _pieces(text: str, mentions: Sequence[Mention], names: dict[str, str]) -> Iterator[tuple[str, str | None]]:

@@ -1,61 +1,69 @@
 """All that the review page shows of an index, as JSON."""
 
-from bisect import bisect_left
-from collections.abc import Sequence
 from typing import Any
 
-from msgspec import to_builtins
-
-from vidid.english.grammar import capitalised
+from vidid.editing.lines import LineEditor
 from vidid.intervals import spans
-from vidid.records import DOUBTFUL, Draft, Utterance
-from vidid.script.gaps import room_of
-from vidid.script.wording import BLANK, people_in
+from vidid.people.corrections import corrected, corrected_bodies
+from vidid.records import DOUBTFUL, Utterance, all_tracks
+from vidid.script.lines import Worded
 from vidid.store import layout
-from vidid.view import Index, ScriptLine
+from vidid.view import Index
 
 
-def state(index: Index) -> dict[str, Any]:
-    version, gaps, lines = index.folder.version(), index.gaps, index.lines
-    script = [line.description for line in lines]
-    drafts = index.folder.optional(layout.FILLED_DRAFTS) or []
-    shown = [
-        to_builtins(line.description)
-        | {
-            "room": room_of(place, script, gaps),
-            "checked": line.is_approved,
-            "doubtful": line.description.confidence < DOUBTFUL,
-            "others": [text for text in _others(line, drafts) if text != line.description.text],
-            "findings": [],
-        }
-        for place, line in enumerate(lines)
-    ]
-    findings = index.findings(script)
-    for finding in findings:
-        if finding.cue is not None:
-            shown[finding.cue]["findings"].append(finding.message)
+def state(index: Index, editor: LineEditor) -> dict[str, Any]:
+    script, film = editor.script, editor.film
+    without_room = [Worded(line.description, line.provenance) for line in script.reserve if line.reason == "no room"]
     return {
-        "version": version,
-        "duration": index.shots[-1].end,
-        "wpm": index.settings.wpm,
-        "speech": spans(index.dialogue),
-        "gaps": gaps,
-        "lines": shown,
-        "untold": [finding for finding in findings if finding.cue is None],
+        "duration": film.duration,
+        "speech": spans(film.speech),
+        "gaps": film.gaps,
+        "lines": [row(line, editor) for line in (*map(Worded, script.lines, script.provenances), *without_room)],
         "chapters": index.folder.optional(layout.CHAPTERS) or [],
-        "omitted": index.folder.optional(layout.OMITTED) or [],
-        "people": index.everyone,
-        "tracks": [
-            {"id": track.id, "person": track.person, "start": track.start, "end": track.end, "portrait": track.portrait}
-            for track in index.anchor_tracks
-            if track.person
-        ],
+        "people": list(film.cast.people.values()),
+        "tracks": _tracks(index, editor),
         "speakers": index.folder.optional(layout.SPEAKERS) or [],
         "transcript": [
             {"start": said.start, "end": said.end, "text": said.text, "speaker": said.speaker, "doubts": _doubts(said)}
             for said in index.folder.optional(layout.TRANSCRIPT) or []
         ],
     }
+
+
+def row(worded: Worded, editor: LineEditor) -> dict[str, Any]:
+    line = worded.description
+    return {
+        "id": line.id,
+        "start": line.start,
+        "end": line.end,
+        "pause": line.pause,
+        "text": line.text,
+        "own": line.origin == "user",
+        "approved": editor.edit_of(line.id) is not None,
+        "doubtful": line.confidence < DOUBTFUL,
+        "omitted": line.end == line.start,
+        "renamed": worded.provenance.renamed,
+    }
+
+
+def _tracks(index: Index, editor: LineEditor) -> list[dict[str, Any]]:
+    """Every face and body. One is ignored if it was somebody's until the user said otherwise."""
+    folder = index.folder
+    corrections = folder.optional(layout.CORRECTIONS) or []
+    bodies = corrected_bodies(folder.optional(layout.FOUND_BODIES) or [], corrections)
+    found = all_tracks(corrected(folder.read(layout.FOUND_TRACKS), corrections), bodies)
+    had_owner = {track.id for track in found if track.person}
+    return [
+        {
+            "id": track.id,
+            "person": track.person or ("ignored" if track.id in had_owner else "nobody"),
+            "kind": track.kind,
+            "start": track.start,
+            "end": track.end,
+            "portrait": track.portrait,
+        }
+        for track in editor.film.cast.tracks
+    ]
 
 
 def _doubts(said: Utterance) -> list[dict[str, Any]]:
@@ -69,16 +77,3 @@ def _doubts(said: Utterance) -> list[dict[str, Any]]:
             first, last = (len(said.text[:k].encode("utf-16-le")) // 2 for k in (place, done))
             doubts.append({"start": word.start, "from": first, "to": last})
     return doubts
-
-
-def _others(line: ScriptLine, drafts: Sequence[Draft]) -> list[str]:
-    """The line's other lengths, and the describer's other candidates."""
-    if not (occasion := line.provenance.occasion):
-        return []
-    first = bisect_left(drafts, occasion.start, key=lambda each: each.time)
-    own = next((each for each in drafts[first : first + 3] if occasion.holds(each)), None)
-    if own is None:
-        return []
-    words = dict(zip(line.description.people, line.provenance.words, strict=True))
-    lengths = [template for template in own.templates if words.keys() >= set(people_in(template))]
-    return [*(capitalised(BLANK.sub(lambda tag: words[tag[1]], template)) for template in lengths), *own.others]

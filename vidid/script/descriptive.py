@@ -10,7 +10,7 @@ from vidid.clock import clock
 from vidid.english.grammar import capitalised
 from vidid.ocr.letters import letters, words
 from vidid.ocr.readings import TOGETHER_SECONDS, Reading
-from vidid.records import Chapter, Cue, Description, Occasion, Omitted, Person, Speaker, Utterance
+from vidid.records import Chapter, Cue, Description, Occasion, Omitted, Person, Replaced, Speaker, Utterance
 from vidid.script.telling import NEAR_SECONDS
 from vidid.speech.captions import SENTENCE_END
 from vidid.speech.cues import SOUND_CAPTION
@@ -102,10 +102,13 @@ def sounds(captions: Sequence[Cue], utterances: Sequence[Utterance], language: s
     return entries
 
 
-def rejected(found: Sequence[Reading], removed: Sequence[Occasion], extended: bool) -> list[Reading]:
+def rejected(found: Sequence[Reading], removed: Sequence[Replaced], extended: bool) -> list[Reading]:
     """The writing whose line the user deleted or reworded, wherever else it is shown."""
-    lines = [occasion for occasion in removed if occasion.kind == "text"]
-    wordings = [reading.wordings for line in lines for reading in _read_by(line, found, extended)]
+    wordings = []
+    for line in (line for line in removed if line.occasion.kind == "text"):
+        shown = _read_by(line.occasion, found, extended)
+        quoted = [reading for reading in shown if letters(reading.wordings[-1]) in letters(line.template or "")]
+        wordings += (reading.wordings for reading in quoted or shown)
     return [reading for reading in found if reading.wordings in wordings]
 
 

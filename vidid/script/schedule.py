@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from vidid.english.grammar import count_words
-from vidid.intervals import Interval, complement, overlap
-from vidid.records import Draft, Occasion
+from vidid.intervals import Interval, complement, overlap, spans, touching, union
+from vidid.records import Draft
 from vidid.script.continuity import Continuity
 from vidid.script.lines import Line
 from vidid.script.placement import (
@@ -29,6 +29,8 @@ READING_WORTH = {1: 1.0, 2: 2.0, 3: 4.0}
 """By importance, beside about 1 for a line on the picture."""
 PROMPT_SECONDS = 2.0
 """If the film can wait, a reading starts within this time of its writing."""
+TOUCHING_SECONDS = 0.02
+"""Lines that overlap by no more than this only touch: their times have been rounded."""
 
 
 class Schedule:
@@ -49,17 +51,14 @@ class Schedule:
         lines = self._extended(drafts) if self._settings.extended else self._in_gaps(drafts)
         return sorted(lines, key=lambda line: line.start)
 
-    def around(self, lines: Sequence[Line], own: Sequence[Line], removed: Sequence[Occasion]) -> list[Line]:
-        """The model's lines are timed as if there were no edits, so that an edit moves only what is in its way."""
-
-        def is_wanted(line: Line) -> bool:
-            return not any(line.draft and each.holds(line.draft) for each in removed)
-
-        self.left_out = list(filter(is_wanted, self.left_out))
+    def around(self, lines: Sequence[Line], own: Sequence[Line]) -> list[Line]:
+        """The user's lines and the model's, of which only those that are in the way are moved."""
+        taken = union(spans(own))
         kept = list(own)
         displaced: list[Line] = []
-        for line in filter(is_wanted, lines):
-            in_the_way = any(overlap((line.start, line.end), (each.start, each.end)) > 0 for each in own)
+        for line in lines:
+            span = (line.start, line.end)
+            in_the_way = any(overlap(span, other) > TOUCHING_SECONDS for other in touching(taken, span))
             (displaced if in_the_way else kept).append(line)
         for line in displaced:
             assert line.draft
@@ -72,7 +71,7 @@ class Schedule:
                 kept.append(replace(line, start=placed.start, end=placed.end, pause=placed.pause))
             else:
                 self.left_out.append(line)
-        return sorted(kept, key=lambda line: line.start)
+        return sorted(kept, key=lambda line: (line.start, line.id))
 
     def _extended(self, drafts: Sequence[Draft]) -> list[Line]:
         """Each whole line within its own stretch, however long the film must wait. Asides get what room is left."""

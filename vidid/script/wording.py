@@ -83,9 +83,14 @@ class Wording:
         words, is_new = calling.label, person not in self._introduced
         self._introduced.add(person)
         if calling.name and time >= calling.named_from:
-            return calling.name
-        words = (calling.introduction or introduction(words)) if is_new else words
+            words = calling.name
+        elif is_new:
+            words = calling.introduction or introduction(words)
         return capitalised(words) if SENTENCE_START.search(before) else words
+
+    def introduce(self, people: Iterable[str]) -> None:
+        """Take it that earlier lines have spoken of them."""
+        self._introduced.update(people)
 
     def end_line(self) -> None:
         self._lines += 1

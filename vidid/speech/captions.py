@@ -82,6 +82,15 @@ def wrapped(text: str) -> str:
     return _two_lines(spread(text, 0, 1))
 
 
+def within_limits(cue: Cue) -> list[Cue]:
+    """A cue whose lines are too long becomes several, which share its time."""
+    if all(len(line) <= LINE for line in cue.text.splitlines()):
+        return [cue]
+    parts = _fitted(spread(cue.text, cue.start, cue.end))
+    ends = [*(part[0].start for part in parts[1:]), cue.end]
+    return [Cue(part[0].start, end, _two_lines(part), cue.speaker) for part, end in zip(parts, ends, strict=True)]
+
+
 def _two_lines(words: Sequence[Word]) -> str:
     cut = _line_break(words)
     return "\n".join(filter(None, (joined(words[:cut]), joined(words[cut:]))))

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from vidid.intervals import Interval, complement, spans, union
 from vidid.records import Cue, Person, Sound, Speaker, Utterance
-from vidid.speech.captions import as_cues, wrapped
+from vidid.speech.captions import as_cues, within_limits, wrapped
 from vidid.speech.cues import SOUND_CAPTION, SPEAKER_TAG, is_dialogue
 from vidid.speech.labels import LABEL, NAMELESS, with_label
 from vidid.speech.subtitled import parts_of
@@ -81,6 +81,7 @@ def from_subtitles(
     for cue in subtitles:
         texts = []
         speaker = cue.speaker
+        is_reworded = False
         for span, text in parts_of(cue.text, (cue.start, cue.end)):
             if not (is_dialogue(text) and history[span]):
                 texts.append(text)
@@ -92,8 +93,10 @@ def from_subtitles(
             if not texts and (is_reassigned or _outranks(voices.get(now.speaker), cue.speaker, goes_by_voice)):
                 speaker = _called(now.speaker, cue, voices)
             texts.append(_reworded(text, before.text, now.text))
+            is_reworded |= now.text != before.text
         if texts and cue.end > 0:
-            cues.append(Cue(cue.start, cue.end, "\n".join(texts).replace("\u2060", ""), speaker))
+            shown = Cue(cue.start, cue.end, "\n".join(texts).replace("\u2060", ""), speaker)
+            cues += within_limits(shown) if is_reworded else [shown]
     lines = (line for cue in subtitles for line in cue.text.splitlines())
     has_own_sounds = any(SOUND_CAPTION.search(line) and not is_dialogue(line) for line in lines)
     return _with_sounds(_labelled(cues), [] if is_corrected or has_own_sounds else sounds)

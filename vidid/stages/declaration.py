@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from vidid.models.registry import Model
-from vidid.records import PersonEdit, ScriptEdit, SpeechEdit, WrittenCaptions
+from vidid.records import Edits, PersonEdit, SpeechEdit, WrittenCaptions
 from vidid.store.layout import Input, Stored
 
 VIDEO = Input[Path]("video")
@@ -17,7 +17,8 @@ PHOTOGRAPHS = Input[list[tuple[str, Path]]]("photographs")
 NAMED_SERVER = Input[bool]("named_server")
 """Whether the describer comes from this command or its environment. Pictures go to no server that an index names."""
 PEOPLE_EDITS = Input[list[PersonEdit]]("people_edits")
-SCRIPT_EDITS = Input[list[ScriptEdit]]("script_edits")
+SCRIPT_EDITS = Input[Edits]("script_edits")
+"""Only a change to its `script` makes a stage stale."""
 SPEECH_EDITS = Input[list[SpeechEdit]]("speech_edits")
 
 

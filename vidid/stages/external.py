@@ -62,10 +62,11 @@ def users_files(manifest: Manifest, video: Path | None, settings: Settings, name
 def users_edits(edits: Edits) -> dict[Input[Any], Given]:
     kinds: dict[Input[Any], Any] = {
         PEOPLE_EDITS: edits.people,
-        SCRIPT_EDITS: edits.script[-1:],
+        SCRIPT_EDITS: edits.script,
         SPEECH_EDITS: edits.speech,
     }
-    return {kind: Given(made, digest(msgspec.json.encode(made)) if made else "") for kind, made in kinds.items()}
+    given = {kind: Given(made, digest(msgspec.json.encode(made)) if made else "") for kind, made in kinds.items()}
+    return given | {SCRIPT_EDITS: Given(edits, given[SCRIPT_EDITS].digest)}
 
 
 def _file(name: str | None, last: str | None) -> Given:

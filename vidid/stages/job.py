@@ -19,7 +19,7 @@ from vidid.settings import Preset, Settings
 from vidid.stages.declaration import NAMED_SERVER, VIDEO, Stage
 from vidid.store.folder import IndexFolder
 from vidid.store.journal import Journal, Result
-from vidid.store.layout import ANSWERS, SPEECH_TRACK, Content, Input, Pictures, Stored
+from vidid.store.layout import ANSWERS, SPEECH_TRACK, Content, File, Input, Pictures, Record, Stored
 from vidid.store.writer import Staging
 
 
@@ -55,6 +55,14 @@ class Job:
     def optional(self, source: Input[Content]) -> Content | None:
         self._require(source, (*self._stage.uses, *self._stage.consults))
         return self._content(source) if source.name in self._available else None
+
+    def previous(self, file: File[Record]) -> list[Record]:
+        """What the stage wrote when it last ran, if that can still be read."""
+        self._require(file, self._stage.writes)
+        try:
+            return self._folder.optional(file) or []
+        except InputError:
+            return []
 
     def picture(self, name: str) -> Image.Image:
         self._require(Pictures(name.rpartition("/")[0]), self._stage.inputs)

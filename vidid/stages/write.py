@@ -33,7 +33,7 @@ def _writer(job: Job) -> Writer:
         dialogue=job.optional(layout.HEARD) or dialogue,
         gaps=find_gaps(dialogue, job.read(layout.SHOTS)[-1].end),
         cast=cast,
-        own_lines=edits[-1].lines if edits else [],
+        own_lines=sorted((edit.line for edit in edits.script if edit.line), key=lambda line: line.start),
         wpm=job.settings.wpm,
         briefing=Briefing(job.settings.brief, job.settings.script_language, job.asker.chat.portion),
     )

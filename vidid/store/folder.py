@@ -8,9 +8,9 @@ import msgspec
 from PIL import Image
 
 from vidid.errors import InputError
-from vidid.records import FORMAT, WORK_LAYOUT, Edits, Manifest
+from vidid.records import EDITS_FORMAT, FORMAT, WORK_LAYOUT, Edits, Manifest
 from vidid.store.layout import EDITS, MANIFEST, Content, Stored
-from vidid.store.migration import migrate
+from vidid.store.migration import migrate, missing_file, upgraded_edits
 
 Document = TypeVar("Document")
 
@@ -29,7 +29,7 @@ class IndexFolder:
     def manifest(self) -> Manifest | None:
         """None if nothing has been indexed here."""
         stored = self._document(MANIFEST, Manifest, "Delete it and run `vidid index` again.")
-        return migrate(stored) if stored else None
+        return migrate(stored, self.path) if stored else None
 
     def require_manifest(self) -> Manifest:
         manifest = self.manifest()
@@ -41,7 +41,7 @@ class IndexFolder:
         """Those made on this video. Any made on another are carried along in `other_videos`."""
         stored = self._document(EDITS, Edits, "It holds your edits: mend it, or move it away to do without them.")
         videos = [msgspec.structs.replace(stored, other_videos=[]), *stored.other_videos] if stored else []
-        own = next((edits for edits in videos if edits.fingerprint == fingerprint), Edits(FORMAT, fingerprint))
+        own = next((edits for edits in videos if edits.fingerprint == fingerprint), Edits(EDITS_FORMAT, fingerprint))
         own.other_videos = [edits for edits in videos if edits is not own]
         return own
 
@@ -64,7 +64,7 @@ class IndexFolder:
         """None if the file's stage has not run."""
         place = self._place(file.name)
         try:
-            return file.decode(place.read_bytes()) if place else None
+            return file.decode(place.read_bytes()) if place else missing_file(file.name, self.path)
         except (OSError, ValueError, EOFError, msgspec.DecodeError) as error:
             cause = getattr(error, "strerror", None) or error
             raise InputError(f"{place}: cannot be read ({cause}). Delete it and run `vidid index` again.") from error
@@ -100,8 +100,10 @@ class IndexFolder:
         try:
             content = file.read_bytes().decode("utf-8-sig")
             version = msgspec.json.decode(content, type=_Version)
-            if version.format > FORMAT or version.work_layout > WORK_LAYOUT:
+            if version.format > (EDITS_FORMAT if name == EDITS else FORMAT) or version.work_layout > WORK_LAYOUT:
                 raise InputError(f"{self.path}: is in a format newer than this vidid's. Upgrade vidid.")
+            if name == EDITS and version.format < EDITS_FORMAT:
+                content = upgraded_edits(self.path).decode()
             return msgspec.json.decode(content, type=record)
         except (FileNotFoundError, NotADirectoryError):
             return None

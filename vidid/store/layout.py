@@ -134,6 +134,7 @@ CAPTION_LABELS = File("work/caption_labels.jsonl", r.Label)
 """The places and things on which the small describer's captions agree."""
 FILLED_DRAFTS = File("work/filled_drafts.jsonl", r.Draft)
 PROVENANCE = File("work/provenance.jsonl", r.Provenance)
+RESERVE = File("work/reserve.jsonl", r.ReserveLine)
 
 FILES = [value for value in list(globals().values()) if isinstance(value, Stored)]
 

@@ -12,11 +12,12 @@ from filelock import FileLock, Timeout
 from PIL import Image
 
 from vidid.atomic import digest, write_whole
-from vidid.errors import Conflict, InputError
+from vidid.errors import InputError
 from vidid.progress import Reporter
 from vidid.records import Edits, Manifest
 from vidid.store.folder import IndexFolder
 from vidid.store.layout import DESCRIPTIONS_SRT, EDITED_SCRIPT, EDITS, LOCK, MANIFEST, WORK, Content, Pictures, Stored
+from vidid.store.migration import files_to_upgrade
 
 JPEG_QUALITY = 88
 PURPOSE, INTERIM = "purpose", "interim.json"
@@ -74,14 +75,16 @@ class IndexWriter:
             self._keep_edited(interim.scripts)
         write_whole(staging.path / INTERIM, _as_json(interim))
         write_whole(staging.path / MANIFEST, _as_json(manifest))
-        names = [*staging.files, MANIFEST]
+        documents = files_to_upgrade(self._path)
         if edits:
-            write_whole(staging.path / EDITS, _as_json(edits, indent=1))
-            names.insert(0, EDITS)
+            documents[EDITS] = _as_json(edits, indent=1)
+        for name, content in documents.items():
+            (staging.path / name).parent.mkdir(exist_ok=True)
+            write_whole(staging.path / name, content)
         for mark in staging.path.glob(f"{PURPOSE}-*"):
             mark.unlink()
         (staging.path / INTERIM).replace(self._path / MANIFEST)
-        for name in names:
+        for name in [*documents, *staging.files, MANIFEST]:
             if (target := self._path / name).is_dir():
                 target.rename(staging.path / f"{name}.old")
             (staging.path / name).replace(target)
@@ -105,8 +108,8 @@ def _as_json(document: Manifest | Edits, indent: int = 2) -> bytes:
 
 
 @contextmanager
-def writing(folder: IndexFolder, reporter: Reporter, version: str | None = None) -> Iterator[IndexWriter]:
-    """Take the index's one lock, waiting for any other run. With `version`, the index must still have that one."""
+def writing(folder: IndexFolder, reporter: Reporter) -> Iterator[IndexWriter]:
+    """Take the index's one lock, waiting for any other run."""
     try:
         (folder.path / WORK).mkdir(parents=True, exist_ok=True)
         lock = FileLock(folder.path / LOCK)
@@ -116,8 +119,6 @@ def writing(folder: IndexFolder, reporter: Reporter, version: str | None = None)
             reporter.notice(f"{folder.path}: waiting for another run to finish")
             lock.acquire()
         try:
-            if version not in (None, folder.version()):
-                raise Conflict("The index was changed elsewhere, so this change was not saved.")
             for left in folder.path.glob(".*.partial"):  # by a run that was killed
                 left.unlink(missing_ok=True)
             yield IndexWriter(folder, reporter)
