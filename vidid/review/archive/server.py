@@ -27,6 +27,7 @@ from vidid.review.archive.picking import Picking
 from vidid.review.archive.shelf import Entry, Shelf, key_of, states_of
 from vidid.review.hosting import Handler, mounted, route, router
 from vidid.review.server import PICTURE, Site, page_file
+from vidid.review.suggestions import NamedChat
 from vidid.script.captions import captions_text
 from vidid.search.clips import write_preview
 from vidid.search.filters import Filters
@@ -71,8 +72,8 @@ class Naming(msgspec.Struct):
 
 
 class Archive:
-    def __init__(self, root: Path, index_dir: Path | None, scratch: Path, models: Models) -> None:
-        self._root, self._scratch, self._models = root, scratch, models
+    def __init__(self, root: Path, index_dir: Path | None, scratch: Path, models: Models, chat: NamedChat) -> None:
+        self._root, self._scratch, self._models, self._chat = root, scratch, models, chat
         self._shelf = Shelf(root, index_dir)
         if not self._shelf.entries:
             raise InputError(f"{root}: no videos were found")
@@ -130,7 +131,7 @@ class Archive:
 
     def _items(self, request: Request, body: bytes) -> dict[str, Any]:
         shelf, wanted = self._shelf, msgspec.json.decode(body, type=Listing)
-        with shelf.turn:
+        with shelf.in_use():
             chosen = shelf.chosen(wanted.words, wanted.state, wanted.order)
             page = _page(chosen, wanted.page)
             page["rows"] = [asdict(shelf.card(row)) | {"key": row.key, "name": row.name} for row in page["rows"]]
@@ -148,7 +149,7 @@ class Archive:
         wanted = msgspec.json.decode(body, type=Searching)
         query = _query(wanted)
         folders = [self._shelf.entry(wanted.item).folder.path] if wanted.item else self._folders()
-        with self._shelf.turn:
+        with self._shelf.in_use():
             hits = self._searcher.search(query, folders)
         return {
             "hits": [self._picking.shown(Pick(hit, source)) for hit, source in hits],
@@ -177,7 +178,7 @@ class Archive:
 
     def _groups(self) -> list[Group]:
         members: list[Member] = []
-        with self._grouping, self._shelf.turn:
+        with self._grouping, self._shelf.in_use():
             for entry in self._shelf.entries.values():
                 stamp = entry.stamp()
                 if self._members.get(entry.key, ("", []))[0] != stamp:
@@ -232,7 +233,10 @@ class Archive:
                 video, folder = locate_current(entry.folder.path)
                 folder.read(layout.PEOPLE)  # fails now, if the index is unfinished
                 scratch = Path(mkdtemp(dir=self._scratch))
-                self._editors[key] = basis, Site(video, Index(folder), scratch, self._models, home="../../")
+                self._editors[key] = (
+                    basis,
+                    Site(video, Index(folder), scratch, self._models, home="../../", chat=self._chat),
+                )
             return self._editors[key][1].app
 
 

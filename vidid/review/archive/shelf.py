@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from threading import Lock, Thread
+from threading import Condition, Lock, Thread
 
 import msgspec
 
@@ -72,8 +72,8 @@ class Shelf:
         self._root, self._index_dir = root, index_dir
         self._cache = catalogue_path().with_name(f"shelf-{key_of(root)}.json")
         self._reading = Lock()
-        self.turn = Lock()
-        """Whoever holds it keeps the reading of cards from taking their time."""
+        self._users = 0
+        self._is_free = Condition()
         self.cards = self._kept_cards()
         self.entries: dict[str, Entry] = {}
         self.look()
@@ -103,15 +103,32 @@ class Shelf:
                 with suppress(InputError):
                     yield locate(folder)[0], folder
 
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """The reading of cards waits meanwhile, so that the user does not."""
+        with self._is_free:
+            self._users += 1
+        try:
+            yield
+        finally:
+            with self._is_free:
+                self._users -= 1
+                self._is_free.notify_all()
+
     def entry(self, key: str) -> Entry:
         if key not in self.entries:
             raise UsageError("That item is no longer in the folder. Reload the page.")
         return self.entries[key]
 
     def copies_of(self, fingerprint: str) -> list[Entry]:
-        """Of those whose cards have been read."""
-        cards = ((entry, self.cards.get(key)) for key, entry in self.entries.items())
-        return [entry for entry, card in cards if card and card.item and card.item.fingerprint == fingerprint]
+        return [entry for entry in self.entries.values() if self._fingerprint(entry) == fingerprint]
+
+    def _fingerprint(self, entry: Entry) -> str | None:
+        if card := self.cards.get(entry.key):
+            return card.item.fingerprint if card.item else None
+        with suppress(InputError):
+            return entry.folder.require_manifest().source.fingerprint
+        return None
 
     def card(self, entry: Entry) -> Card:
         card, stamp = self.cards.get(entry.key), entry.stamp()
@@ -163,8 +180,8 @@ class Shelf:
             unsaved = 0
             for entry in list(self.entries.values()):
                 known = self.cards.get(entry.key)
-                with self.turn:
-                    pass
+                with self._is_free:
+                    self._is_free.wait_for(lambda: not self._users)
                 unsaved += self.card(entry) is not known
                 if unsaved == CARDS_PER_SAVE:
                     self._keep_cards()

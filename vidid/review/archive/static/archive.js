@@ -56,7 +56,7 @@ function Archive() {
     </header>
     <main>
       <h2 ref=${heading} tabindex="-1" class="unseen">${title}</h2>
-      <${View} place=${place} go=${go} player=${player} bin=${bin} say=${say} />
+      <${View} folder=${folder} place=${place} go=${go} player=${player} bin=${bin} say=${say} />
     </main>
     <aside aria-label="Player and bin">
       <${Player} player=${player} say=${say} />

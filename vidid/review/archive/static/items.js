@@ -16,10 +16,10 @@ const CAPTIONS = { subtitles: "Has captions", checked: "Captions checked", model
 const ORDERS = { "": "Name", date: "Date", work: "Most work first" };
 const ASK_AGAIN_MILLISECONDS = 3000;
 
-export function Items({ place, go, player }) {
+export function Items({ place, go, player, folder }) {
   const { words = "", state = "", order = "", page = 0 } = place.fields;
   const [round, setRound] = useState(0);
-  const { answer, error } = useAnswer("items", { words, state, order, page: Number(page) || 0 }, round);
+  const { answer, error } = useAnswer("items", { words, state, order, page: Number(page) || 0 }, [round, folder]);
   useEffect(() => {
     const timer = answer?.unread ? setTimeout(() => setRound(round + 1), ASK_AGAIN_MILLISECONDS) : null;
     return () => clearTimeout(timer);
