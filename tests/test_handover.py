@@ -57,6 +57,13 @@ def test_a_clip_has_handles_and_the_timecode_of_its_own_first_frame(name, tmp_pa
     assert tone_start(clip.path) == pytest.approx(2 - 1.88, abs=0.01)
 
 
+def test_a_clip_has_the_film_s_main_sound_track(tmp_path):
+    film, silence = counting_film(tmp_path / "a.mp4"), ("-f", "lavfi", "-i", "anullsrc=duration=4")
+    video = ffmpeg("-i", film, *silence, "-map", "0:v", "-map", 1, "-map", "0:a", "-c:v", "copy", tmp_path / "b.mp4")
+    (clip,) = cut([hit_in(video, 1, 3)], tmp_path, handles=0)
+    assert tone_start(clip.path) == pytest.approx(1, abs=0.01)
+
+
 def test_a_clip_of_drop_frame_video_counts_as_it_does(tmp_path):
     video = counting_film(tmp_path / "a.mov", "-timecode", "00:00:59;00", rate="30000/1001", seconds=3)
     (clip,) = cut([hit_in(video, 1.001, 2.002)], tmp_path, handles=0)

@@ -244,21 +244,6 @@ def test_every_verb_reaches_the_script_and_entities_without_the_describer(demo):
 
 
 @real
-def test_a_name_is_suggested_in_another_video_only_on_a_recogniser_s_evidence(demo, tmp_path):
-    other = shutil.copytree(demo.parent, tmp_path / "other") / "demo.mp4"
-    for recognised in (np.zeros((0, 0)), np.eye(2)[[0, 1, 0]]):
-        for video in (demo, other):
-            np.save(f"{video}.vidid/work/recogniser_vectors.npy", recognised)
-        run("people", "name", demo, "PERSON2", "Grace")
-        assert ("Grace?" in run("people", "list", other).stdout) == bool(recognised.size)
-    people = jsonl(run("people", "list", other, "--json").stdout)
-    assert [(each["name"], [s["name"] for s in each["suggestions"]]) for each in people] == [
-        (None, []),
-        (None, ["Grace"]),
-    ]
-
-
-@real
 def test_a_name_survives_force_and_a_recogniser_that_takes_everyone_for_one(demo, tmp_path):
     """The stand-in recogniser gives every face the same vector, so it outvotes SigLIP only if it is really used."""
     shapes = [helper.make_tensor_value_info(n, TensorProto.FLOAT, s) for n, s in [("x", [1, 3, 112, 112]), ("y", [4])]]

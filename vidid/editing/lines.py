@@ -75,7 +75,7 @@ class Surroundings:
 
     @cached_property
     def duration(self) -> float:
-        return max(self._index.manifest.source.duration, self._index.shots[-1].end)
+        return max(self._index.manifest.source.duration, self._index.duration)
 
 
 @dataclass

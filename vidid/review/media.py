@@ -12,11 +12,13 @@ import numpy as np
 
 from vidid.errors import VididError
 from vidid.media.audio import read_sound, sound_stream
-from vidid.media.container import open_container, picture_stream
+from vidid.media.container import moving_picture, open_container, picture_stream
 from vidid.media.encoding import H264, local_input, write_media
 from vidid.progress import Reporter
 
 PLAYED = frozenset("h264 vp8 vp9 av1 libdav1d aac mp3 mp3float opus vorbis".split())
+PLAYED_ALONE = PLAYED | {"flac", "pcm_s16le", "pcm_s24le"}
+PLAYED_SOUND_SUFFIXES = frozenset(".flac .m4a .mp3 .mp4 .oga .ogg .opus .wav .weba .webm".split())
 PEAK_RATE, SOUND_RATE = 20, 4000
 
 
@@ -59,6 +61,9 @@ def browsers_play(video: Path, track: int | None = None) -> bool:
         sounds = container.streams.audio
         if len(sounds) > 1 and (track or sound_stream(container, video, track) is not sounds[0]):
             return False
+        if moving_picture(container) is None and sounds:
+            name = sounds[0].codec_context.name
+            return name in PLAYED_ALONE and video.suffix.lower() in PLAYED_SOUND_SUFFIXES
         picture = picture_stream(container, video).codec_context
         known = {picture.name, *(each.codec_context.name for each in sounds[:1])} <= PLAYED
         return (
@@ -70,7 +75,7 @@ def make_proxy(video: Path, track: int | None, duration: float, target: Path, re
     if not target.exists():
         with open_container(video) as container:
             film, sound = local_input(video), sound_stream(container, video, track)
-            streams = [film["V:0"], *([film[str(sound.index)]] if sound else [])]
+            streams = [film["V:0?"], *([film[str(sound.index)]] if sound else [])]
         target.parent.mkdir(parents=True, exist_ok=True)
         options = H264 | {
             "crf": 26,

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -12,12 +12,16 @@ import ffmpeg
 
 from vidid.clock import clock
 from vidid.errors import InputError
+from vidid.media.audio import sound_stream
+from vidid.media.container import open_container
 from vidid.media.encoding import H264, local_input, write_media
 from vidid.progress import Reporter
 from vidid.records import Hit, Source
 from vidid.script.timecode import Timebase
 from vidid.search.timelines import Hits, counting_rate, source_timecode
+from vidid.store.folder import IndexFolder
 from vidid.store.location import is_replaced
+from vidid.view import Index
 
 HANDLE_SECONDS = 2.0
 """Before and after the hit, so that an editor has room to trim or dissolve."""
@@ -31,6 +35,24 @@ class Clip:
     path: Path
     start: float
     """The time in the source of its first frame."""
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    video: Path
+    folder: IndexFolder
+    source: Source
+    start: float
+    end: float
+
+    def sound_in(self, file: Any) -> list[Any]:
+        """The track whose speech was indexed, if there is one. `file` is FFmpeg's input."""
+        track = None
+        with suppress(InputError):  # a hit that was kept in a bin may outlast its index
+            track = Index(self.folder).audio_track
+        with open_container(self.video) as container:
+            stream = sound_stream(container, self.video, track)
+            return [file[str(stream.index)]] if stream else []
 
 
 def cut_clips(
@@ -56,18 +78,18 @@ def cut_clips(
         time = clock(hit.start).replace(":", ".")
         path = folder / f"{rank:03}-{video.stem[:60]}-{time}.{'mp4' if source.has_picture else 'wav'}"
         with writing(path) as target:
-            write_media(target, partial(_film if source.has_picture else _sound, video, source, start, end))
+            write_clip(Excerpt(video, IndexFolder(Path(hit.index)), source, start, end), target)
         reporter.notice(f"Cut {path}")
         clips.append(Clip(path, start))
     return clips
 
 
-def write_preview(video: Path, source: Source, start: float, end: float, target: Path) -> None:
-    """A small clip that is quick to make, for a browser."""
-    if source.has_picture:
-        write_media(target, partial(_film, video, source, start, end, is_preview=True))
+def write_clip(excerpt: Excerpt, target: Path, is_preview: bool = False) -> None:
+    """An MP4, or of a sound file a WAV. A preview is small and quick to make, for a browser."""
+    if excerpt.source.has_picture:
+        write_media(target, partial(_film, excerpt, is_preview))
     else:
-        write_media(target, partial(_sound, video, source, start, end))
+        write_media(target, partial(_sound, excerpt))
 
 
 def _with_handles(hit: Hit, source: Source, handles: float) -> tuple[float, float]:
@@ -78,17 +100,18 @@ def _with_handles(hit: Hit, source: Source, handles: float) -> tuple[float, floa
     return float(first / rate), float(max(last, first + 1) / rate)
 
 
-def _film(video: Path, source: Source, start: float, end: float, name: str, is_preview: bool = False) -> Any:
+def _film(excerpt: Excerpt, is_preview: bool, name: str) -> Any:
     """Encoded anew, since a copy could start only at a keyframe of the stream.
 
     The frames are repeated to a steady rate before any is dropped: in a screen recording, the one that is shown at
     `start` may be from long before, and may be the last.
     """
+    source, start = excerpt.source, excerpt.start
     base = Timebase(counting_rate(source))
     frames_per_count = round(base.frame_rate / base.rate)  # above 100 a second, timecode counts pairs or fours
     rate = base.rate * frames_per_count
     run_up = min(start, float(round(RUN_UP_SECONDS * rate) / rate))
-    film = local_input(video, ss=f"{start - run_up:.6f}", noaccurate_seek=None)
+    film = local_input(excerpt.video, ss=f"{start - run_up:.6f}", noaccurate_seek=None)
     picture = [
         f"fps={rate}:eof_action=pass",
         "tpad=stop=-1:stop_mode=clone",
@@ -103,9 +126,9 @@ def _film(video: Path, source: Source, start: float, end: float, name: str, is_p
         options |= {"preset": "ultrafast", "crf": 26, "ac": 2}
     elif timecode := source_timecode(source, start):
         options["timecode"] = f"{timecode[:-2]}{int(timecode[-2:]) * frames_per_count:02}"
-    return ffmpeg.output(film["V:0"], film["a:0?"], name, t=f"{end - start:.6f}", **options)
+    return ffmpeg.output(film["V:0"], *excerpt.sound_in(film), name, t=f"{excerpt.end - start:.6f}", **options)
 
 
-def _sound(recording: Path, source: Source, start: float, end: float, name: str) -> Any:
-    sound = local_input(recording, ss=f"{start:.6f}", t=f"{end - start:.6f}")
-    return ffmpeg.output(sound["a:0"], name, acodec="pcm_s24le")
+def _sound(excerpt: Excerpt, name: str) -> Any:
+    recording = local_input(excerpt.video, ss=f"{excerpt.start:.6f}", t=f"{excerpt.end - excerpt.start:.6f}")
+    return ffmpeg.output(*excerpt.sound_in(recording), name, acodec="pcm_s24le")

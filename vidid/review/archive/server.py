@@ -29,7 +29,7 @@ from vidid.review.hosting import Handler, mounted, route, router
 from vidid.review.server import PICTURE, Site, page_file
 from vidid.review.suggestions import NamedChat
 from vidid.script.captions import captions_text
-from vidid.search.clips import write_preview
+from vidid.search.clips import Excerpt, write_clip
 from vidid.search.filters import Filters
 from vidid.search.recurring import Group, Member, grouped, members_of
 from vidid.search.searching import Query, Searcher
@@ -198,18 +198,19 @@ class Archive:
     def _film(self, request: Request, body: bytes) -> Response:
         """The file itself, if a browser can play it."""
         entry = self._online(request)
-        is_sound = not entry.folder.require_manifest().source.has_picture
-        return FileResponse(entry.video) if is_sound or media.browsers_play(entry.video) else Response(None, 415)
+        is_played = media.browsers_play(entry.video, Index(entry.folder).audio_track)
+        return FileResponse(entry.video) if is_played else Response(None, 415)
 
     def _preview(self, request: Request, body: bytes) -> Response:
         entry, start = self._online(request), _start(request)
         source = entry.folder.require_manifest().source
-        end = min(start + _seconds(request, "length", PREVIEW_SECONDS), start + PREVIEW_SECONDS)
+        end = start + min(_seconds(request, "length", PREVIEW_SECONDS), PREVIEW_SECONDS)
+        end = min(end, max(source.duration, start + 1))
         target = (
             self._scratch / f"{key_of(f'{source.fingerprint} {start} {end}')}.{'mp4' if source.has_picture else 'wav'}"
         )
         if not target.exists():
-            write_preview(entry.video, source, start, end, target)
+            write_clip(Excerpt(entry.video, entry.folder, source, start, end), target, is_preview=True)
         return FileResponse(target)
 
     def _captions(self, request: Request, body: bytes) -> Response:
