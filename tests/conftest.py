@@ -16,7 +16,9 @@ from vidid.cli import commands
 from vidid.models.hardware import usable_cores
 from vidid.models.loader import Models
 from vidid.models.registry import SIGLIP
+from vidid.records import Blank, Draft
 from vidid.settings import Settings
+from vidid.store import layout
 
 ROOT = Path(__file__).parents[1]
 DEMO = ROOT / "examples" / "demo.mp4"
@@ -125,6 +127,24 @@ def stored_by_release(name, folder):
     shutil.copytree(ROOT / "tests" / name, folder, dirs_exist_ok=True)
     shutil.copy(DEMO.with_suffix(".srt"), folder)
     return Path(shutil.copy(DEMO, folder))
+
+
+def with_drafts(video):
+    """Gives a released index a fuller, unedited script. Two titles appear together, and two lines lack room."""
+    folder = Path(f"{video}.vidid")
+    actions = [(1.5, "{0} waves.", 1), (3.5, "{0} smiles.", 1), (6, "{0} salutes.", 2), (11, "A cat stares.", None)]
+    actions += [(13, "Night falls.", None), (15, "{0} returns.", 1), (21, "Stars shine.", None)]
+    actions += [(time, f"Far {time} too many words. " * 5, None) for time in (9, 18)]
+    drafts = [
+        Draft(time, time, time + 1.5, 1, [text], [Blank(None, "", f"PERSON{who}")] if who else [], 0.6 + time / 50)
+        for time, text, who in actions
+    ]
+    drafts += (Draft(22.5, 22.5, 24, 1, [title], [], 0.9, "text", importance=3) for title in ("End.", "Credits."))
+    (folder / "work" / "lines.jsonl").write_bytes(layout.FILLED_DRAFTS.encode(sorted(drafts, key=lambda x: x.time)))
+    edits = json.loads((folder / "edits.json").read_text()) | {"script": [], "approved": []}
+    (folder / "edits.json").write_text(json.dumps(edits))
+    run("describe", video)
+    return video
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from test_publish import store
 import vidid as api
 from vidid.link.name_captions import overruled_captions
 from vidid.ocr.readings import readings
-from vidid.records import Chapter, Cue, Face, Occasion, Omitted, Person, ScreenText, Track, Utterance
+from vidid.records import Chapter, Cue, Face, Occasion, Omitted, Person, Replaced, ScreenText, Track, Utterance
 from vidid.script import descriptive
 from vidid.store import layout
 
@@ -51,7 +51,9 @@ def test_writing_whose_line_the_user_deleted_does_not_come_back(video, tmp_path)
     [(2.01, False, [SIGN]), (2, True, [CAPTION, SIGN]), (3, False, [CAPTION, SIGN]), (9, False, [])],
 )
 def test_a_deleted_line_takes_with_it_only_the_writing_that_it_read(time, extended, gone):
-    found = descriptive.rejected(readings([CAPTION, SIGN], 20), [Occasion(time, time + 0.001, "text")], extended)
+    found = descriptive.rejected(
+        readings([CAPTION, SIGN], 20), [Replaced(Occasion(time, time + 0.001, "text"), None)], extended
+    )
     assert [reading.block for reading in found] == gone
 
 

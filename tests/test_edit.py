@@ -1,22 +1,27 @@
 """The user's edits, without any model."""
 
+from types import SimpleNamespace
+
 import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from vidid.editing.lines import LineEditor, Wanted
 from vidid.editing.people import PeopleEditor
-from vidid.editing.script import compare
+from vidid.editing.script import take_in
 from vidid.errors import UsageError
-from vidid.people.edits import apply_edits
+from vidid.people.edits import Heirs, apply_edits
 from vidid.records import Blank, Description, Draft, Edits, Face, Person, Speech, Track
-from vidid.script.edits import own_lines
-from vidid.script.render import render
+from vidid.script.edits import Cast, users_lines
+from vidid.script.lines import Script
+from vidid.script.render import SoFar, render
 from vidid.script.wording import callings
 from vidid.settings import Settings
 
 LABELS = ["the old man", "the woman in blue", "the bald man"]
+VERBS = ["merge", "split", "assign", "ignore", "name", "undo"]
 
 
 def found(*people, step=1.0):
@@ -31,7 +36,8 @@ def found(*people, step=1.0):
 
 class Video:
     def __init__(self, *people, speech=()):
-        self.found, self.speech, self.edits = found(*people), speech, Edits(1, "")
+        self.found, self.speech, self.edits = found(*people), speech, Edits(2, "")
+        self.last = Script()
 
     @property
     def now(self):
@@ -47,20 +53,20 @@ class Video:
         return [name_of.get(track.person) for track in self.now.tracks]
 
     def script(self, drafts, **settings):
-        settings, now = Settings(**settings), self.now
-        edit = self.edits.script[-1] if self.edits.script else None
-        own, removed = (own_lines(edit, now.people, now.tracks, settings.ids), edit.removed) if edit else ([], [])
-        return render(drafts, callings(now.people), [(0, 60)], 60, settings, own, removed)
+        settings, now, edits = Settings(**settings), self.now, self.edits
+        own = users_lines(edits.script, edits.called, Cast(now.people, now.tracks), settings.ids)
+        so_far = SoFar(self.last, edits.script, own, edits.last_line)
+        self.last = render(drafts, callings(now.people), [(0, 60)], 60, settings, so_far)
+        return self.last
+
+    def lines(self, drafts, ids="names"):
+        cast = Cast(self.now.people, self.now.tracks)
+        film = SimpleNamespace(cast=cast, gaps=[(0, 60)], duration=60, settings=Settings(ids=ids))
+        return LineEditor(self.edits, self.script(drafts, ids=ids), film)
 
     def take_in(self, drafts, lines, ids="names"):
-        script, now = self.script(drafts, ids=ids), self.now
         edited = [Description(0, a, b, text, text, [], 1, "user", 0) for a, b, text in lines]
-        removed = self.edits.script[-1].removed if self.edits.script else []
-        changes = compare(
-            edited, list(zip(script.lines, script.provenances, strict=True)), now.people, now.tracks, ids, removed
-        )
-        self.edits.script.append(changes.edit)
-        return changes
+        return take_in(edited, self.lines(drafts, ids))
 
 
 def draft(start, wording, who=None):
@@ -125,14 +131,16 @@ def test_a_name_waits_for_the_dialogue_to_give_it():
     ]
 
 
-@given(st.lists(st.tuples(st.sampled_from(["merge", "split", "ignore", "name", "undo"]), *[st.integers(0, 5)] * 2)))
+@given(st.lists(st.tuples(st.sampled_from(VERBS), *[st.integers(0, 5)] * 2)))
 def test_any_edits_leave_people_and_tracks_in_agreement_and_can_all_be_undone(steps):
     video = Video(1, 2, 3, 1, 2, None)
     before, retired = video.now, set()
     for verb, a, b in steps:
-        ids = [each.id for each in video.now.people] or ["nobody"]
+        ids = [each.id for each in video.now.people] or ["PERSON0"]
         first, second = ids[a % len(ids)], ids[b % len(ids)]
         arguments = {"merge": [[first, second]], "split": [[a + 1]], "ignore": [first], "name": [first, f"N{b}", 0]}
+        arguments["assign"] = [first, [b + 1]]
+        owners = [track.person for track in video.now.tracks]
         try:
             getattr(video.editor, verb)(*arguments.get(verb, []))
         except UsageError:
@@ -142,6 +150,8 @@ def test_any_edits_leave_people_and_tracks_in_agreement_and_can_all_be_undone(st
         if verb == "name":
             assert [(each.id, each.name) for each in now.people if each.id == first] == [(first, f"N{b}")]
             assert [each.id for each in now.people] == ids
+        if verb == "assign":
+            assert [track.person for track in now.tracks] == [*owners[:b], first, *owners[b + 1 :]]
         if verb == "split":
             assert now.tracks[a].person not in retired | set(ids)
         retired |= set(ids)
@@ -212,5 +222,63 @@ def test_in_every_mode_changed_lines_keep_their_people(mode, actions):
     ]
     video.take_in(DRAFTS, [(line.start, line.end, line.text) for line in wanted], mode)
     after = video.script(DRAFTS, ids=mode).lines
-    assert [(x.start, x.end, x.people) for x in after] == [(x.start, x.end, x.people) for x in wanted]
+    assert [(x.start, x.people) for x in after] == [(x.start, x.people) for x in wanted]
+    assert all(x.end == y.end or (x.end > y.end and "ends" in x.text) for x, y in zip(after, wanted, strict=True))
     assert [x.text.endswith("ends.") for x in after] == [do == "c" for do in actions if do != "d"]
+
+
+def test_one_who_is_left_with_no_track_passes_their_name_on_and_the_rest_can_still_be_named():
+    video = Video(1, 2, 3, 3, None)
+    video.editor.name("PERSON2", "Bo", None)
+    video.editor.label("PERSON3", "the cook")
+    video.editor.assign("PERSON1", [2, 3, 5])
+    video.editor.name("PERSON3", "Cy", None)
+    assert video.names() == ["Bo", "Bo", "Bo", "Cy", "Bo"]
+    video.editor.assign("nobody", [1])
+    assert [track.person for track in video.now.tracks] == [None, "PERSON1", "PERSON1", "PERSON3", "PERSON1"]
+
+
+def test_a_chat_describer_s_line_follows_the_track_that_is_on_screen_then():
+    video = Video(1, 1, 1, 2)
+    video.editor.assign("PERSON2", [2])
+    heirs = Heirs(video.found[0], video.now.tracks)
+    assert [heirs.during((t, t + 4))("PERSON1") for t in (2, 12, 22, 32)] == ["PERSON1", "PERSON2", *["PERSON1"] * 2]
+
+
+def test_an_approved_line_keeps_its_words_time_and_id_through_a_new_name_and_a_new_draft():
+    video = Video(1, 2)
+    before = video.script(DRAFTS).lines[0]
+    video.lines(DRAFTS).approve(before.id, True)
+    video.editor.name("PERSON1", "Aloysius van der Berg", None)
+    script = video.script([draft(0.5, "{0} salutes.", 1), *DRAFTS[2:]], wpm=100)
+    assert (script.lines[0], len(script.lines)) == (before, 3)
+    assert script.provenances[0].renamed == "Aloysius van der Berg waves."
+    video.lines(DRAFTS).follow_names()
+    assert rows(video.script(DRAFTS))[0] == (before.start, before.end, "Aloysius van der Berg waves.")
+
+
+def test_lines_keep_their_ids_when_others_come_and_go():
+    video = Video(1, 2)
+    before = {line.template: line.id for line in video.script(DRAFTS).lines}
+    assert list(before.values()) == [1, 2, 3, 4]
+    video.take_in(DRAFTS, [*rows(video.script(DRAFTS)), (9, 10, "Snow.")])
+    video.script([DRAFTS[3], draft(40, "Hail falls.")])
+    assert {line.template: line.id for line in video.script(DRAFTS).lines} == before | {"Snow.": 5}
+
+
+def test_one_of_several_titles_that_appear_together_is_reworded_alone():
+    titles = [Draft(5, 5, 15, 0, [text], [], 0.9, "text", importance=3) for text in ("Agenda.", "Costs.", "Plans.")]
+    video = Video(1)
+    costs = video.script(titles).lines[1]
+    video.lines(titles).write(costs.id, Wanted(costs.start, costs.end, "Prices."))
+    assert [line.text for line in video.script(titles).lines] == ["Agenda.", "Prices.", "Plans."]
+
+
+def test_a_name_or_label_in_lower_case_starts_a_sentence_with_a_capital():
+    video = Video(1, 2)
+    video.editor.name("PERSON1", "old Tom", None)
+    video.editor.label("PERSON2", "his mother")
+    assert [text for *_, text in rows(video.script(DRAFTS[::2]))] == ["Old Tom waves.", "His mother sits."]
+    video.take_in(DRAFTS[::2], [(30, 34, "Old Tom sits. His mother greets old Tom.")])
+    video.editor.name("PERSON1", "young Tim", None)
+    assert rows(video.script(DRAFTS[::2]))[0][2] == "Young Tim sits. His mother greets young Tim."

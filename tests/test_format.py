@@ -9,6 +9,7 @@ from conftest import ROOT, SMALL_DESCRIBER, contents, jsonl, run, stored_by_rele
 import vidid as api
 from vidid.models.loader import Models
 from vidid.schemas import RECORDS, write_schemas
+from vidid.store.migration import upgraded_edits
 
 KEPT = ROOT / "tests" / "format-1" / "demo.mp4.vidid"
 
@@ -23,7 +24,8 @@ def test_the_schemas_in_the_docs_are_those_of_the_records(tmp_path):
 @pytest.mark.parametrize("name", [name for name in RECORDS if (KEPT / name).exists()])
 def test_every_file_of_format_1_fits_its_schema(name):
     schema = json.loads((ROOT / "docs" / "schemas" / name).with_suffix(".json").read_text())
-    for record in jsonl(KEPT / name) if name.endswith("l") else [json.loads((KEPT / name).read_text())]:
+    content = upgraded_edits(KEPT).decode() if name == "edits.json" else (KEPT / name).read_text()
+    for record in jsonl(content) if name.endswith("l") else [json.loads(content)]:
         jsonschema.validate(record, schema)
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate({}, schema)
@@ -53,6 +55,37 @@ def test_an_index_of_0_2_opens_whole_with_no_model(tmp_path, monkeypatch):
         ("An admiral appears.", False),
         ("A cat stares.", True),
     ]
+
+
+@pytest.mark.parametrize("release", ["format-1", "format-1-0.2"])
+def test_released_edits_are_read_without_a_write_and_are_the_same_once_stored_anew(release, tmp_path):
+    index = api.open_index(stored_by_release(release, tmp_path))
+    before = contents(index.path)
+    lines, edits = index.lines, index.edits
+    assert {edit.id for edit in edits.script if edit.line} == {x.description.id for x in lines if x.is_approved}
+    assert contents(index.path) == before
+    run("describe", index.path, "--wpm", 181)
+    assert json.loads((index.path / "edits.json").read_text())["format"] == 2
+    assert (index.path / "work" / "edits-format-1.json").read_bytes() == before["edits.json"]
+    assert index.edits == edits
+    assert [x.description for x in index.lines if x.is_approved] == [x.description for x in lines if x.is_approved]
+    assert [x.id for x in index.script] == [x.description.id for x in lines]
+
+
+def test_every_earlier_state_of_a_released_script_can_be_gone_back_to(tmp_path):
+    index = api.open_index(stored_by_release("format-1-0.2", tmp_path))
+    old = json.loads((index.path / "edits.json").read_text())
+    (last,) = old["script"]
+    old["script"].insert(0, last | {"lines": [last["lines"][0] | {"template": "A cat naps."}]})
+    old["other_videos"] = [old | {"fingerprint": "another", "other_videos": []}]
+    (index.path / "edits.json").write_text(json.dumps(old))
+    own = []
+    for _ in range(2):
+        run("script", "undo", index.path)
+        own.append([line.text for line in index.script if line.origin == "user"])
+    assert own == [["A cat naps."], []]
+    assert [edit.line.template for edit in index.edits.other_videos[0].script if edit.line] == ["A cat stares."]
+    assert index.lines[0].is_approved
 
 
 @pytest.mark.models

@@ -158,9 +158,7 @@ class EditSession:
     def _after_people(self) -> None:
         if count := sum(bool(line.provenance.renamed) for line in self._index.lines):
             lines = "approved line keeps its" if count == 1 else "approved lines keep their"
-            self._reporter.warning(
-                f"{count} {lines} earlier words for someone. The review page can put the new ones in."
-            )
+            self._reporter.warning(f"{count} {lines} earlier words for someone. The review page can update them.")
         remember(self._index, self._models, self._reporter)
 
     def _amend(self, verb: Callable[[LineEditor], Result], needs_script: bool = True) -> Result:

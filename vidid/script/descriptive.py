@@ -104,7 +104,7 @@ def sounds(captions: Sequence[Cue], utterances: Sequence[Utterance], language: s
 
 def rejected(found: Sequence[Reading], removed: Sequence[Replaced], extended: bool) -> list[Reading]:
     """The writing whose line the user deleted or reworded, wherever else it is shown."""
-    wordings = []
+    wordings: list[list[str]] = []
     for line in (line for line in removed if line.occasion.kind == "text"):
         shown = _read_by(line.occasion, found, extended)
         quoted = [reading for reading in shown if letters(reading.wordings[-1]) in letters(line.template or "")]

@@ -196,7 +196,8 @@ def _add_lines(edits: r.Edits, old: _Edits, folder: Path | None, mode: str) -> N
     def state_of(copy: _Script) -> dict[int, r.LineEdit]:
         numbers = {called.who.id: _number(called, edits) for called in copy.people}
         state = {}
-        for key in [*_numbered(copy.lines), *_numbered(copy.removed)]:
+        items: list[_Line | r.Occasion] = [*copy.lines, *copy.removed]
+        for key in _numbered(items):
             if key not in made:
                 made[key] = _line_edit(ids.get(key) or next(new_ids), key[0], copy.ids, numbers)
             state[made[key].id] = made[key]
