@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from vidid.clock import clock
@@ -9,12 +10,17 @@ from vidid.media.subtitles import parse_subtitles
 from vidid.records import Cue, Description
 from vidid.script.formats.rows import Programme, Row, as_cues, filled_lines, paused
 
+CUES_KEPT = 4096
+"""The review page writes a whole script again at each save, with one line changed."""
+
 
 def cues_text(cues: Sequence[Cue]) -> str:
-    return "".join(
-        f"{number}\n{clock(cue.start, ',')} --> {clock(cue.end, ',')}\n{inert(cue.text)}\n\n"
-        for number, cue in enumerate(cues, 1)
-    )
+    return "".join(f"{number}\n{_cue_text(cue.start, cue.end, cue.text)}" for number, cue in enumerate(cues, 1))
+
+
+@lru_cache(CUES_KEPT)
+def _cue_text(start: float, end: float, text: str) -> str:
+    return f"{clock(start, ',')} --> {clock(end, ',')}\n{inert(text)}\n\n"
 
 
 def inert(text: str) -> str:
