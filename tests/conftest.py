@@ -154,6 +154,10 @@ def released(tmp_path):
 
 @pytest.fixture
 def browser():
+    yield from new_browser()
+
+
+def new_browser():
     from selenium import webdriver
 
     if os.environ.get("VIDID_TEST_BROWSER") == "firefox":

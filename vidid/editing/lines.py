@@ -29,7 +29,7 @@ from vidid.view import Index
 LONGEST_PAUSE_SECONDS = 3600
 SHORTEST_SECONDS = 0.3
 """Of a line whose end is left to its words."""
-SEARCHED_SECONDS = 30.0
+SEARCHED_SECONDS = 10.0
 """How far from a line's start room is looked for."""
 
 
@@ -177,7 +177,7 @@ class LineEditor:
                 span = (other.start, other.end)
                 allowed = max(0.0, overlap(span, (stored.start, stored.end))) if stored else 0.0
                 if overlap(span, (line.start, line.end)) > allowed + TOLERANCE_SECONDS:
-                    return f'It runs into the line at {tenths_clock(other.start)}, "{other.text}" Move or trim one.'
+                    return f"It runs into the line from {tenths_clock(other.start)} to {tenths_clock(other.end)}."
         return None
 
     def free_time(self, line_id: int | None, time: float) -> list[Interval]:
@@ -191,12 +191,15 @@ class LineEditor:
         return intersection(gaps, complement(taken, whole))
 
     def nearest_room(self, line: Description) -> float | None:
-        """The nearest start at which the line's words fit."""
+        """The nearest start at which the line's words fit, or else that of the most room near it."""
         needed = max(self._needed(line), SHORTEST_SECONDS)
-        rooms = (room for room in self.free_time(line.id, line.start) if room[1] - room[0] >= needed)
-        starts = [round(max(first, min(line.start, last - needed)), 3) for first, last in rooms]
-        near = [start for start in starts if abs(start - line.start) <= SEARCHED_SECONDS]
-        return min(near, key=lambda start: abs(start - line.start), default=None)
+        near = (line.start - SEARCHED_SECONDS, line.start + SEARCHED_SECONDS)
+        choices = []
+        for first, last in touching(self.free_time(line.id, line.start), near):
+            start = round(max(first, min(line.start, last - needed)), 3)
+            if last - first >= SHORTEST_SECONDS:
+                choices.append((max(0.0, needed - (last - first)), abs(start - line.start), start))
+        return min(choices)[2] if choices else None
 
     def new_id(self) -> int:
         if not self.changes:

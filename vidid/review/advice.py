@@ -28,7 +28,7 @@ class Trial(Struct):
 
 
 def on_line(trial: Trial, editor: LineEditor) -> dict[str, Any]:
-    """`refusal` is why it could not be saved. If it does not fit, `nearest` is a start at which it would."""
+    """`refusal` is why it could not be saved. If it does not fit, `nearest` is a better start."""
     try:
         line, seconds = editor.timed(trial.line, trial.wanted)
     except UsageError as error:

@@ -1,7 +1,7 @@
 """What the page plays and draws: the film or a proxy of it, its waveform, and the narrated film."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Thread
@@ -10,6 +10,7 @@ from typing import Any
 import ffmpeg
 import numpy as np
 
+from vidid.atomic import write_whole
 from vidid.errors import VididError
 from vidid.media.audio import read_sound, sound_stream
 from vidid.media.container import open_container, picture_stream
@@ -84,8 +85,18 @@ def make_proxy(video: Path, track: int | None, duration: float, target: Path, re
     return target
 
 
-def waveform(video: Path, track: int | None) -> bytes:
-    """PEAK_RATE bytes a second."""
+def waveform(video: Path, track: int | None, kept: Path) -> bytes:
+    """PEAK_RATE bytes a second. They are kept in a file, since a long film's sound takes a while to read."""
+    with suppress(OSError):
+        return kept.read_bytes()
+    peaks = _peaks(video, track)
+    with suppress(OSError):
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        write_whole(kept, peaks)
+    return peaks
+
+
+def _peaks(video: Path, track: int | None) -> bytes:
     peaks, held, step = [np.zeros(0)], np.zeros(0), SOUND_RATE // PEAK_RATE
     for block in read_sound(video, SOUND_RATE, track):
         whole, held = np.split(held := np.concatenate([held, np.abs(block)]), [len(held) // step * step])

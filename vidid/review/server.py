@@ -1,7 +1,7 @@
 """One video's editor, as an app that can be mounted at any path: its page uses relative addresses only."""
 
 import re
-from functools import cached_property, partial
+from functools import partial
 from importlib import resources
 from pathlib import Path
 from threading import Lock
@@ -172,18 +172,18 @@ class Site:
         return self._narration is not None and self._narration[0] != self._narrated_from()
 
     def _make_proxy(self) -> None:
-        target = cache_root() / "proxies" / f"{digest(self._source.fingerprint.encode())}-{self._track or 0}.mp4"
+        target = self._cached("mp4")
         self._proxy.start(partial(media.make_proxy, self._video, self._track, self._source.duration, target))
+
+    def _cached(self, suffix: str) -> Path:
+        return cache_root() / "proxies" / f"{digest(self._source.fingerprint.encode())}-{self._track or 0}.{suffix}"
 
     def _film(self, request: Request, body: bytes) -> Response:
         return FileResponse(self._proxy.result) if self._proxy.result else Response(None, 404)
 
     def _waveform(self, request: Request, body: bytes) -> Response:
-        return Response(self._peaks, media_type="application/octet-stream")
-
-    @cached_property
-    def _peaks(self) -> bytes:
-        return media.waveform(self._video, self._track) if self._video.is_file() else b""
+        peaks = media.waveform(self._video, self._track, self._cached("peaks")) if self._video.is_file() else b""
+        return Response(peaks, media_type="application/octet-stream")
 
     def _search(self, request: Request, body: bytes) -> Any:
         query = Query(plain_lines(request.query_params.get("q", "")[:QUERY_CHARACTERS]))

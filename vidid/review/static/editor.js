@@ -5,7 +5,7 @@ import * as lines from "./lines.js";
 import { Button, focus } from "./parts.js";
 import { People } from "./people.js";
 import { current, seek, video } from "./player.js";
-import { Script } from "./script.js";
+import { Script, StillToTell } from "./script.js";
 import { Search } from "./search.js";
 import { connect } from "./server.js";
 import { canKeep, restore, set, state, tell, watch } from "./store.js";
@@ -54,7 +54,8 @@ function Stage() {
       <div class="screen" ref=${holdVideo} />
       <p hidden=${!proxy?.running}><label>Making a copy that this browser can play <progress value=${proxy?.share} /></label></p>
       <p id="spoken" aria-live="polite" dir="auto">${!state.aloud && current()?.text}</p>
-      <div class="tools">
+      ${state.pane === "script" && html`<${StillToTell} />`}
+      <div class="tools last">
         <label>Timeline <select id="zoom" value=${state.zoom} onChange=${({ target }) => set({ zoom: Number(target.value) })}>
           ${[15, 60, 300, 0].map((seconds) => html`<option value=${seconds}>${ZOOMS[seconds]}</option>`)}
         </select></label>

@@ -236,7 +236,7 @@ export async function toNearestRoom() {
   type({ start: nearest, end: "" });
   seek(nearest);
   focus("text");
-  tell(`There is room at ${clock(nearest)}. Enter saves the line there.`);
+  tell(`The best room is at ${clock(nearest)}. Enter saves the line there.`);
 }
 
 // The answer is put in the box of the line that it was asked for, unless something has been typed there since.

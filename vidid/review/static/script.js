@@ -92,12 +92,15 @@ export function Script() {
     </div>
     <${Form} />
     <${List} id="lines" label="Lines" items=${lines.rows()} View=${Line} chosen=${state.chosen} current=${current()?.key}
-      extras=${state.findings.lines} choose=${lines.choose} enter=${toWords} />
-    <div class="tools" hidden=${!work.untold().length}>
-      <h2>Still to tell (${work.untold().length})</h2>
-      <${Button} id="take" keys="F" when=${work.visitedEvent()} does=${work.take}>Take it as a line<//>
-    </div>
-    <${List} id="untold" label="Still to tell" items=${work.untold()} View=${Untold} chosen=${state.visited} choose=${work.visit} enter=${addThere} />`;
+      extras=${state.findings.lines} choose=${lines.choose} enter=${toWords} />`;
 }
 
 const addThere = () => (work.visitedEvent() ? work.take() : lines.add());
+
+// It stands under the film.
+export const StillToTell = () => html`
+  <div class="tools" hidden=${!work.untold().length}>
+    <h2>Still to tell (${work.untold().length})</h2>
+    <${Button} id="take" keys="F" when=${work.visitedEvent()} does=${work.take}>Take it as a line<//>
+  </div>
+  <${List} id="untold" label="Still to tell" items=${work.untold()} View=${Untold} chosen=${state.visited} choose=${work.visit} enter=${addThere} />`;

@@ -34,6 +34,7 @@ export const everything = derived(() => [rows(), untold()], (lines, moments) => 
 export function visit(item) {
   set({ pane: "script" });
   if (item.message) {
+    choose({ key: null }, false);
     set({ visited: item.key });
     seek(item.start);
     return tell(`${clock(item.start)} ${sentence(item.message)}`);
