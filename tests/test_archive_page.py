@@ -7,19 +7,24 @@ import sys
 import zipfile
 from contextlib import contextmanager
 from importlib import resources
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
-import requests
 from conftest import run, stored_by_release
 from selenium.webdriver import ActionChains
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.wait import WebDriverWait
+from starlette.testclient import TestClient
 
 import vidid as api
 from vidid.errors import InputError
 from vidid.media.container import probe
+from vidid.models.loader import Models
 from vidid.records import Hit, Source
 from vidid.review.archive.bin import Bin, Pick
+from vidid.review.archive.server import Archive
+from vidid.review.suggestions import NamedChat
 
 PATIENCE_SECONDS = 300
 MOST_TABS = 60
@@ -34,6 +39,13 @@ def serving(folder):
             yield server.stdout.readline().strip()
         finally:
             server.terminate()
+
+
+@contextmanager
+def asking(folder):
+    """The same app, in this process."""
+    with TemporaryDirectory() as scratch:
+        yield TestClient(Archive(folder, None, Path(scratch), Models(), NamedChat()).app)
 
 
 class Keyboard:
@@ -142,14 +154,14 @@ def test_the_keyboard_alone_goes_from_a_query_to_a_bin_to_an_edl(browser, tmp_pa
 
 def test_the_bin_outlasts_the_server_and_follows_a_moved_file(tmp_path):
     video = stored_by_release("format-1", tmp_path / "archive" / "old")
-    with serving(tmp_path / "archive") as address:
-        (item,) = requests.post(f"{address}items", json={}).json()["rows"]
+    with asking(tmp_path / "archive") as server:
+        (item,) = server.post("/items", json={}).json()["rows"]
         hit = {"start": 10, "end": 11, "score": 1, "why": [], "thumbnail": None, "doubtful": False}
-        requests.post(f"{address}bin/add", json=hit | {"key": item["key"]}).raise_for_status()
-        assert "not a date" in requests.post(f"{address}search", json={"since": "June"}).text
-        assert requests.get(f"{address}item/{item['key']}/edits.json").status_code == 404
+        server.post("/bin/add", json=hit | {"key": item["key"]}).raise_for_status()
+        assert "not a date" in server.post("/search", json={"since": "June"}).text
+        assert server.get(f"/item/{item['key']}/edits.json").status_code == 404
         preview = tmp_path / "preview.mp4"
-        preview.write_bytes(requests.get(f"{address}item/{item['key']}/preview?start=22&length=5").content)
+        preview.write_bytes(server.get(f"/item/{item['key']}/preview?start=22&length=5").content)
         assert probe(preview).duration == pytest.approx(2, abs=0.1)
     video.parent.rename(video.parent.with_name("new"))
     archive = shutil.move(tmp_path / "archive", tmp_path / "renamed")
@@ -164,13 +176,13 @@ def test_the_bin_outlasts_the_server_and_follows_a_moved_file(tmp_path):
         status=2,
     )
     assert "your bin" in refusal.stderr
-    with serving(archive) as address:
-        assert (archive / "new" / "demo.mp4").as_uri() in requests.get(f"{address}bin.m3u").text
-        clips = zipfile.ZipFile(io.BytesIO(requests.get(f"{address}bin.zip").content))
+    with asking(archive) as server:
+        assert (archive / "new" / "demo.mp4").as_uri() in server.get("/bin.m3u").text
+        clips = zipfile.ZipFile(io.BytesIO(server.get("/bin.zip").content))
         assert sorted(clips.namelist()) == ["bin/001-demo-00.00.10.000.mp4", "bin/hits.csv", "bin/hits.html"]
         shutil.rmtree(archive / "new")
-        assert [pick["online"] for pick in requests.get(f"{address}bin").json()["picks"]] == [False]
-        assert "00:00:10:00 00:00:11:00" in requests.get(f"{address}bin.edl").text
+        assert [pick["online"] for pick in server.get("/bin").json()["picks"]] == [False]
+        assert "00:00:10:00 00:00:11:00" in server.get("/bin.edl").text
 
 
 def test_a_damaged_bin_is_never_replaced(tmp_path):

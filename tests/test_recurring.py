@@ -10,7 +10,7 @@ from conftest import jsonl, run, stored_by_release
 from msgspec.structs import replace
 
 import vidid as api
-from vidid.archive.reencoding import same_people
+from vidid.archive.reencoding import face_paths, same_people
 from vidid.records import Face, Person, Source, Track
 from vidid.search.recurring import Member, grouped
 from vidid.store import layout
@@ -51,8 +51,8 @@ def walk(person, seed, step=0.02, noise=0.0, phase=0.0):
 
 def test_a_face_is_known_by_its_path_unless_it_stands_still():
     again = [walk("one", 2, noise=0.002, phase=0.1), walk("other", 1, noise=0.002, phase=0.1), walk("third", 3)]
-    assert same_people([walk("A", 1), walk("B", 2)], again) == {"A": "other", "B": "one"}
-    assert same_people([walk("A", 1, 0, 0.002)], [walk("stranger", 2, 0, 0.002)]) == {}
+    assert same_people(face_paths([walk("A", 1), walk("B", 2)]), face_paths(again)) == {"A": "other", "B": "one"}
+    assert same_people(face_paths([walk("A", 1, 0, 0.002)]), face_paths([walk("stranger", 2, 0, 0.002)])) == {}
 
 
 def as_another_film(video):

@@ -3,13 +3,14 @@
 Scaling and compression change a face's appearance more than a stranger's differs from it. They leave its path alone.
 """
 
-from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from vidid.records import Box, Track
+from vidid.records import Track
+from vidid.vectors import Vectors
 
 SAME_LENGTH_SECONDS = 0.5
 """Encoders pad a film by a few frames."""
@@ -19,39 +20,54 @@ STRAY_SHARE = 0.5
 """Two paths are one if they are apart by less than this share of how far the face moves. Still faces prove nothing."""
 
 
-def same_people(first: Sequence[Track], second: Sequence[Track]) -> dict[str, str]:
-    """For people in the first film's face tracks, who they are in the second's."""
-    ones, others = _by_person(first), _by_person(second)
-    return {
-        one: other
-        for one, tracks in ones.items()
-        for other, other_tracks in others.items()
-        if _follows(tracks, other_tracks) and _follows(other_tracks, tracks)
-    }
+@dataclass(frozen=True)
+class FacePath:
+    """Where one person's face is, at each sighting."""
+
+    times: Vectors
+    centres: Vectors
+    moves: Vectors
+    """From the middle of its own track, since a cut moves any face."""
+    starts: Vectors
+    ends: Vectors
+    """These two are of the tracks."""
+
+    @classmethod
+    def of(cls, tracks: Sequence[Track]) -> "FacePath":
+        boxes = [np.array([face.box for face in track.faces]) for track in tracks]
+        centres = [(own[:, :2] + own[:, 2:]) / 2 for own in boxes]
+        return cls(
+            times=np.array([face.time for track in tracks for face in track.faces]),
+            centres=np.concatenate(centres),
+            moves=np.concatenate([np.linalg.norm(own - own.mean(axis=0), axis=1) for own in centres]),
+            starts=np.array([track.start for track in tracks]),
+            ends=np.array([track.end for track in tracks]),
+        )
+
+    def follows(self, other: "FacePath") -> bool:
+        latest = np.searchsorted(other.starts, self.times, "right") - 1
+        is_known = (latest >= 0) & (self.times < other.ends[latest])
+        if is_known.sum() < max(LEAST_SIGHTINGS, LEAST_SHARE * len(self.times)):
+            return False
+        there = np.column_stack([np.interp(self.times[is_known], other.times, axis) for axis in other.centres.T])
+        apart = np.linalg.norm(self.centres[is_known] - there, axis=1)
+        return bool(np.median(apart) < STRAY_SHARE * np.median(self.moves[is_known]))
 
 
-def _by_person(tracks: Sequence[Track]) -> dict[str, list[Track]]:
+def face_paths(tracks: Sequence[Track]) -> dict[str, FacePath]:
+    """For each person."""
     people = defaultdict(list)
     for track in sorted(tracks, key=lambda track: track.start):
         if track.person:
             people[track.person].append(track)
-    return people
+    return {person: FacePath.of(own) for person, own in people.items()}
 
 
-def _follows(tracks: Sequence[Track], others: Sequence[Track]) -> bool:
-    """Each track is judged by its own movement, since a cut moves any face."""
-    starts = [other.start for other in others]
-    apart, moved = [], []
-    for track in tracks:
-        middle = np.mean([_centre(face.box) for face in track.faces], axis=0)
-        for face in track.faces:
-            if box := others[bisect_right(starts, face.time) - 1].box_at(face.time):
-                apart.append(np.linalg.norm(_centre(face.box) - _centre(box)))
-                moved.append(np.linalg.norm(_centre(face.box) - middle))
-    sightings = sum(len(track.faces) for track in tracks)
-    is_known = len(apart) >= max(LEAST_SIGHTINGS, LEAST_SHARE * sightings)
-    return is_known and bool(np.median(apart) < STRAY_SHARE * np.median(moved))
-
-
-def _centre(box: Box) -> np.ndarray:
-    return np.array([box[0] + box[2], box[1] + box[3]]) / 2
+def same_people(first: Mapping[str, FacePath], second: Mapping[str, FacePath]) -> dict[str, str]:
+    """For people in the first film, who they are in the second."""
+    return {
+        one: other
+        for one, path in first.items()
+        for other, other_path in second.items()
+        if path.follows(other_path) and other_path.follows(path)
+    }

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from vidid.archive.reencoding import SAME_LENGTH_SECONDS, same_people
+from vidid.archive.reencoding import SAME_LENGTH_SECONDS, face_paths, same_people
 from vidid.errors import InputError
 from vidid.models.registry import NO_FACE_MODEL
 from vidid.people.embeddings import face_distance
@@ -63,11 +63,12 @@ def _by_face(index: Index, named: Named) -> Iterator[tuple[str, Suggestion]]:
 def _by_path(index: Index, named: Named) -> Iterator[tuple[str, Suggestion]]:
     """From other encodings of this film."""
     duration = index.manifest.source.duration
+    paths = face_paths(index.tracks)
     names = {(folder, face.entity): face.user_name for folder, face in named}
     for folder in dict.fromkeys(folder for folder, _ in named):
         other = Index(IndexFolder(Path(folder)))
         with suppress(InputError):
             if abs(other.manifest.source.duration - duration) <= SAME_LENGTH_SECONDS:
-                for who, twin in same_people(index.tracks, other.tracks).items():
+                for who, twin in same_people(paths, face_paths(other.tracks)).items():
                     if name := names.get((folder, twin)):
                         yield who, Suggestion(name, REENCODED_CHANCE)

@@ -7,13 +7,14 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
-from vidid.archive.reencoding import SAME_LENGTH_SECONDS, same_people
+from vidid.archive.reencoding import SAME_LENGTH_SECONDS, FacePath, face_paths, same_people
 from vidid.atomic import digest
 from vidid.models.registry import NO_FACE_MODEL
 from vidid.people.embeddings import face_distance
 from vidid.people.recognition import NAMED_DISTANCE
-from vidid.records import Person, Source, Track
+from vidid.records import Person, Source
 from vidid.search.cataloguing import face_models, faces_of, recognisers
 from vidid.search.words import words_of
 from vidid.store import layout
@@ -23,8 +24,6 @@ from vidid.view import Index
 
 SAME_LOOK_DISTANCE = 0.08
 """Without a recogniser. A little further apart are strangers in the same light."""
-REENCODED = -1.0
-"""The distance given to one person in two encodings of a film, which is surer than any likeness."""
 NEIGHBOURS = 8
 """A film is compared with so many of those nearest in length: an archive may have thousands of 30 s spots."""
 BLOCK_ROWS = 512
@@ -46,10 +45,12 @@ class Member:
     """The distance within which another face is taken for theirs."""
 
 
-@dataclass(frozen=True)
 class Group:
-    members: list[Member]
-    """Each is like the first, who is seen the longest, or is another member in another encoding."""
+    def __init__(self) -> None:
+        self.members: list[Member] = []
+        """Each is like the first, who is seen the longest, or is another member in another encoding."""
+        self._indexes: set[Path] = set()
+        self._names: set[frozenset[str]] = set()
 
     @property
     def recurs(self) -> bool:
@@ -67,14 +68,18 @@ class Group:
         return f"GROUP-{digest(repr(members).encode())[:ID_LETTERS]}"
 
     def admits(self, member: Member) -> bool:
-        """Not a second person of one video, nor one who has quite another name."""
-        return all(other.index != member.index and _may_be_one(other.person, member.person) for other in self.members)
+        """Not a second person of one video, nor one with quite another name. "Ann" may be "Dr. Ann Lee"."""
+        name = _name_words(member)
+        return member.index not in self._indexes and all(name <= other or other <= name for other in self._names)
+
+    def add(self, member: Member) -> None:
+        self.members.append(member)
+        self._indexes.add(member.index)
+        self._names.add(_name_words(member))
 
 
-def _may_be_one(first: Person, second: Person) -> bool:
-    """As "Ann" and "Dr. Ann Lee" may."""
-    one, other = (set(words_of(person.name or "")) for person in (first, second))
-    return one <= other or other <= one
+def _name_words(member: Member) -> frozenset[str]:
+    return frozenset(words_of(member.person.name or ""))
 
 
 def members_of(video: Path, index: Index) -> list[Member]:
@@ -91,52 +96,47 @@ def members_of(video: Path, index: Index) -> list[Member]:
 def grouped(members: Sequence[Member]) -> list[Group]:
     """Everyone, the largest group first. A chain of likenesses would join strangers, so none is followed."""
     members = sorted(members, key=lambda member: (-member.person.screen_time, member.index, member.person.id))
-    earlier: dict[int, list[tuple[float, int]]] = defaultdict(list)
-    for distance, first, second in (*_alike(members), *_reencoded(members)):
-        earlier[max(first, second)].append((distance, min(first, second)))
-    groups: list[Group] = []
+    twins = _twins(members)
+    alike = {embedder: _alike(members, embedder) for embedder in {member.embedder for member in members}}
+    is_first = np.zeros(len(members), bool)
     group_of: list[Group] = []
     for row, member in enumerate(members):
-        candidates = (
-            group_of[other]
-            for distance, other in sorted(earlier[row])
-            if distance == REENCODED or group_of[other].members[0] is members[other]
-        )
-        group = next((group for group in candidates if group.admits(member)), None)
-        if group is None:
-            groups.append(group := Group([]))
-        group.members.append(member)
+        near = next(alike[member.embedder]) if member.face is not None else np.zeros(0, int)
+        candidates = (group_of[other] for other in (*twins[row], *near[is_first[near]]))
+        group = next((group for group in candidates if group.admits(member)), Group())
+        is_first[row] = not group.members
+        group.add(member)
         group_of.append(group)
-    return sorted(groups, key=lambda group: -len(group.members))
+    return sorted(dict.fromkeys(group_of), key=lambda group: -len(group.members))
 
 
-def _alike(members: Sequence[Member]) -> Iterator[tuple[float, int, int]]:
-    """Pairs of rows, each with its distance."""
-    comparable = defaultdict(list)
-    for row, member in enumerate(members):
-        if member.face is not None:
-            comparable[member.embedder].append((row, member.face))
-    for own in comparable.values():
-        rows, faces = [row for row, _ in own], np.stack([face for _, face in own])
-        for first in range(0, len(rows), BLOCK_ROWS):
-            distances = face_distance(faces[first : first + BLOCK_ROWS], faces[: first + BLOCK_ROWS])
-            for one, other in np.argwhere(np.tril(distances <= members[rows[0]].reach, first - 1)).tolist():
-                yield float(distances[one, other]), rows[first + one], rows[other]
+def _alike(members: Sequence[Member], embedder: str) -> Iterator[NDArray[np.int64]]:
+    """For each face from this embedder in turn, the rows of the earlier ones within its reach, the nearest first."""
+    own = {row: one.face for row, one in enumerate(members) if one.embedder == embedder and one.face is not None}
+    rows, faces = np.array(list(own)), np.stack(list(own.values()))
+    for first in range(0, len(rows), BLOCK_ROWS):
+        block = face_distance(faces[first : first + BLOCK_ROWS], faces[: first + BLOCK_ROWS])
+        for place, distances in enumerate(block, first):
+            near = np.flatnonzero(distances[:place] <= members[rows[place]].reach)
+            yield rows[near[np.argsort(distances[near], kind="stable")]]
 
 
-def _reencoded(members: Sequence[Member]) -> Iterator[tuple[float, int, int]]:
-    """Pairs of rows in two encodings of one film. In a plain copy, the faces are alike anyway."""
+def _twins(members: Sequence[Member]) -> dict[int, list[int]]:
+    """For each row, the earlier rows that are the same person in another encoding of the film."""
     rows = {(member.index, member.person.id): row for row, member in enumerate(members)}
-    films = sorted({member.index: member.source for member in members}.items(), key=lambda film: film[1].duration)
+    lengths = {member.index: member.source.duration for member in members}
+    films = sorted(lengths, key=lambda index: lengths[index])
 
     @lru_cache(2 * NEIGHBOURS)
-    def tracks(index: Path) -> list[Track]:
-        return IndexFolder(index).read(layout.TRACKS)
+    def paths(index: Path) -> dict[str, FacePath]:
+        found = face_paths(IndexFolder(index).read(layout.TRACKS))
+        return {person: path for person, path in found.items() if (index, person) in rows}
 
-    for place, (index, source) in enumerate(films):
-        for other, other_source in films[place + 1 : place + 1 + NEIGHBOURS]:
-            is_as_long = other_source.duration - source.duration <= SAME_LENGTH_SECONDS
-            if is_as_long and other_source.fingerprint != source.fingerprint:
-                for one, twin in same_people(tracks(index), tracks(other)).items():
-                    if (index, one) in rows and (other, twin) in rows:
-                        yield REENCODED, rows[index, one], rows[other, twin]
+    twins = defaultdict(list)
+    for place, index in enumerate(films):
+        for other in films[place + 1 : place + 1 + NEIGHBOURS]:
+            if lengths[other] - lengths[index] <= SAME_LENGTH_SECONDS:
+                for one, twin in same_people(paths(index), paths(other)).items():
+                    earlier, later = sorted((rows[index, one], rows[other, twin]))
+                    twins[later].append(earlier)
+    return twins

@@ -81,6 +81,7 @@ class Archive:
         self._picking = picking = Picking(Bin(index_directory(index_dir) or root), self._shelf, scratch)
         self._editors: dict[str, tuple[object, Site]] = {}
         self._members: dict[str, tuple[str, list[Member]]] = {}
+        self._grouped: list[Group] = []
         self._opening, self._grouping = Lock(), Lock()
         posts: dict[str, Handler] = {
             "look": self._look,
@@ -109,10 +110,9 @@ class Archive:
                 *(route("GET", f"/{path}", handle) for path, handle in gets.items()),
             ]
         )
-        Thread(target=self._warm_up, daemon=True).start()
 
     def _warm_up(self) -> None:
-        """The first search brings the catalogue up to date and loads the networks."""
+        """A first search brings the catalogue up to date and loads the networks."""
         with suppress(VididError):  # the user's own search will say what is wrong
             self._searcher.search(Query("a quiet street", limit=1), self._folders())
 
@@ -126,7 +126,9 @@ class Archive:
         return page_file(name) if PAGE_FILE.fullmatch(name) else Response(None, 404)
 
     def _look(self, request: Request, body: bytes) -> dict[str, Any]:
+        """The page has been opened."""
         self._shelf.look()
+        Thread(target=self._warm_up, daemon=True).start()
         return {"title": self._root.name or str(self._root)}
 
     def _items(self, request: Request, body: bytes) -> dict[str, Any]:
@@ -177,14 +179,17 @@ class Archive:
         return {"warnings": reporter.warnings}
 
     def _groups(self) -> list[Group]:
-        members: list[Member] = []
+        """Only an index that has changed is read again."""
         with self._grouping, self._shelf.in_use():
-            for entry in self._shelf.entries.values():
-                stamp = entry.stamp()
-                if self._members.get(entry.key, ("", []))[0] != stamp:
-                    self._members[entry.key] = stamp, _members_in(entry)
-                members += self._members[entry.key][1]
-            return grouped(members)
+            known = {}
+            for key, entry in self._shelf.entries.items():
+                stamp, members = self._members.get(key, ("", []))
+                now = entry.stamp()
+                known[key] = now, members if now == stamp else _members_in(entry)
+            if _stamps(known) != _stamps(self._members):
+                self._grouped = grouped([member for _, members in known.values() for member in members])
+                self._members = known
+            return self._grouped
 
     def _entry(self, request: Request) -> Entry:
         return self._shelf.entry(request.path_params["key"])
@@ -239,6 +244,10 @@ class Archive:
                     Site(video, Index(folder), scratch, self._models, home="../../", chat=self._chat),
                 )
             return self._editors[key][1].app
+
+
+def _stamps(members: dict[str, tuple[str, list[Member]]]) -> dict[str, str]:
+    return {key: stamp for key, (stamp, _) in members.items()}
 
 
 def _members_in(entry: Entry) -> list[Member]:
