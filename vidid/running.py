@@ -20,7 +20,7 @@ from vidid.planning import Step, Wanted, is_outdated, is_unfinished, plan, stale
 from vidid.progress import Reporter
 from vidid.records import FORMAT, WORK_LAYOUT, Edits, Manifest, Source, StageRun
 from vidid.settings import AUTO, Settings, check_describer, is_chat, remembered, with_changes
-from vidid.stages.declaration import NAMED_SERVER, VIDEO, Stage
+from vidid.stages.declaration import NAMED_SERVER, SCRIPT_EDITS, VIDEO, Stage
 from vidid.stages.external import Given, source_of, users_edits, users_files
 from vidid.stages.job import Job
 from vidid.store import layout
@@ -237,12 +237,12 @@ class _State:
         )
 
     def amend(self, files: dict[layout.Stored[Any], Any], staging: Staging) -> None:
-        """Take these files as what their stage would now write."""
+        """Take these files as what their stage would write for the script's edits as they now are."""
         for stage in pipeline.STAGES:
             if (last := self.manifest.stages.get(stage.name)) and files.keys() & stage.writes:
                 for file, content in files.items():
                     staging.write(file, content)
-                last.inputs = self._inputs_of(stage)
+                last.inputs[SCRIPT_EDITS.name] = self.outside[SCRIPT_EDITS].digest
                 last.files |= staging.files
 
     def forecast(self) -> Outcome:

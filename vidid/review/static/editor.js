@@ -1,8 +1,8 @@
 // The review page: it is drawn from the store whenever that changes.
 import { Deliver } from "./deliver.js";
-import { Keys } from "./keys.js";
+import { Keys, toWords } from "./keys.js";
 import * as lines from "./lines.js";
-import { Button, focus } from "./parts.js";
+import { Button } from "./parts.js";
 import { People } from "./people.js";
 import { current, seek, video } from "./player.js";
 import { Script, StillToTell } from "./script.js";
@@ -24,17 +24,11 @@ function turnTo(pane) {
   set({ pane });
 }
 
-function skip(event) {
-  event.preventDefault();
-  set({ pane: "script" });
-  focus("text");
-}
-
 function Header() {
   const { title, home, undo, redo } = state.film;
   return html`
     <header>
-      <a id="skip" href="#text" onClick=${skip}>Skip to the line's words</a>
+      <${Button} id="skip" does=${toWords}>Skip to the line's words<//>
       ${home && html`<a href=${home}>All videos</a>`}
       <h1>${title}</h1>
       <p id="status" role="status">${state.status}</p>

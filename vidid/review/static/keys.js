@@ -11,7 +11,7 @@ const SKIP_SECONDS = 2;
 const NUDGE_SECONDS = 0.1;
 const isLine = (item) => !item.message;
 
-function toWords() {
+export function toWords() {
   set({ pane: "script" });
   focus("text");
 }
