@@ -1,9 +1,9 @@
 """Arithmetic on stretches of time, and on boxes."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
-from typing import Protocol
+from typing import Generic, Protocol, TypeVar
 
 Interval = tuple[float, float]
 
@@ -13,8 +13,25 @@ class Timed(Protocol):
     end: float
 
 
+Record = TypeVar("Record", bound=Timed)
+
+
 def spans(records: Iterable[Timed]) -> list[Interval]:
     return [(record.start, record.end) for record in records]
+
+
+class Nearby(Generic[Record]):
+    """Finds the records that are near a span, without going through them all."""
+
+    def __init__(self, records: Iterable[Record]) -> None:
+        self._records = sorted(records, key=lambda record: record.start)
+        self._reach = list(accumulate((record.end for record in self._records), max))
+
+    def within(self, seconds: float, span: Interval) -> list[Record]:
+        """Those that overlap it, or are less than so many seconds from it."""
+        start, end = span[0] - seconds, span[1] + seconds
+        last = bisect_left(self._records, end, key=lambda record: record.start)
+        return [record for record in self._records[bisect_right(self._reach, start) : last] if record.end > start]
 
 
 def overlap(first: Interval, second: Interval) -> float:

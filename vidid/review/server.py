@@ -118,7 +118,8 @@ class Site:
 
     def _findings(self, request: Request, body: bytes) -> dict[str, Any]:
         with self._editing:
-            return advice.on_script(self._index, self._editor.lines)
+            editor = self._editor.lines
+        return advice.on_script(self._index, editor)
 
     def _edit(self, request: Request, body: bytes) -> dict[str, Any]:
         with self._editing:

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from vidid.english.grammar import count_words, is_past_tense
-from vidid.intervals import Interval, complement, overlap, touching, union
+from vidid.intervals import Interval, Nearby, complement, overlap, touching, union
 from vidid.records import Cue, Description, Speech
 from vidid.script.garbled import garbled_words
 from vidid.script.needs import Film, Need, changes_during, needs_of
@@ -136,9 +136,9 @@ def _undescribed(subject: Subject) -> Faults:
 
 def _garbled(subject: Subject) -> Faults:
     said = set(re.findall(r"\w+", " ".join(spoken.text or "" for spoken in subject.speech).casefold()))
+    writing = Nearby(subject.film.writing)
     for number, line in enumerate(subject.script):
-        span = (line.start, line.end)
-        near = (block for block in subject.film.writing if overlap(span, (block.start, block.end)) > -NEAR_SECONDS)
+        near = writing.within(NEAR_SECONDS, (line.start, line.end))
         written = {word for block in near for word in re.findall(r"\w+", block.text)}
         for word, fault in garbled_words(line.text, written, said):
             yield Fault(number, f'"{word}" {fault}', is_error=True)

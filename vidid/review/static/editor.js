@@ -3,7 +3,7 @@ import { Deliver } from "./deliver.js";
 import { Keys, toWords } from "./keys.js";
 import * as lines from "./lines.js";
 import { Button } from "./parts.js";
-import { People } from "./people.js";
+import { Cast, People } from "./people.js";
 import { current, seek, video } from "./player.js";
 import { Script, StillToTell } from "./script.js";
 import { Search } from "./search.js";
@@ -49,6 +49,7 @@ function Stage() {
       <p hidden=${!proxy?.running}><label>Making a copy that this browser can play <progress value=${proxy?.share} /></label></p>
       <p id="spoken" aria-live="polite" dir="auto">${!state.aloud && current()?.text}</p>
       ${state.pane === "script" && html`<${StillToTell} />`}
+      ${state.pane === "people" && html`<${Cast} />`}
       <div class="tools last">
         <label>Timeline <select id="zoom" value=${state.zoom} onChange=${({ target }) => set({ zoom: Number(target.value) })}>
           ${[15, 60, 300, 0].map((seconds) => html`<option value=${seconds}>${ZOOMS[seconds]}</option>`)}

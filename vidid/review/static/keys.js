@@ -85,4 +85,4 @@ export const Keys = () => html`
   <label><input id="alone" type="checkbox" checked=${state.keysAlone} onChange=${({ target }) => set({ keysAlone: target.checked })} /> Keys work alone</label>
   <dl>${Object.entries(KEYS).map(([key, [does]]) => html`<dt><kbd>${key}</kbd></dt><dd>${does}</dd>`)}</dl>
   <p>In a box, Enter saves and Escape discards. Ctrl+Z undoes, and Ctrl+Shift+Z redoes. In a list, the arrow keys choose,
-    and Enter goes to the words. Among tracks, Space ticks one, Shift with an arrow ticks a run, and Ctrl+A ticks all.</p>`;
+    and Enter goes to the words. Among tracks, Space ticks one, Shift with an arrow ticks a run, Ctrl+A ticks all, and Enter goes to the portraits.</p>`;

@@ -8,6 +8,7 @@ import { html, useState } from "./vendor/preact.js";
 
 const PAIRS_SHOWN = 8;
 const called = (person) => `${person.name ?? person.label} (${person.id})`;
+const shortId = (person) => person.id.replace("PERSON", "P").replace("UNSEEN", "U");
 const counted = (count) => (count === 1 ? "1 track" : `${count} tracks`);
 
 const everyone = derived(() => [state.film.people], (people) => people.toSorted((a, b) => a.extra - b.extra));
@@ -155,25 +156,37 @@ function Pair({ first, second }) {
     </li>`;
 }
 
-export function People() {
+// It stands under the film.
+export function Cast() {
   const count = state.ticked.size;
   const target = (who) => ({ id: `to-${who}`, when: count, does: () => give(who), ...dropping(who) });
   return html`
     <div id="cast" role="group" aria-labelledby="giving">
       <p id="giving" class="hint" aria-live="polite">
-        ${count ? `Give ${counted(count)} to:` : "Tick tracks below, then choose whose they are. Or drag one portrait onto another."}
+        ${count ? `Give ${counted(count)} to:` : "Tick tracks, then choose whose they are. Or drag one portrait onto another."}
       </p>
       <div class="portraits">
         ${everyone().map((person) => html`
           <${Button} key=${person.id} aria-label=${called(person)} title=${called(person)} ...${target(person.id)}>
-            <img src=${person.thumbnail} alt="" ...${dragging(allOf(person.id))} /><span>${person.name ?? person.id.replace("PERSON", "P").replace("UNSEEN", "U")}</span>
+            <span ...${dragging(allOf(person.id))}><img src=${person.thumbnail} alt="" draggable=${false} />${person.name ?? shortId(person)}</span>
           <//>`)}
         <${Button} class="plain" ...${target("new")}>A new person<//>
         <${Button} class="plain" ...${target("nobody")}>Nobody<//>
         <${Button} id="untick" class="plain" when=${count} does=${() => set({ ticked: new Set() })}>Clear ticks<//>
       </div>
-    </div>
-    <div id="groups">
+    </div>`;
+}
+
+// From a ticked track, Enter goes to the portraits.
+function toCast(event) {
+  if (event.key !== "Enter" || !event.target.matches(".grid, [type=checkbox]")) return;
+  event.preventDefault();
+  document.querySelector("#cast button").focus();
+}
+
+export function People() {
+  return html`
+    <div id="groups" onKeyDown=${toCast}>
       ${everyone().map((person) => html`<${Person} key=${person.id} person=${person} />`)}
       <${Group} key="nobody" who="nobody" title="Given to nobody" />
       <${Group} key="ignored" who="ignored" title="Ignored" />

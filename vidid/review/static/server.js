@@ -62,7 +62,9 @@ let checking;
 function adopt(news) {
   set({ film: { ...state.film, ...news } });
   clearTimeout(checking);
-  checking = setTimeout(() => json("findings").then((findings) => set({ findings }), () => {}), IDLE_MILLISECONDS);
+  const { film } = state;
+  const take = (findings) => state.film === film && set({ findings });
+  checking = setTimeout(() => json("findings").then(take, () => {}), IDLE_MILLISECONDS);
 }
 
 export async function connect() {
