@@ -1,9 +1,9 @@
 // The review page: it is drawn from the store whenever that changes.
 import { Deliver } from "./deliver.js";
-import { Keys } from "./keys.js";
+import { Keys, toWords } from "./keys.js";
 import * as lines from "./lines.js";
-import { Button, focus } from "./parts.js";
-import { People } from "./people.js";
+import { Button } from "./parts.js";
+import { Cast, People } from "./people.js";
 import { current, seek, video } from "./player.js";
 import { Script, StillToTell } from "./script.js";
 import { Search } from "./search.js";
@@ -24,17 +24,11 @@ function turnTo(pane) {
   set({ pane });
 }
 
-function skip(event) {
-  event.preventDefault();
-  set({ pane: "script" });
-  focus("text");
-}
-
 function Header() {
   const { title, home, undo, redo } = state.film;
   return html`
     <header>
-      <a id="skip" href="#text" onClick=${skip}>Skip to the line's words</a>
+      <${Button} id="skip" does=${toWords}>Skip to the line's words<//>
       ${home && html`<a href=${home}>All videos</a>`}
       <h1>${title}</h1>
       <p id="status" role="status">${state.status}</p>
@@ -55,6 +49,7 @@ function Stage() {
       <p hidden=${!proxy?.running}><label>Making a copy that this browser can play <progress value=${proxy?.share} /></label></p>
       <p id="spoken" aria-live="polite" dir="auto">${!state.aloud && current()?.text}</p>
       ${state.pane === "script" && html`<${StillToTell} />`}
+      ${state.pane === "people" && html`<${Cast} />`}
       <div class="tools last">
         <label>Timeline <select id="zoom" value=${state.zoom} onChange=${({ target }) => set({ zoom: Number(target.value) })}>
           ${[15, 60, 300, 0].map((seconds) => html`<option value=${seconds}>${ZOOMS[seconds]}</option>`)}
