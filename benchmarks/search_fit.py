@@ -7,6 +7,7 @@ small one. `development` and `test` are the documentaries that benchmarks/docume
 """
 
 import json
+import math
 import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -27,7 +28,8 @@ from vidid.search.searching import Query, scope_of
 from vidid.store.catalogue import open_catalogue
 
 LEADING = {"picture": "log-odds", "said meaning": "cosine", "described meaning": "cosine"}
-"""Only each query's best few guesses by this sign are fitted, since only such ones are ever shown."""
+"""Only each query's best few guesses by this sign are fitted, since only such ones are ever shown. Of the
+guesses that have all the words, a few are taken evenly."""
 FEW = 3
 
 
@@ -44,7 +46,10 @@ def examples(file: Path, folders: Sequence[Path], models: Models) -> Iterator[tu
                     is_found = is_right(folder_of[match.video], (match.start, match.end), answers)
                     by_curve[match.guess.curve].append((match.guess, is_found))
             for curve, own in by_curve.items():
-                yield from sorted(own, key=lambda pair: -pair[0].signs[LEADING.get(curve, "confidence")])[:FEW]
+                if curve in LEADING:
+                    yield from sorted(own, key=lambda pair: -pair[0].signs[LEADING[curve]])[:FEW]
+                else:
+                    yield from own[:: math.ceil(len(own) / FEW)]
 
 
 def fitted(labelled: Sequence[tuple[Guess, bool]]) -> dict[str, float]:

@@ -29,8 +29,6 @@ from vidid.view import Index
 BROADER = 0.8
 """The share of an entity's confidence that goes to a word for its whole kind, as "bird" is for a cockatoo."""
 TOO_BROAD = {"entity", "physical entity", "object", "whole", "unit", "thing", "being", "matter", "physical object"}
-UNBEATABLE = 99.0
-"""The log-odds that a query must beat in the closing credits, since SigLIP sees any word in a screen of print."""
 
 
 def entry_of(index: Index, image_model: str, known: Mapping[str, Vectors], models: Models) -> Entry:
@@ -62,8 +60,8 @@ def _frames(index: Index, vectors: Vectors, sight: Tagger) -> list[tuple[float, 
     duration = times[-1][1]
     best_names = np.maximum(sight.common(vectors), sight.drawn(vectors)).max(axis=1)
     for start, end in credit_spans(index.text, duration):
-        if start > duration / 2:
-            best_names[[start <= (a + b) / 2 <= end for a, b in times]] = UNBEATABLE
+        if start > duration / 2:  # nothing is guessed in the closing credits: SigLIP sees any word in so much print
+            best_names[[start <= (a + b) / 2 <= end for a, b in times]] = np.inf
     return [(*span, best_name) for span, best_name in zip(times, best_names.tolist(), strict=True)]
 
 

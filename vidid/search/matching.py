@@ -116,7 +116,7 @@ def literal_match(video: int, run: Sequence[Passage], wording: Wording) -> Match
     text = " ".join(passage.text for passage in used)
     match = Match(video, start, max(passage.end for passage in used), first.trust * closeness, first.source, text)
     if first.is_guess:
-        return _guessed(match, Guess(f"{first.source} words", {"confidence": first.trust, "closeness": closeness}))
+        return _guessed(match, Guess(f"{first.source} words", {"confidence": match.score}))
     return match
 
 
@@ -141,8 +141,9 @@ def in_meaning(scope: Scope, wording: Wording, meaning: Vectors) -> Iterator[Mat
                 "query length": math.log(len(wording.terms)),
                 "passage length": math.log(len(passage.words)),
                 "remark": wording.is_remark,
-                "confidence": passage.trust,
             }
+            if source != "said":
+                signs["confidence"] = passage.trust
             match = Match(video_of_row(row), passage.start, passage.end, 0.0, source, passage.text)
             match = _guessed(match, Guess("said meaning" if source == "said" else "described meaning", signs))
             if match.score >= LEAST_SCORE and scope.admits(match.video, passage):
@@ -160,6 +161,8 @@ def in_pictures(
     log_odds = siglip.logits(vectors, captions).max(axis=1)
     reason = f'looks like "{wording.text}"'
     for row, span, own, best_name in zip(rows, spans.tolist(), log_odds.tolist(), best_names.tolist(), strict=True):
+        if best_name == math.inf:
+            continue
         signs = {
             "log-odds": own,
             "lead": own - best_name,

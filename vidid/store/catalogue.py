@@ -95,7 +95,7 @@ class Entry:
     model: str
     date: str | None
     frames: Sequence[tuple[float, float, float]]
-    """For each keyframe: its stretch's start and end, and the log-odds of its best common name."""
+    """For each keyframe: its stretch's start and end, and the log-odds of its best common name, or infinity."""
     vectors: Vectors
     passages: Sequence[Passage]
     """Those of one source are together."""
