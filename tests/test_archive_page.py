@@ -120,6 +120,8 @@ def test_the_keyboard_alone_goes_from_a_query_to_a_bin_to_an_edl(browser, tmp_pa
         keys.hear("message", "The bin has 2 hits")
         keys.assert_accessible()
 
+        keys.press("Close the player")
+        keys.wait("!document.querySelector('video')")
         keys.press("Down demo.mp4 at 0:09")
         keys.hear("message", "to place 2")
         keys.press("Empty the bin")

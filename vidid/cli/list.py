@@ -2,6 +2,7 @@
 
 import builtins
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -57,6 +58,7 @@ def list(
         if json:
             emit(item)
     if target and items:
+        target = replace(target, inputs=[IndexFolder(Path(item.index)) for item in items])
         target.write(EXPORTS[target.path.suffix.lower()](items))
     if items and not json:
         print(target.path if target else _table(items))

@@ -1,6 +1,6 @@
 // The one player. It tries the file itself, and otherwise a preview that the server converts.
 import { html, useRef, useState } from "../../static/vendor/preact.js";
-import { clock, moment } from "./parts.js";
+import { moment } from "./parts.js";
 
 const LEAD_SECONDS = 0.5;
 const PREVIEW_SECONDS = 30;
@@ -9,17 +9,22 @@ export function usePlayer() {
   const [playing, setPlaying] = useState(null);
   const [isRunning, setRunning] = useState(false);
   const element = useRef();
+  const opener = useRef();
   function toggle(hit) {
     const film = element.current;
-    if (hit.id !== playing?.id || film.error) setPlaying({ ...hit, isPreview: false, began: performance.now() });
-    else if (!film.paused) film.pause();
-    else {
+    opener.current = document.activeElement;
+    if (hit.id !== playing?.id || film.error) {
+      setRunning(false);
+      setPlaying({ ...hit, isPreview: false, began: performance.now() });
+    } else if (!film.paused) {
+      film.pause();
+    } else {
       if (film.ended || film.currentTime >= film.stopsAt) film.currentTime = film.startsAt;
       film.play();
     }
   }
   const verb = (hit) => (isRunning && hit.id === playing?.id ? "Pause" : "Play");
-  return { playing, setPlaying, setRunning, element, toggle, verb };
+  return { playing, setPlaying, setRunning, element, opener, toggle, verb };
 }
 
 export function Player({ player, say }) {
@@ -45,10 +50,20 @@ export function Player({ player, say }) {
     else setPlaying({ ...playing, isPreview: true });
   }
 
-  return html`
+  function close() {
+    player.opener.current?.focus();
+    setPlaying(null);
+    setRunning(false);
+  }
+
+  return html`<div id="player">
     <video key=${`${playing.began} ${source}`} ref=${element} class="screen" controls src=${`item/${playing.key}/${source}`} aria-label=${moment(playing)}
       onloadedmetadata=${begin} ontimeupdate=${stopAtEnd} onerror=${fail} onplay=${() => setRunning(true)} onpause=${() => setRunning(false)}>
       <track kind="captions" label="Captions" default src=${`item/${playing.key}/captions?start=${zero}`} />
     </video>
-    <p class="faint">${playing.name}, from ${clock(playing.start)}${playing.isPreview && `. Converted for the browser: ${Math.round(length)} s.`}</p>`;
+    <p class="faint">
+      <span>${moment(playing)}${playing.isPreview && `. Up to ${PREVIEW_SECONDS} s are converted for the browser.`}</span>
+      <button type="button" class="link" onClick=${close}>Close the player</button>
+    </p>
+  </div>`;
 }
