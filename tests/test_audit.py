@@ -2,7 +2,6 @@
 
 import csv
 import json
-import shutil
 from importlib import resources
 
 import pytest
@@ -35,7 +34,7 @@ def captioned(tmp_path):
 @pytest.fixture
 def library(captioned):
     folder = captioned.parents[1]
-    shutil.copy(DEMO, folder / "<b>new.mp4")
+    (folder / "<b>new.mp4").write_bytes(DEMO.read_bytes() + bytes(8))  # a plain copy would get the other's index
     (folder / "broken.mp4").write_text("not a film")
     return folder
 
