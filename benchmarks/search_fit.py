@@ -34,7 +34,7 @@ FEW = 3
 
 
 def examples(file: Path, folders: Sequence[Path], models: Models) -> Iterator[tuple[Guess, bool]]:
-    with open_catalogue() as catalogue, patch.object(matching, "LEAST_SCORE", 0.0):
+    with open_catalogue() as catalogue, patch.object(matching, "FAINT", 0.0):
         places = catalogue.places(update(catalogue, folders, models, Reporter()))
         folder_of = {place.video: place.folder for place in places}
         for query, answers in queries(file):

@@ -54,7 +54,8 @@ def test_adjacent_matches_are_one_hit_and_two_sources_beat_one():
 
 
 def test_no_number_of_guesses_outranks_the_very_words():
-    guesses = [Match(1, 0, 4, 0.99, source, "x", Guess("", {})) for source in ("seen", "said", "described")]
+    guess = Guess("picture", {"log-odds": 99})
+    guesses = [Match(1, 0, 4, guess.score, source, "x", guess) for source in ("seen", "said", "described")]
     line = Passage("said", 20, 22, "Haircut? Please!", ["haircut", "please"], TRUST["own words"])
     hits = ranked([*guesses, literal_match(1, [line], Wording("haircut"))], {1: "a"})
     assert [hit.start for hit in hits] == [20, 0]
@@ -71,8 +72,8 @@ def test_a_doubtful_hit_is_marked_and_given_only_for_want_of_a_sure_one(stored, 
     assert [(hit["score"], hit["doubtful"]) for hit in hits_of("x", stored)] == [(0.4, True), (0.3, True)]
     assert run("search", "x", stored).stdout.splitlines()[0].endswith("0.40\tdoubtful; seen: x")
     run("search", "x", stored, "--sure", status=1)
-    scores.append(0.6)
-    assert [(hit["score"], hit["doubtful"]) for hit in hits_of("x", stored)] == [(0.6, False)]
+    scores.append(0.7)
+    assert [(hit["score"], hit["doubtful"]) for hit in hits_of("x", stored)] == [(0.7, False)]
 
 
 @real

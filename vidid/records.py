@@ -459,7 +459,7 @@ class Hit(Struct):
     thumbnail: str | None = None
     """Its keyframe, as a path inside the index."""
     doubtful: bool = False
-    """Whether it is likelier wrong than right. Such hits are given only where there is no better one."""
+    """Whether it may well be wrong. Such hits are given only where there is no sure one."""
     online: bool = True
     """Whether the video is there to be played."""
     copies: list[str] = []

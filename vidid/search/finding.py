@@ -17,7 +17,7 @@ from vidid.models.registry import MINILM, NO_FACE_MODEL, RECOGNISER, RETINAFACE,
 from vidid.people.recognition import identity_in
 from vidid.search import matching
 from vidid.search.filters import SOURCES
-from vidid.search.hits import ADJACENT_SECONDS, Match, ranked
+from vidid.search.hits import ADJACENT_SECONDS, Match
 from vidid.search.matching import Scope
 from vidid.search.passages import CHAPTER_SECONDS, TRUST
 from vidid.search.scale import SURE
@@ -26,6 +26,8 @@ from vidid.store.catalogue import Passage, Place
 
 FACE_DISTANCE = 0.2
 """A little beyond that at which tracks are one person: a wrong hit costs less than a wrong name."""
+UNWANTED = 0.45
+"""What is to be left out is left out from this score, at which it is as likely there as not."""
 MIDDLING_SECONDS = 5.0
 """In a list with no query, a stretch of this length scores halfway between sure and certain."""
 
@@ -62,16 +64,15 @@ class Finder:
                 yield from matching.like_face(scope, embedder, face, FACE_DISTANCE)
 
     def without(self, scope: Scope, matches: Sequence[Match], text: str) -> Iterator[Match]:
-        """What is left where the text has no sure hit. A stretch of picture is cut short, and words go whole."""
+        """What is left where the text is not found. A stretch of picture is cut short, and words go whole."""
         windows = scope.windows.narrowed(match[:3] for match in matches)
         sources = set(SOURCES) - {"record"}
         found = self.by_words(Scope(scope.catalogue, windows, sources, max(scope.most, 2 * len(matches))), text)
         films = {place.video: place.source.fingerprint for place in self._places}
-        sure = [match[:3] for match in found if match.score >= SURE]
-        sure += [moment[:3] for moment in ranked(found, films) if moment.score >= SURE]
         times = defaultdict(list)
-        for video, start, end in sure:
-            times[films[video]].append((start, end))
+        for match in found:
+            if match.score >= UNWANTED:
+                times[films[match.video]].append((match.start, match.end))
         unwanted = {film: union(own) for film, own in times.items()}
         for match in matches:
             span = (match.start, match.end)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from vidid.intervals import overlap
 from vidid.records import Why
-from vidid.search.scale import BEST_GUESS, SURE, Guess
+from vidid.search.scale import SURE, Guess
 
 ADJACENT_SECONDS = 0.5
 MOMENT_SECONDS = 20.0
@@ -74,14 +74,14 @@ def _stands_apart(match: Match, start: float, end: float) -> bool:
 
 
 def _moment(matches: Sequence[Match], start: float, end: float) -> Moment:
-    """Each source's best match is taken for a separate chance that the hit is right."""
+    """Each source's sure match is a separate chance that the hit is right. Guesses err together, so only one counts."""
     best: dict[str, Match] = {}
     texts: dict[str, list[str]] = defaultdict(list)
     for match in sorted(matches, key=lambda match: (-match.score, match.start)):
         best.setdefault(match.source, match)
         if match.text not in texts[match.source] and match.score >= min(SURE, NEARLY * best[match.source].score):
             texts[match.source].append(match.text)
-    guessed = BEST_GUESS * (1 - math.prod(1 - match.score for match in best.values() if match.guess))
+    guessed = max((match.score for match in matches if match.guess), default=0.0)
     score = 1 - (1 - guessed) * math.prod(1 - match.score for match in best.values() if not match.guess)
     why = [Why(source, text) for source, own in texts.items() for text in own[:REASONS]]
     return Moment(matches[0].video, round(start, 3), round(end, 3), round(score, 3), why)

@@ -11,7 +11,7 @@ from vidid.people.embeddings import face_distance
 from vidid.search.filters import Windows
 from vidid.search.hits import Match
 from vidid.search.passages import CARRIED_WORDS, run_from
-from vidid.search.scale import Guess
+from vidid.search.scale import FAINT, Guess
 from vidid.search.wording import Wording
 from vidid.search.words import place_of, stems_of
 from vidid.store.catalogue import FRAMES, Catalogue, Passage, video_of_row
@@ -27,8 +27,6 @@ FRAMES_A_SENTENCE = 10
 CLOSENESS = {"phrase": 0.97, "words": 0.88, "stems": 0.78, "captions": 0.7}
 """The share of its trust that a passage has with the very phrase, with all the words, with other forms of them, and
 with the help of the next captions. The rest of the way to 1 goes by how much of the passage the query is."""
-LEAST_SCORE = 0.05
-"""A weaker guess would add next to nothing to a hit."""
 
 
 @dataclass(frozen=True)
@@ -132,22 +130,34 @@ def _guessed(match: Match, guess: Guess) -> Match:
 def in_meaning(scope: Scope, wording: Wording, meaning: Vectors) -> Iterator[Match]:
     for source in (source for source in SENTENCES if source in scope.sources):
         rows = scope.shortlist(source, meaning, scope.most // FRAMES_A_SENTENCE, scope.windows.videos)
-        for row, passage, vector in scope.catalogue.meanings(rows):
-            stems = stems_of(passage.words)
-            shared = sum(term.place_in(passage.words, stems) is not None for term in wording.terms)
+        near = [
+            (video_of_row(row), passage, float(vector @ meaning))
+            for row, passage, vector in scope.catalogue.meanings(rows)
+            if scope.admits(video_of_row(row), passage)
+        ]
+        shares = _shares(wording, [passage for _, passage, _ in near])
+        for (video, passage, cosine), share in zip(near, shares, strict=True):
             signs = {
-                "cosine": float(vector @ meaning),
-                "words shared": shared / len(wording.terms),
-                "query length": math.log(len(wording.terms)),
+                "cosine": cosine,
+                "words shared": share,
                 "passage length": math.log(len(passage.words)),
-                "remark": wording.is_remark,
+                **wording.signs,
             }
             if source != "said":
                 signs["confidence"] = passage.trust
-            match = Match(video_of_row(row), passage.start, passage.end, 0.0, source, passage.text)
-            match = _guessed(match, Guess("said meaning" if source == "said" else "described meaning", signs))
-            if match.score >= LEAST_SCORE and scope.admits(match.video, passage):
-                yield from scope.inside(match)
+            guess = Guess("said meaning" if source == "said" else "described meaning", signs)
+            if (score := guess.score) >= FAINT:
+                yield from scope.inside(Match(video, passage.start, passage.end, score, source, passage.text, guess))
+
+
+def _shares(wording: Wording, passages: Sequence[Passage]) -> list[float]:
+    """How much of the query each has in its very words. A term counts for more the fewer of them have it."""
+    has = np.zeros((len(passages), len(wording.terms)))
+    for row, passage in enumerate(passages):
+        stems = stems_of(passage.words)
+        has[row] = [term.place_in(passage.words, stems) is not None for term in wording.terms]
+    rarity = 1 / np.sqrt(1 + has.sum(axis=0))
+    return (has @ rarity / rarity.sum()).tolist()
 
 
 def in_pictures(
@@ -161,16 +171,8 @@ def in_pictures(
     log_odds = siglip.logits(vectors, captions).max(axis=1)
     reason = f'looks like "{wording.text}"'
     for row, span, own, best_name in zip(rows, spans.tolist(), log_odds.tolist(), best_names.tolist(), strict=True):
-        if best_name == math.inf:
-            continue
-        signs = {
-            "log-odds": own,
-            "lead": own - best_name,
-            "query length": math.log(len(wording.terms)),
-            "remark": wording.is_remark,
-        }
-        guess = Guess("picture", signs)
-        if (score := guess.score) >= LEAST_SCORE:
+        guess = Guess("picture", {"log-odds": own, "lead": own - best_name, **wording.signs})
+        if math.isfinite(best_name) and (score := guess.score) >= FAINT:
             yield from scope.inside(Match(video_of_row(row), span[0], span[1], score, "seen", reason, guess))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from vidid.store.catalogue import Passage
 
-TRUST = {"own words": 0.97, "chapter": 0.9, "person": 0.9, "small print": 0.75, "record": 0.75, "linked": 0.6}
+TRUST = {"own words": 0.97, "chapter": 0.9, "person": 0.9, "small print": 0.75, "record": 0.8, "linked": 0.7}
 """The score of a passage that is just the query. The film's and the user's own words outrank any guess."""
 CHAPTER_SECONDS = 10.0
 """A chapter's or a whole item's hit is its opening, since the whole would swallow every other hit inside it."""

@@ -12,12 +12,12 @@ import msgspec
 
 from vidid.shipped import shipped
 
-SURE = 0.5
-"""Under this a hit is doubtful."""
-FAINT = 0.2
+SURE = 0.6
+"""Under this a hit is doubtful. Of the fitted queries for what is absent, one in twenty reaches it."""
+FAINT = 0.15
 """Under this it is not given at all."""
 BEST_GUESS = 0.9
-"""Guesses err together, so however many agree they score no more than this."""
+"""The top of every curve, so that no guess outranks the very words."""
 
 
 class Guess(msgspec.Struct):
@@ -29,7 +29,7 @@ class Guess(msgspec.Struct):
     def score(self) -> float:
         weights = _curves()[self.curve]
         log_odds = weights["bias"] + sum(weights.get(name, 0.0) * value for name, value in self.signs.items())
-        return (1 + math.tanh(log_odds / 2)) / 2
+        return BEST_GUESS * (1 + math.tanh(log_odds / 2)) / 2
 
 
 @cache

@@ -1,5 +1,6 @@
 """What the words of a query ask for."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -45,6 +46,8 @@ class Wording:
         """Small words count only if there are no others, or in a phrase in quotes."""
         self.may_be_guessed = bool(telling) and not phrases and is_mostly_latin(text)
         """Whether the networks are asked too."""
+        self.signs = {"query length": math.log(len(self.terms) or 1), "remark": float(self.is_remark)}
+        """Those that bear on every guess."""
 
     def topic(self) -> "Wording | None":
         """ "bad dreams", of "someone talks about bad dreams"."""
