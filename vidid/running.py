@@ -20,7 +20,7 @@ from vidid.planning import Step, Wanted, is_outdated, is_unfinished, plan, stale
 from vidid.progress import Reporter
 from vidid.records import FORMAT, WORK_LAYOUT, Edits, Manifest, Source, StageRun
 from vidid.settings import AUTO, Settings, check_describer, is_chat, remembered, with_changes
-from vidid.stages.declaration import NAMED_SERVER, VIDEO, Stage
+from vidid.stages.declaration import NAMED_SERVER, SCRIPT_EDITS, VIDEO, Stage
 from vidid.stages.external import Given, source_of, users_edits, users_files
 from vidid.stages.job import Job
 from vidid.store import layout
@@ -30,6 +30,8 @@ from vidid.store.writer import IndexWriter, Staging, writing
 from vidid.version import __version__
 
 Result = TypeVar("Result")
+Amended = Callable[[], dict[layout.Stored[Any], Any]]
+"""Asked after an edit: the script's files as they now are, or nothing if they must be rendered."""
 
 
 @dataclass(frozen=True)
@@ -95,11 +97,11 @@ def edit(
     models: Models,
     reporter: Reporter,
     needs_script: bool = False,
-    version: str | None = None,
+    amended: Amended | None = None,
 ) -> Result:
     """Let `change` alter the edits, then store them with every file that shows them, or else store nothing."""
     folder.require_manifest()
-    with writing(folder, reporter, version) as writer:
+    with writing(folder, reporter) as writer:
         state = _State(Order("edit"), None, folder, models, reporter)
         state.carry_out(writer, saves=False)  # so that `change` reads what the stored edits lead to
         if not {layout.PEOPLE.name, layout.TEXT.name} <= state.digests().keys():
@@ -111,6 +113,8 @@ def edit(
         result = change(state.edits, state.manifest)
         state.outside |= users_edits(state.edits)
         staging = writer.staging("edit")
+        if amended:
+            state.amend(amended(), staging)
         state.folder = IndexFolder(folder.path, staging.path)
         while steps := state.plan():
             state.perform(steps[0].stage, staging)
@@ -235,6 +239,15 @@ class _State:
             warnings=job.warnings,
             revision=stage.revision,
         )
+
+    def amend(self, files: dict[layout.Stored[Any], Any], staging: Staging) -> None:
+        """Take these files as what their stage would write for the script's edits as they now are."""
+        for stage in pipeline.STAGES:
+            if (last := self.manifest.stages.get(stage.name)) and files.keys() & stage.writes:
+                for file, content in files.items():
+                    staging.write(file, content)
+                last.inputs[SCRIPT_EDITS.name] = self.outside[SCRIPT_EDITS].digest
+                last.files |= staging.files
 
     def forecast(self) -> Outcome:
         coming: set[object] = set()
