@@ -18,6 +18,8 @@ from vidid.store.location import indexes_under
 
 LONGEST_SECONDS = 30
 """A longer hit is not the moment."""
+ROUNDING_SECONDS = 0.1
+"""A hit that shares only so much with an answer is the shot beside it."""
 Answers = list[tuple[str, Interval]]
 
 
@@ -44,7 +46,7 @@ def archives(file: Path, roots: Sequence[str]) -> list[list[Path]]:
 
 
 def is_right(folder: str, span: Interval, answers: Answers) -> bool:
-    is_there = any(video == name_of(folder) and overlap(span, right) > 0 for video, right in answers)
+    is_there = any(video == name_of(folder) and overlap(span, right) > ROUNDING_SECONDS for video, right in answers)
     return is_there and span[1] - span[0] <= LONGEST_SECONDS
 
 
