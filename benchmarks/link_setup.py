@@ -39,7 +39,7 @@ def prepare(name: str, shared: Path, folder: Path) -> Part:
     dialogue = Dialogue.of(index.read(layout.DIALOGUE), index.read(layout.CUES))
     pictures = index.read(layout.SHOTS), index.read(layout.KEYFRAME_VECTORS), index.picture
     linker = Linker.of(
-        dialogue, *pictures, models.open(SIGLIP, Settings().image_model), lambda: models.open(DISTILBERT)
+        dialogue, *pictures, models.open(SIGLIP, Settings().image_model), lambda: models.open(DISTILBERT), {}
     )
     tiles = folder / f"{name}.tiles.npy"
     if not tiles.exists():

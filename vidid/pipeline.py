@@ -14,6 +14,7 @@ A chat describer does `casting`, `observe` and `write`. The small describer does
 from vidid.models import registry as m
 from vidid.stages.declaration import (
     AS_WRITTEN,
+    ENTITY_EDITS,
     MENTION_FILE,
     NAMED_SERVER,
     PEOPLE_EDITS,
@@ -103,8 +104,8 @@ STAGES = [
           needs=(MENTION_FILE, f.CUES, f.DIALOGUE, f.TEXT, f.SHOTS, f.KEYFRAMES, f.KEYFRAME_VECTORS,
                  f.FOUND_TRACKS, f.FOUND_PEOPLE, f.TRACK_VECTORS),
           uses=(f.HEARD, f.SURVEY),
-          writes=(f.NAMED_PEOPLE, f.FOUND_MENTIONS, f.THING_LABELS),
-          settings=("kind", "vocabulary", "inference", "mentions"), models=(m.SIGLIP, m.DISTILBERT), revision=3),
+          writes=(f.NAMED_PEOPLE, f.FOUND_MENTIONS, f.THING_LABELS, f.WRITTEN_NAMES),
+          settings=("kind", "vocabulary", "inference", "mentions"), models=(m.SIGLIP, m.DISTILBERT), revision=4),
     Stage("casting", "describe",
           needs=(f.FOUND_TRACKS, f.FOUND_PEOPLE, f.PORTRAITS, f.TRACK_VECTORS,
                  f.FOUND_BODIES, f.FOUND_UNSEEN, f.FIGURE_TRACKS, f.FIGURES, f.FIGURE_VECTORS),
@@ -137,7 +138,7 @@ STAGES = [
           models=(m.SMOLVLM, m.BLIP), describer="small", revision=3, may_be_partial=True),
     Stage("entities", "link",
           needs=(f.SHOTS, f.FOUND_TRACKS, f.FOUND_MENTIONS, f.THING_LABELS, f.TRACKS, f.BODIES, f.PEOPLE, f.UNSEEN),
-          uses=(f.SURVEY, f.CAPTION_LABELS),
+          uses=(ENTITY_EDITS, f.SURVEY, f.CAPTION_LABELS, f.WRITTEN_NAMES),
           writes=(f.MENTIONS, f.LABELS, f.ENTITIES, f.ENTITIES_SRT),
           settings=("kind",), follows_edits=True),
     Stage("fill", "describe",

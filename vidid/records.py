@@ -610,6 +610,21 @@ class SpeechEdit(Struct):
     """The words that a rewording replaces."""
 
 
+class EntityEdit(Struct):
+    """It holds for whatever has this id in this stretch of the film, so it outlasts a new run of the models."""
+
+    entity: str
+    becomes: str | None
+    """None if it is removed."""
+    start: float = 0.0
+    end: float | None = None
+    is_sight_only: bool = False
+    """Whether the mentions are left as they are."""
+
+    def covers(self, time: float) -> bool:
+        return self.start <= time and (self.end is None or time < self.end)
+
+
 class Edits(Struct):
     """`edits.json`. The edits to people apply in order. Of those to the script, the last one holds."""
 
@@ -624,3 +639,4 @@ class Edits(Struct):
     speech: list[SpeechEdit] = []
     approved: list[tuple[float, str]] = []
     """The start and template of each of the model's lines that the user has checked."""
+    entities: list[EntityEdit] = []

@@ -29,6 +29,7 @@ COMMANDS = {
     "doctor": "Report the runtime, the device really in use, the models and the cache, or test a describer.",
     "people": "See, name and correct the people in a video.",
     "speakers": "See, name and correct who speaks.",
+    "entities": "See, correct and remove the animals, things and places.",
     "script": "Take in your edits to a script, or convert one.",
     "models": "See which models are ready, or fetch them ahead of time.",
     "eval": "Score output against labels.",

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from vidid import running
 from vidid.atomic import digest
+from vidid.editing.entities import EntityEditor
 from vidid.editing.people import PeopleEditor
 from vidid.editing.script import Changes, check_lines, compare, grown
 from vidid.editing.speech import SpeechEditor
@@ -53,6 +54,9 @@ class EditSession:
 
     def edit_speech(self, verb: Callable[[SpeechEditor], str]) -> str:
         return self._edit(lambda edits, _: verb(SpeechEditor(edits, self._index.speakers, self._index.transcript)))
+
+    def edit_entities(self, verb: Callable[[EntityEditor], str]) -> str:
+        return self._edit(lambda edits, _: verb(EntityEditor(edits, self._index.entities, self._index.labels)))
 
     def replace_script(self, lines: Sequence[Description], source: Path) -> Changes:
         """`lines` are the whole script as the user wants it, and `source` is where they came from."""

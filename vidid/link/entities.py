@@ -63,6 +63,22 @@ def with_captioned(labels: Sequence[Label], captioned: Sequence[Label], kinds: C
     return list({(label.time, label.entity): label for label in (*wanted, *labels)}.values())
 
 
+def unless_overruled(labels: Sequence[Label], linked: Sequence[Label], written: Sequence[Label]) -> list[Label]:
+    """Where a name is written, the joint model, which gave the `linked` labels, knows better than a guess.
+
+    If the keyframe shows that name, no other of its kind is guessed there. If not, the name itself is not.
+    """
+    decided = {(label.time, label.entity) for label in linked}
+    read = {(label.time, label.entity) for label in written}
+    settled = {(time, entity.partition(":")[0]) for time, entity in read & decided}
+
+    def stands(time: float, entity: str) -> bool:
+        is_overruled = (time, entity) in read or (time, entity.partition(":")[0]) in settled
+        return (time, entity) in decided or not is_overruled
+
+    return [label for label in labels if stands(label.time, label.entity)]
+
+
 def _listed(kinds: Collection[str]) -> set[str]:
     """Places are listed with things."""
     return {*kinds, "place"} if "thing" in kinds else set(kinds)

@@ -61,6 +61,8 @@ class Evidence:
     stretches: Sequence[Stretch]
     near: Sequence[range]
     """For each cue, the keyframes that it is linked to."""
+    written: Sequence[tuple[int, Name]] = ()
+    """Names on screen, each with its keyframe."""
 
 
 @dataclass(frozen=True)
@@ -109,6 +111,10 @@ def infer(evidence: Evidence, weights: Weights, method: str) -> Beliefs:
 
     for each in evidence.said:
         add_mention(each.name, each.line, each.time, SURE, 1.0)
+    for row, name in evidence.written if method != "none" else ():  # such a mention is of its own keyframe alone
+        edges.append((len(bias), frames[row, name], weights.agreement))
+        bias[frames[row, name]] -= weights.discount
+        bias.append(SURE)
     groups: list[dict[Name, int]] = []
     for doubt, cue in zip(evidence.doubts, evidence.doubt_lines, strict=True):
         options = zip(doubt.names, text_potentials(doubt, weights.text), strict=True)

@@ -1,8 +1,8 @@
-"""Linking animals, and things of other kinds, between the subtitles and the keyframes."""
+"""Linking animals, and things of other kinds, between the subtitles, the writing on screen and the keyframes."""
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -18,7 +18,8 @@ from vidid.link.dialogue import Dialogue
 from vidid.link.mentions import PLURAL, SINGULAR, Phrase, candidates
 from vidid.link.species import Name, Names, akin, related, sense
 from vidid.link.tagger import PLAINLY_SHOWN, Tagger
-from vidid.link.visual_scores import picture_features, tiles
+from vidid.link.visual_scores import USUAL_LOG_ODDS, picture_features, tiles
+from vidid.link.written import Writing, painted_over
 from vidid.models.siglip import Siglip
 from vidid.models.text import TextEncoder
 from vidid.picture.keyframes import Stretch, stretches
@@ -48,6 +49,8 @@ class Linker:
     encoder: Callable[[], TextEncoder]
     """Loaded only if the subtitles name something."""
     weights: joint.Weights
+    written: Mapping[int, Sequence[Name]]
+    """The names that are written on each keyframe. Its vectors are of the picture without them."""
 
     @classmethod
     def of(
@@ -58,12 +61,22 @@ class Linker:
         load: Callable[[str], Image.Image],
         siglip: Siglip,
         encoder: Callable[[], TextEncoder],
+        written: Mapping[int, Writing],
     ) -> "Linker":
-        def closer(row: int) -> Vectors:
-            return siglip.pictures(tiles(load(keyframes[row].keyframe.thumbnail)))
-
         keyframes = list(stretches(shots))
-        return cls(dialogue, keyframes, vectors, closer, Tagger(siglip), encoder, joint.Weights.shipped())
+
+        def picture(row: int) -> Image.Image:
+            whole = load(keyframes[row].keyframe.thumbnail)
+            return painted_over(whole, written[row].boxes) if row in written else whole
+
+        def closer(row: int) -> Vectors:
+            return siglip.pictures(tiles(picture(row)))
+
+        vectors = vectors.copy()
+        for row in written:
+            vectors[row] = siglip.pictures([picture(row)])[0]
+        names = {row: writing.names for row, writing in written.items()}
+        return cls(dialogue, keyframes, vectors, closer, Tagger(siglip), encoder, joint.Weights.shipped(), names)
 
     def gather(
         self, names: Names, mentions: str | Sequence[Mention], people: Sequence[Mention] = ()
@@ -75,7 +88,8 @@ class Linker:
         dialogue = self.dialogue
         near = joint.keyframes_near(dialogue.lines, self.stretches)
         namings = list(names.find(dialogue))
-        if not namings:
+        written = [(row, name) for row, here in self.written.items() for name in here if self._may_show(row, name)]
+        if not (namings or written):
             return [], joint.Evidence([], [], [], {}, self.stretches, near)
         kinds = [*names.kinds, *{name.kind for name in names.own if wordnet.senses(name.kind)}]
         phrases = candidates(dialogue, namings, kinds, animacy=mentions != "hypernym")
@@ -89,7 +103,7 @@ class Linker:
             for phrase in named
             if phrase.name and phrase.name.kind != "thing"
         ]
-        glimpsed = self._shown([each.name for each in said], GLIMPSED)
+        glimpsed = self._shown([*(each.name for each in said), *(name for _, name in written)], GLIMPSED)
         starts = [stretch.start for stretch in self.stretches]
 
         def row_at(time: float) -> int:
@@ -102,13 +116,19 @@ class Linker:
         for row, shown in glimpsed.items():
             for name in (name for name, chance in shown.items() if chance > UNNAMED_SHOWN or row in talked_over):
                 wanted[name] = sorted({row, *wanted.get(name, ())})
-        pictures = picture_features(wanted, self.keyframes, cache(self.closer), self.tagger)
-        return named, joint.Evidence(said, doubts, lines, pictures, self.stretches, near)
+        for row, name in written:
+            wanted[name] = sorted({row, *wanted.get(name, ())})
+        pictures = picture_features(wanted, self.keyframes, cache(self.closer), self.tagger, self.written)
+        return named, joint.Evidence(said, doubts, lines, pictures, self.stretches, near, written)
+
+    def _may_show(self, row: int, name: Name) -> bool:
+        """This spares a closer look at every slide that only has the word."""
+        return bool(self.tagger.log_odds(self.keyframes[row], self.tagger.read([name.name]))[0] > USUAL_LOG_ODDS)
 
     def _shown(self, names: Sequence[Name], least: float) -> defaultdict[int, dict[Name, float]]:
         """For each keyframe, those of the names whose probability is above `least`, wherever they are said."""
         everywhere = dict.fromkeys(names, range(len(self.keyframes)))
-        features = picture_features(everywhere, self.keyframes, lambda row: self.keyframes[row], self.tagger)
+        features = picture_features(everywhere, self.keyframes, self.keyframes.__getitem__, self.tagger, self.written)
         shown: defaultdict[int, dict[Name, float]] = defaultdict(dict)
         for (row, name), values in features.items():
             if (chance := float(expit(values @ self.weights.picture))) > least:
@@ -147,6 +167,9 @@ class Linker:
             if kind and not any(akin(Name(kind, word), each) for each in said):
                 labels.append(self._label(row, Name(kind, word), chance))
         return labels
+
+    def written_labels(self) -> list[Label]:
+        return [self._label(row, name, 1.0) for row, here in self.written.items() for name in here]
 
     def _label(self, row: int, name: Name, chance: float) -> Label:
         return Label(self.stretches[row].keyframe.time, self.stretches[row].shot, name.id, round(chance, 3))

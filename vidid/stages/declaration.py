@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from vidid.models.registry import Model
-from vidid.records import PersonEdit, ScriptEdit, SpeechEdit, WrittenCaptions
+from vidid.records import EntityEdit, PersonEdit, ScriptEdit, SpeechEdit, WrittenCaptions
 from vidid.store.layout import Input, Stored
 
 VIDEO = Input[Path]("video")
@@ -16,6 +16,7 @@ MENTION_FILE = Input[Path | None]("mention_file")
 PHOTOGRAPHS = Input[list[tuple[str, Path]]]("photographs")
 NAMED_SERVER = Input[bool]("named_server")
 """Whether the describer comes from this command or its environment. Pictures go to no server that an index names."""
+ENTITY_EDITS = Input[list[EntityEdit]]("entity_edits")
 PEOPLE_EDITS = Input[list[PersonEdit]]("people_edits")
 SCRIPT_EDITS = Input[list[ScriptEdit]]("script_edits")
 SPEECH_EDITS = Input[list[SpeechEdit]]("speech_edits")

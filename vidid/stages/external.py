@@ -18,6 +18,7 @@ from vidid.records import Edits, Manifest, Source
 from vidid.settings import FILTERS, Settings
 from vidid.stages.declaration import (
     AS_WRITTEN,
+    ENTITY_EDITS,
     MENTION_FILE,
     PEOPLE_EDITS,
     PHOTOGRAPHS,
@@ -61,6 +62,7 @@ def users_files(manifest: Manifest, video: Path | None, settings: Settings, name
 
 def users_edits(edits: Edits) -> dict[Input[Any], Given]:
     kinds: dict[Input[Any], Any] = {
+        ENTITY_EDITS: edits.entities,
         PEOPLE_EDITS: edits.people,
         SCRIPT_EDITS: edits.script[-1:],
         SPEECH_EDITS: edits.speech,

@@ -1,20 +1,23 @@
-"""Links what is said to what is seen, and gives people their names."""
+"""Links what is said and written to what is seen, and gives people their names."""
 
 from functools import partial
 
 from vidid.errors import InputError
 from vidid.link import joint
 from vidid.link.dialogue import Dialogue
+from vidid.link.entities import unless_overruled
 from vidid.link.linker import Linker, StrayMention
 from vidid.link.name_captions import captioned, with_caption_names
 from vidid.link.person_names import name_creatures, name_people
 from vidid.link.species import Names
 from vidid.link.tagger import Tagger
 from vidid.link.vocatives import Addresses, find_addresses
+from vidid.link.written import written_names
 from vidid.media.text import read_records
 from vidid.models.registry import DISTILBERT, SIGLIP
 from vidid.people.embeddings import mean_vectors
 from vidid.people.labels import maleness
+from vidid.picture.keyframes import stretches
 from vidid.records import Mention, Person, Turn
 from vidid.speech.speakers import tie_voices
 from vidid.stages.declaration import MENTION_FILE
@@ -29,9 +32,11 @@ def run(job: Job) -> None:
         dialogue = Dialogue([])
         job.warn(f"{job.source.path}: its dialogue is not English, so it gives no names or mentions")
     pictures = job.read(layout.SHOTS), job.read(layout.KEYFRAME_VECTORS), job.picture
-    linker = Linker.of(dialogue, *pictures, job.model(SIGLIP), partial(job.model, DISTILBERT))
     names = Names(settings.kind, settings.vocabulary)
+    list(names.find(dialogue))  # of two synonyms, the one that is spoken names the entity
+    written = written_names(job.read(layout.TEXT), names, list(stretches(pictures[0])))
     with job.reporter.task("Linking words to pictures"):
+        linker = Linker.of(dialogue, *pictures, job.model(SIGLIP), partial(job.model, DISTILBERT), written)
         file = job.read(MENTION_FILE)
         given = read_records(file, Mention) if file else settings.mentions
         addresses = find_addresses(dialogue, linker.encoder)
@@ -40,7 +45,8 @@ def run(job: Job) -> None:
         except StrayMention as error:
             raise InputError(f"{file}: {error}. Are these mentions in this video's subtitles?") from error
         mentions, labels = linker.decide(named, evidence, joint.infer(evidence, linker.weights, settings.inference))
-        labels += linker.unprompted(settings.kind, names.own, evidence)
+        guesses = linker.unprompted(settings.kind, names.own, evidence)
+        labels = unless_overruled([*labels, *guesses], labels, linker.written_labels())
         spoken_to: list[Mention] = []
         if "person" in settings.kind:
             people, spoken_to = _name(job, addresses, people)
@@ -53,6 +59,7 @@ def run(job: Job) -> None:
     job.write(layout.NAMED_PEOPLE, people)
     job.write(layout.FOUND_MENTIONS, sorted(mentions, key=lambda mention: (mention.cue, mention.span)))
     job.write(layout.THING_LABELS, labels)
+    job.write(layout.WRITTEN_NAMES, linker.written_labels())
 
 
 def prepare(job: Job) -> None:

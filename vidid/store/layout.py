@@ -124,6 +124,8 @@ RECOGNISED = File("work/recognised.jsonl", r.Recognised)
 NAMED_PEOPLE = File("work/named_clusters.jsonl", r.Person)
 FOUND_MENTIONS = File("work/mentions.jsonl", r.Mention)
 THING_LABELS = File("work/thing_labels.jsonl", r.Label)
+WRITTEN_NAMES = File("work/written_names.jsonl", r.Label)
+"""Each name that is written on a keyframe, whether or not the keyframe shows it."""
 ROLES = File("work/roles.jsonl", r.Role)
 CAST_CORRECTIONS = File("work/cast_corrections.jsonl", r.Correction)
 CORRECTIONS = File("work/corrections.jsonl", r.Correction)
