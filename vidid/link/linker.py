@@ -103,7 +103,7 @@ class Linker:
             for phrase in named
             if phrase.name and phrase.name.kind != "thing"
         ]
-        glimpsed = self._shown([*(each.name for each in said), *(name for _, name in written)], GLIMPSED)
+        glimpsed = self._shown([each.name for each in said], GLIMPSED)
         starts = [stretch.start for stretch in self.stretches]
 
         def row_at(time: float) -> int:
