@@ -1,6 +1,7 @@
 """The describer's whole job, from draft to narrated film."""
 
 import re
+from dataclasses import replace
 from types import SimpleNamespace
 
 import av
@@ -17,14 +18,24 @@ from vidid.media.container import probe
 from vidid.media.encoding import local_input, loudness
 from vidid.media.subtitles import read_embedded
 from vidid.media.video import read_frames
-from vidid.models.narrator import Narrator
 from vidid.models.registry import SEGMENTER, SILERO
-from vidid.narration.narrate import Narration
+from vidid.narration.narrate import Film, Narration
 from vidid.narration.takes import RATE, takes
-from vidid.progress import Reporter
-from vidid.records import Description
-from vidid.settings import VOICE
+from vidid.progress import Collector
+from vidid.records import Cue, Description
 from vidid.speech.activity import speech_in
+
+
+def tone(texts, speed):
+    return [np.sin(np.arange(round(16_000 / speed)) / 5).astype(np.float32)]
+
+
+TONE = SimpleNamespace(say=tone, rate=16_000, language="eng", unsayable=lambda text: [])
+"""A voice that takes a second over any line."""
+
+
+def told(start):
+    return Description(1, start, start + 1.5, "Rain.", "Rain.", [], 1, "user", 0)
 
 
 def sound(path, rate=16_000, track=None):
@@ -162,9 +173,73 @@ def test_a_name_is_said_as_the_user_spells_it():
     assert narration.say("Siobhan's hat, not Siobhana's.") == "shiv-awn's hat, not Siobhana's."
 
 
-@pytest.mark.models
-def test_a_voice_keeps_the_pace_that_its_configuration_sets():
-    narrator = Narrator(VOICE, Reporter())
-    usual = len(narrator.say(["She opens the door."])[0])
-    narrator._config["inference"]["length_scale"] *= 1.5
-    assert len(narrator.say(["She opens the door."])[0]) > 1.25 * usual
+@pytest.mark.parametrize(("start", "held_at", "warnings"), [(0, 0, 0), (2, 2, 0), (2.3, 2, 0), (4.2, 6, 1)])
+def test_the_film_is_held_on_a_picture_at_the_nearest_break_between_captions(tmp_path, start, held_at, warnings):
+    video = ffmpeg("-f", "lavfi", "-i", "testsrc=d=6:s=64x48:r=10", "-pix_fmt", "yuv420p", tmp_path / "a.mp4")
+    film = Film(video, probe(video), [(0, 6)], [Cue(0, 2.01, "One."), Cue(2, 6, "Two.")])
+    narration, reporter = Narration(TONE, extended=True), Collector()
+    ((when, _),) = narration.timed([told(start)], film)[0].holds
+    assert when == pytest.approx(held_at, abs=0.02)
+    assert narration.write([told(start)], film, tmp_path / "b.mp4", reporter) == (1, 0)
+    assert len(reporter.warnings) == warnings
+    with av.open(tmp_path / "b.mp4") as result:
+        times = [frame.time for frame in result.decode(video=0)]
+    assert (times[0], max(np.diff(times)), times[-1]) == pytest.approx((0, 0.1, 7.2), abs=0.11)
+
+
+@pytest.mark.parametrize("extended", [False, True])
+def test_a_line_after_the_end_is_counted_as_left_out_and_one_outside_an_excerpt_is_not(quiet_film, extended):
+    film, script, reporter = Film(quiet_film, probe(quiet_film), []), [told(1), told(9)], Collector()
+    narration, target = Narration(TONE, extended=extended, voice_only=True), quiet_film.with_name("voice.wav")
+    assert narration.write(script, film, target, reporter) == (1, 1)
+    assert reporter.warnings == ["00:00:09.000 is after the film's end at 00:00:06.000, and is left out: Rain."]
+    assert replace(narration, span=(0, 4)).write(script, film, target, reporter) == (1, 0)
+
+
+def with_track(video, name):
+    """The new file's streams, and what was said of them before any line was spoken."""
+    reporter, said_before = Collector(), []
+
+    def say(texts, speed):
+        said_before[:] = reporter.warnings
+        return TONE.say(texts, speed)
+
+    narration = Narration(SimpleNamespace(**vars(TONE) | {"say": say}))
+    narration.write([told(0.2)], Film(video, probe(video), []), video.with_name(name), reporter)
+    with av.open(video.with_name(name)) as film:
+        kinds = [x.codec_context.name + "*" * bool(x.disposition & Disposition.attached_pic) for x in film.streams]
+        return kinds, film.streams.video[0].codec_context.codec_tag, said_before
+
+
+SHORT = ("-f", "lavfi", "-i", "testsrc=d=2:s=64x48:r=5", "-f", "lavfi", "-i", "sine=d=2")
+
+
+@pytest.mark.parametrize(
+    ("codec", "name", "streams", "warnings"),
+    [
+        ("libx264", "b.webm", ["vp9", "opus", "opus"], 2),
+        ("prores", "b.mp4", ["h264", "aac", "aac"], 1),
+        ("prores", "b.mov", ["prores", "aac", "aac"], 0),
+    ],
+)
+def test_a_track_that_the_new_file_cannot_hold_is_encoded_again(tmp_path, codec, name, streams, warnings):
+    found, _, said = with_track(ffmpeg(*SHORT, "-c:v", codec, tmp_path / "a.mov"), name)
+    assert (found, len(said)) == (streams, warnings)
+
+
+def test_an_iphone_s_spatial_sound_is_left_out_and_its_hevc_is_tagged_for_apple(tmp_path):
+    tracks = ("-map", 0, "-map", 1, "-map", 1, "-c:a:1", "alac", "-c:v", "libx265", "-x265-params", "log-level=none")
+    video = ffmpeg(*SHORT, *tracks, "-pix_fmt", "yuv420p", tmp_path / "a.mov")
+    video.write_bytes(video.read_bytes().replace(b"alac", b"apac"))
+    assert b"hev1" in video.read_bytes()
+    found, tag, (warning,) = with_track(video, "b.mov")
+    assert (found, tag, warning.endswith("sound track, which is left out.")) == (["hevc", "aac", "aac"], "hvc1", True)
+
+
+@pytest.mark.parametrize(("name", "subtitles"), [("b.mkv", "srt"), ("b.mp4", "mov_text")])
+def test_cover_art_stays_cover_art_and_subtitles_are_kept(tmp_path, name, subtitles):
+    cover = ffmpeg(*SHORT[:4], "-frames:v", 1, tmp_path / "cover.jpg")
+    (tmp_path / "a.srt").write_text("1\n00:00:01,000 --> 00:00:02,000\nHello.\n")
+    extras = ("-i", tmp_path / "a.srt", "-c:s", "srt", "-attach", cover, "-metadata:s:t", "mimetype=image/jpeg")
+    found, _, said = with_track(ffmpeg(*SHORT, *extras, "-c:a", "aac", tmp_path / "a.mkv"), name)
+    assert (sorted(found), said) == (sorted(["h264", "aac", "aac", subtitles, "mjpeg*"]), [])

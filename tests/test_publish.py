@@ -309,7 +309,7 @@ def test_a_standard_script_holds_the_film_only_for_a_line_that_has_no_room(tmp_p
         return [np.sin(np.arange(round(16_000 / speed)) * 2 * np.pi * 500 / 16_000).astype(np.float32)]
 
     video = ffmpeg("-f", "lavfi", "-i", "testsrc=d=4:s=64x48:r=10", "-pix_fmt", "yuv420p", tmp_path / "silent.mp4")
-    narration = Narration(SimpleNamespace(say=say, rate=16_000), sole_sound=True)
+    narration = Narration(SimpleNamespace(say=say, rate=16_000, unsayable=lambda text: []), sole_sound=True)
     playback = write_voiced([line(1, 2.2, "Rain.")], Film(video, probe(video), speech), narration, tmp_path, Reporter())
     (played,) = playback.lines
     assert (played.start, played.seconds) == pytest.approx((1, 1), abs=0.05)

@@ -13,17 +13,17 @@ from vidid.cli.console import counted
 from vidid.cli.reporter import ConsoleReporter
 from vidid.errors import InputError, UsageError
 from vidid.intervals import spans
-from vidid.media.sidecars import sidecars
+from vidid.media.sidecars import language_tag, sidecars
 from vidid.media.subtitles import read_embedded, read_subtitles
 from vidid.models.loader import Models
 from vidid.models.narrator import Narrator
 from vidid.models.registry import SEGMENTER, SILERO
+from vidid.narration import voices
 from vidid.narration.mixing import Levels, check_target
 from vidid.narration.narrate import Film, Narration
 from vidid.outputs import Output
 from vidid.records import Cue
 from vidid.script.formats import read_descriptions
-from vidid.settings import VOICE
 from vidid.speech.activity import speech_in
 from vidid.stages.external import source_of
 from vidid.store.location import locate
@@ -39,7 +39,10 @@ def narrate(
         Path | None, Option(metavar="FILE", help="In any format.", show_default="the index's", readable=False)
     ] = None,
     voice_only: Annotated[bool, Option("--voice-only", help="Write the narration alone, at 48 kHz.")] = False,
-    voice: o.Voice = VOICE,
+    voice: o.Voice = None,
+    script_language: Annotated[
+        str | None, Option(metavar="CODE", help="It chooses the voice.", show_default="the index's, or a guess")
+    ] = None,
     extended: Annotated[bool, Option("--extended", help="Pause the film for the lines that need it.")] = False,
     since: Annotated[str | None, Option("--from", metavar="TIME", help="Narrate an excerpt.")] = None,
     until: Annotated[str | None, Option("--to", metavar="TIME")] = None,
@@ -77,7 +80,11 @@ def narrate(
         lines = index.descriptions
     else:
         raise InputError(f"{video}: has no script. Run `vidid describe` on it first, or give --script.")
-    narration = Narration(Narrator(voice, reporter), spelt, levels, extended, voice_only, span)
+    stated = index.settings.language_written if index and not script else "en"
+    language = language_tag(script_language) if script_language else voices.script_language(lines, stated)
+    narrator = Narrator(voice or voices.default_voice(language), reporter)
+    voices.warn_if_foreign(narrator, language, reporter)
+    narration = Narration(narrator, spelt, levels, extended, voice_only, span)
     if index:
         film = Film(video, source, spans(index.dialogue), index.captions, index.audio_track)
     else:

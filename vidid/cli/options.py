@@ -59,7 +59,12 @@ Output = Annotated[
 ]
 AnyOutput = Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="The suffix gives the format.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace a file that vidid did not write, or that you changed.")]
-Voice = Annotated[str, Option("--voice", metavar="NAME", help="A Piper voice, or its .onnx file.")]
+Voice = Annotated[
+    str | None,
+    Option(
+        "--voice", metavar="NAME", help="A Piper voice, or its .onnx file.", show_default="by the script's language"
+    ),
+]
 Pronounce = Annotated[list[str] | None, Option(metavar="NAME=SOUNDS", help="Such as Siobhan=shiv-awn.")]
 Encoding = Annotated[
     str | None, Option(metavar="NAME", help="Of a script or table, such as cp1252.", show_default="a guess")

@@ -14,7 +14,6 @@ from vidid.publishing.folder import Edition, Voice
 from vidid.publishing.library import finished_index, videos_in
 from vidid.publishing.record import PAGE
 from vidid.publishing.site import Site
-from vidid.settings import VOICE
 
 
 def publish(
@@ -23,7 +22,7 @@ def publish(
         Path, typer.Option("--output", "-o", metavar="DIR", help="It gets a folder for each video, and a list of them.")
     ],
     draft: Annotated[bool, typer.Option("--draft", help="Also publish videos with unapproved model lines.")] = False,
-    voice: o.Voice = VOICE,
+    voice: o.Voice = None,
     no_voice: Annotated[
         bool, typer.Option("--no-voice", help="Leave description to screen readers, and write no described.mp4.")
     ] = False,

@@ -27,7 +27,8 @@ from vidid.records import Label, Mention, Shot
 from vidid.vectors import Vectors
 
 SHOWN, UNNAMED_SHOWN = 0.5, 0.9
-"""Probabilities above which a keyframe shows a name: the paper's, and a stricter one for a name never said."""
+"""Probabilities above which a keyframe shows a name: the paper's, and a stricter one for a name never said,
+or for one in a picture that is captioned with another."""
 GLIMPSED = 0.15
 """Above this a keyframe makes a name said far away a candidate for the mentions spoken over it."""
 LINKED = 0.35
@@ -142,9 +143,11 @@ class Linker:
         for doubt, chances in zip(evidence.doubts, beliefs.mentions, strict=True):
             entity = doubt.names[chances.argmax()].id if chances.max() >= LINKED else None
             mentions.append(self.dialogue.mention(doubt.phrase.first, doubt.phrase.last, entity, float(chances.max())))
+        captioned = {row for row, name in evidence.written if beliefs.keyframes[row, name] > SHOWN}
         shown = defaultdict(list)
         for (row, name), chance in beliefs.keyframes.items():
-            if chance > SHOWN:
+            is_rival = row in captioned and name not in self.written[row]
+            if chance > (UNNAMED_SHOWN if is_rival else SHOWN):
                 shown[row].append((name, chance))
         return mentions, [
             self._label(row, name, chance)

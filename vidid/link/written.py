@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image
@@ -23,24 +23,29 @@ MARGIN = 0.01
 class Writing:
     """On one keyframe."""
 
-    names: list[Name] = field(default_factory=list)
-    boxes: list[Box] = field(default_factory=list)
+    names: list[Name]
+    boxes: list[Box]
+    """Of all its writing, since a web address or a logo may have the name too."""
 
 
 def written_names(blocks: Sequence[ScreenText], names: Names, stretches: Sequence[Stretch]) -> dict[int, Writing]:
     """By keyframe, for those that have any."""
-    found: dict[int, Writing] = defaultdict(Writing)
+    found: dict[int, set[Name]] = defaultdict(set)
     for block in blocks:
-        if block.kind not in KINDS or block.role not in ROLES:
-            continue
-        words = Dialogue([Speech(block.start, block.end, block.text.lower(), 0, "subtitles")])
-        named = [naming.name for naming in names.find(words) if naming.name.kind != "thing"]
-        for stretch in stretches if named else ():
-            if block.start <= stretch.keyframe.time < block.end:
-                writing = found[stretch.row]
-                writing.names = sorted({*writing.names, *named})
-                writing.boxes.append(block.box)
-    return dict(found)
+        if block.kind in KINDS and block.role in ROLES:
+            words = Dialogue([Speech(block.start, block.end, block.text.lower(), 0, "subtitles")])
+            for name in (naming.name for naming in names.find(words) if naming.name.kind != "thing"):
+                for stretch in stretches:
+                    if _is_on(block, stretch):
+                        found[stretch.row].add(name)
+    return {
+        row: Writing(sorted(found[row]), [block.box for block in blocks if _is_on(block, stretches[row])])
+        for row in sorted(found)
+    }
+
+
+def _is_on(block: ScreenText, stretch: Stretch) -> bool:
+    return block.start <= stretch.keyframe.time < block.end
 
 
 def painted_over(picture: Image.Image, boxes: Iterable[Box]) -> Image.Image:
@@ -49,6 +54,7 @@ def painted_over(picture: Image.Image, boxes: Iterable[Box]) -> Image.Image:
     for box in boxes:
         wider = np.clip(np.add(box, (-MARGIN, -MARGIN, MARGIN, MARGIN)), 0, 1)
         left, top, right, bottom = np.multiply(wider, picture.size * 2).round().astype(int).tolist()
-        if pixels := np.asarray(picture.crop((left, top, right, bottom))).reshape(-1, 3).tolist():
+        pixels = np.asarray(picture.crop((left, top, right, bottom))).reshape(-1, 3)
+        if len(pixels):
             picture.paste(tuple(np.median(pixels, axis=0).astype(int).tolist()), (left, top, right, bottom))
     return picture

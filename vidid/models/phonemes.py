@@ -9,6 +9,10 @@ from vidid.errors import ModelError
 
 NO_AUDIO, DO_NOT_EXIT, UTF8, IPA = 2, 0x8000, 1, 2
 CLAUSE_END = re.compile(r"(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)(?<!\bSt)([.,;:!?…])[.!?\"'”’)]*(?:\s+|$)")
+WIDE_MARKS = str.maketrans(
+    {"。": ". ", "，": ", ", "、": ", ", "！": "! ", "？": "? ", "：": ": ", "；": "; ", "।": ". "}
+)
+"""Chinese and Hindi punctuation, as the marks that a voice knows."""
 
 
 @cache
@@ -29,11 +33,12 @@ def phonemes(text: str, language: str) -> str:
     library = _library()
     if library.espeak_SetVoiceByName(language.encode()):
         raise ModelError(f"eSpeak has no language {language}, which this voice needs")
-    parts, spoken = CLAUSE_END.split(" ".join(text.replace("[[", "[").replace("\0", "").split())), []
+    text = re.sub(r"\[+", "[", text.translate(WIDE_MARKS).replace("\0", ""))  # "[[" would begin eSpeak's own phonemes
+    parts, spoken = CLAUSE_END.split(" ".join(text.split())), []
     for clause, mark in zip(parts[::2], [*parts[1::2], "."], strict=True):
         position, sounds = ctypes.c_char_p(kept := clause.encode(errors="replace")), []
         while position.value and kept:
             sounds.append((library.espeak_TextToPhonemes(ctypes.byref(position), UTF8, IPA) or b"").decode())
-        if words := re.sub(r"\(\w+\)", "", " ".join(sounds)).strip():  # "(fr)" marks a change of language
+        if words := re.sub(r"\([\w-]+\)", "", " ".join(sounds)).strip():  # "(fr)" marks a change of language
             spoken.append(words + mark.replace("…", "."))
     return unicodedata.normalize("NFD", " ".join(spoken))

@@ -1,5 +1,6 @@
-"""The voice alone, the mix, or the film with a described track."""
+"""The voice alone, or mixed with the film's sound."""
 
+import os
 import wave
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -15,18 +16,16 @@ from vidid.media.audio import sound_stream
 from vidid.media.container import open_container
 from vidid.media.encoding import local_input, loudness, write_media
 from vidid.narration.takes import CLEAR_SECONDS, RATE, Sound, Take
+from vidid.narration.tracks import FILM_CODECS
 
 SOUND_CODECS = {
     ".wav": "pcm_s16le", ".flac": "flac", ".mp3": "libmp3lame", ".m4a": "aac", ".ogg": "libvorbis", ".opus": "libopus",
 }  # fmt: skip
-FILM_CODECS = {".mp4": "aac", ".m4v": "aac", ".mov": "aac", ".mkv": "aac", ".webm": "libopus"}
-MP4_CODECS = frozenset("h264 hevc av1 mpeg4 aac mp3 mp3float ac3 eac3 alac mov_text".split())
 VOICE_LUFS = -20.0
 """About how loud a take is."""
 PEAK = 10 ** (-1.5 / 20)
 """R 128 allows true peaks of -1 dB, and an encoder adds a little."""
 GAIN_RATE = 1000
-TRACK_TITLE = "Audio description"
 
 
 @dataclass(frozen=True)
@@ -45,11 +44,13 @@ def check_target(target: Path, voice_only: bool) -> None:
         raise UsageError(f"{target}: give -o a name that ends in one of {', '.join(suffixes)}.")
     if not target.absolute().parent.is_dir():
         raise InputError(f"{target}: cannot be written (no such folder)")
+    if not os.access(target.absolute().parent, os.W_OK):
+        raise InputError(f"{target}: cannot be written (its folder is read-only)")
 
 
 def write_voice(takes: Iterable[Take], duration: float, target: Path, scratch: Path) -> None:
     _write_voice(takes, duration, voice := scratch / "voice.wav")
-    write_media(target, lambda name: local_input(voice).output(name, acodec=SOUND_CODECS[target.suffix.lower()]))
+    write_sound(local_input(voice), target)
 
 
 def mix(takes: Iterable[Take], duration: float, video: Path, track: int | None, levels: Levels, scratch: Path) -> Any:
@@ -77,30 +78,8 @@ def _limited(sound: Any, gain: float) -> Any:
     return sound.filter("alimiter", limit=PEAK, level=0, latency=1).filter("aresample", RATE)
 
 
-def write_mix(sound: Any, video: Path, target: Path, language: str) -> bool:
-    """Alone, or as another track of the film. Returns whether the file could not mark it for the visually impaired."""
-    if (suffix := target.suffix.lower()) in SOUND_CODECS:
-        write_media(target, lambda name: ffmpeg.output(sound, name, acodec=SOUND_CODECS[suffix]))
-        return False
-    with open_container(video) as container:
-        streams = container.streams
-        tracks, pictures = len(streams.audio), len(streams.video)
-        fits_mp4 = all(x.codec_context and x.codec_context.name in MP4_CODECS for x in (*streams.video, *streams.audio))
-    # Subtitles and fonts can be copied only into their own kind of container.
-    film = local_input(video)
-    kept = [film["v"], film["a?"], sound, *([film["s?"], film["t?"]] if suffix == video.suffix.lower() else [])]
-    options = {
-        "c": "copy",
-        f"c:a:{tracks}": FILM_CODECS[suffix],
-        f"b:a:{tracks}": "192k",
-        f"disposition:a:{tracks}": "visual_impaired+descriptions",
-        f"metadata:s:a:{tracks}": f"{'title' if suffix in {'.mkv', '.webm'} else 'handler_name'}={TRACK_TITLE}",
-        f"metadata:s:{pictures + tracks}": f"language={language}",
-    }
-    if as_mp4 := suffix == ".m4v" or (suffix == ".mov" and fits_mp4):  # only that muxer writes the mark
-        options["format"] = "mp4"
-    write_media(target, lambda name: ffmpeg.output(*kept, name, **options))
-    return not (as_mp4 or suffix in {".mp4", ".mkv"})
+def write_sound(sound: Any, target: Path) -> None:
+    write_media(target, lambda name: ffmpeg.output(sound, name, acodec=SOUND_CODECS[target.suffix.lower()]))
 
 
 def write_sole_mix(sound: Any, video: Path, target: Path) -> None:

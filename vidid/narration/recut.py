@@ -7,17 +7,17 @@ from pathlib import Path
 import ffmpeg
 from msgspec.structs import replace
 
-from vidid.intervals import Interval, union
+from vidid.intervals import Interval, touching, union
 from vidid.media.audio import sound_stream
 from vidid.media.container import open_container
-from vidid.media.encoding import H264, local_input, write_media
-from vidid.narration.mixing import FILM_CODECS
+from vidid.media.encoding import local_input, write_media
 from vidid.narration.takes import BREATH_SECONDS, CLEAR_SECONDS, RATE
+from vidid.narration.tracks import FILM_CODECS, SUBTITLE_CODECS, picture_encoding
 from vidid.records import Cue, Description
 from vidid.script.formats import srt
 
-SUBTITLE_CODECS = {".mkv": "srt", ".webm": "webvtt"}
-VP9 = {"vcodec": "libvpx-vp9", "crf": 30, "b:v": 0, "cpu-used": 5, "row-mt": 1, "pix_fmt": "yuv420p"}
+EDGE_SECONDS = 0.05
+"""Captions that overlap by no more than this only follow each other."""
 
 
 @dataclass(frozen=True)
@@ -54,15 +54,22 @@ class Recut:
 
 
 def with_holds(
-    lines: Sequence[Description], speech: Sequence[Interval], span: Interval, seconds: Callable[[str], float]
+    lines: Sequence[Description],
+    speech: Sequence[Interval],
+    captions: Sequence[Interval],
+    span: Interval,
+    seconds: Callable[[str], float],
 ) -> tuple[Recut, list[Description]]:
     """The film stops for as much of each line as the silence after its start cannot hold, and never in an utterance."""
-    spoken, holds, starts = union(speech), [], []
+    spoken, holds = union(speech), []
+    breaks = [*_breaks(speech), *_breaks(captions)]
+    starts: list[float] = []
     for line in lines:
-        during = next((each for each in spoken if each[0] < line.start < each[1]), None)
-        starts.append(max(span[0], min(min(during or [line.start], key=lambda edge: abs(edge - line.start)), span[1])))
+        is_in_speech = any(start < line.start < end for start, end in spoken)
+        nearest = min(breaks, key=lambda time: abs(time - line.start)) if is_in_speech else line.start
+        starts.append(max(span[0], *starts[-1:], min(nearest, span[1])))
     for line, start, following in zip(lines, starts, [*starts[1:], span[1]], strict=False):
-        free = min([following, *(each[0] for each in spoken if each[0] >= start)]) - start
+        free = min([following, *(begins for begins, ends in spoken if ends > start)]) - start
         if (lacking := seconds(line.text) + 2 * CLEAR_SECONDS + BREATH_SECONDS - max(0.0, free)) > BREATH_SECONDS:
             holds.append((start, round(lacking, 3)))
     recut, moved, free_from = Recut(span, holds), [], 0.0
@@ -73,20 +80,34 @@ def with_holds(
     return recut, moved
 
 
+def _breaks(utterances: Sequence[Interval]) -> list[float]:
+    """Where one begins or ends, and no other is under way. Captions often follow each other with no gap."""
+    within = union(
+        (start + EDGE_SECONDS, end - EDGE_SECONDS) for start, end in utterances if end - start > 2 * EDGE_SECONDS
+    )
+    return [edge for utterance in utterances for edge in utterance if not touching(within, (edge, edge))]
+
+
 def write_recut(recut: Recut, video: Path, track: int | None, rate: float, cues: Sequence[Cue], target: Path) -> None:
     """With its one sound track and its subtitles retimed. A `.flac` is the sound alone."""
     with open_container(video) as container:
         index = stream.index if (stream := sound_stream(container, video, track)) else None
     film, length = local_input(video, ss=recut.span[0], to=recut.span[1]), recut.duration
-    later = f"PTS+{_total([f'gte(T,{when - recut.span[0]:.3f})*{seconds}' for when, seconds in recut.holds])}/TB"
+
+    def later(comparison: str) -> str:
+        terms = [f"{comparison}(T,{when - recut.span[0]:.3f})*{seconds}" for when, seconds in recut.holds]
+        return f"PTS+{_total(terms)}/TB"
+
     sound = ffmpeg.input("anullsrc", format="lavfi") if index is None else film[str(index)]
-    sound = sound.filter("asetnsamples", 256).filter("asetpts", later)
+    sound = sound.filter("asetnsamples", 256).filter("asetpts", later("gte"))
     streams = [sound.filter("aresample", RATE, first_pts=0, min_hard_comp=0.01, **{"async": 1}).filter("apad")]
     options: dict[str, object] = {"t": length}
     if target.suffix in FILM_CODECS:
-        picture = film["V:0"].filter("setpts", later).filter("fps", rate).filter("tpad", stop=-1, stop_mode="clone")
+        # The frame at the moment of a hold is the one that is held, and the first is shown from the very start.
+        picture = film["V:0"].filter("setpts", later("gt")).filter("fps", rate, start_time=0)
+        picture = picture.filter("tpad", stop=-1, stop_mode="clone")
         streams.insert(0, picture.filter("pad", "ceil(iw/2)*2", "ceil(ih/2)*2"))
-        options |= (VP9 if target.suffix == ".webm" else H264) | {"acodec": FILM_CODECS[target.suffix], "b:a": "192k"}
+        options |= picture_encoding(target.suffix) | {"acodec": FILM_CODECS[target.suffix], "b:a": "192k"}
         if retimed := [Cue(*piece, cue.text) for cue in cues for piece in recut.pieces((cue.start, cue.end))]:
             target.with_suffix(".srt").write_text(srt.cues_text(retimed), "utf-8")
             streams.append(ffmpeg.input(f"file:{target.with_suffix('.srt')}", format="srt"))

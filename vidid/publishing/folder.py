@@ -5,17 +5,16 @@ import re
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 
 import msgspec
-from langcodes import Language
 
 from vidid.atomic import digest, file_digest
 from vidid.clock import TIME, clock, parse_time
 from vidid.errors import InputError, ModelError
 from vidid.intervals import spans
 from vidid.models.narrator import Narrator
+from vidid.narration import voices
 from vidid.narration.narrate import Film
 from vidid.narration.recut import Recut
 from vidid.progress import Reporter
@@ -36,18 +35,24 @@ CUE_TIMES = re.compile(rf"(?m)^({TIME}) --> ({TIME})")
 
 @dataclass
 class Voice:
-    """It is loaded when a line is first spoken."""
+    """It is loaded when a line is first spoken. Without a name, each script has the voice of its language."""
 
-    name: str
+    name: str | None
     reporter: Reporter
     pronunciations: dict[str, str] = field(default_factory=dict)
+    _loaded: dict[str, Narrator] = field(default_factory=dict)
 
-    @cached_property
-    def narrator(self) -> Narrator:
-        try:
-            return Narrator(self.name, self.reporter)
-        except ModelError as error:
-            raise ModelError(f"{str(error).rstrip('.')}. Or give --no-voice.") from error
+    def narrator(self, language: str) -> Narrator:
+        name = self.name or voices.default_voice(language)
+        if name not in self._loaded:
+            try:
+                self._loaded[name] = Narrator(name, self.reporter)
+            except ModelError as error:
+                if name != (self.name or VOICE):  # the library's other videos may not need it
+                    raise InputError(str(error)) from error
+                raise ModelError(f"{str(error).rstrip('.')}. Or give --no-voice.") from error
+        voices.warn_if_foreign(self._loaded[name], language, self.reporter)
+        return self._loaded[name]
 
 
 @dataclass
@@ -154,11 +159,11 @@ class Edition:
             shutil.copyfile(web_film, scratch / names.DESCRIBED)
             (scratch / names.VOICE).write_bytes(b"window.recordings = [];\n")
             return Playback([])
-        written = Language.get(index.settings.language_written)
-        if self.voice.name == VOICE and written.language != "en":
-            advice = "Give a --voice that speaks it, or --no-voice."
-            raise InputError(f"{self.video}: its script is in {written.display_name()}. {advice}")
-        narration = RememberedNarration(self.voice.narrator, self.voice.pronunciations, sole_sound=True)
+        try:
+            narrator = self.voice.narrator(voices.script_language(index.script, index.settings.language_written))
+        except InputError as error:
+            raise InputError(f"{self.video}: {error} Or give --no-voice.") from error
+        narration = RememberedNarration(narrator, self.voice.pronunciations, sole_sound=True)
         film = Film(web_film, index.manifest.source, spans(index.dialogue))
         return write_voiced(index.script, film, narration, scratch, self.reporter)
 
