@@ -2,9 +2,10 @@
 
 import pysubs2
 import pytest
-from conftest import jsonl, vidid
+from conftest import jsonl, run, stored_by_release, vidid
 
 import vidid as api
+from vidid.models.loader import Models
 
 
 @pytest.mark.models
@@ -25,3 +26,56 @@ def test_pronouns_and_other_kinds_reach_the_entities(demo):
     entities = {each["id"]: each for each in jsonl(api.open_index(folder).path / "entities.jsonl")}
     assert [mention["text"] for mention in entities["animal:cat"]["mentions"]] == ["the cat", "She"]
     assert list(entities) == ["animal:cat", "vehicle:rocket"]
+
+
+def listed(video):
+    """Each entity, with how many times it is seen and spoken of."""
+    entities = jsonl(run("entities", "list", video, "--json").stdout)
+    return {entity["id"]: (len(entity["appearances"]), len(entity["mentions"])) for entity in entities}
+
+
+def test_an_entity_is_corrected_merged_removed_and_brought_back_with_no_model(tmp_path, monkeypatch):
+    video = stored_by_release("format-1-0.2", tmp_path)
+    monkeypatch.setattr(Models, "open", lambda *arguments: pytest.fail("a model was opened"))
+    states = [listed(video)]
+    assert (states[0]["animal:cat"], states[0]["thing:rocket"][0]) == ((1, 1), 1)
+
+    run("entities", "name", video, "Cat", "Snow Leopard", "--seen")
+    states.append(listed(video))
+    assert (states[-1]["animal:cat"], states[-1]["animal:snow_leopard"]) == ((0, 1), (1, 0))
+    assert "snow leopard" in (api.open_index(video).path / "entities.srt").read_text()
+    run("entities", "name", video, "animal:cat", "snow leopard")
+    states.append(listed(video))
+    assert ("animal:cat" in states[-1], states[-1]["animal:snow_leopard"]) == (False, (1, 1))
+    run("entities", "remove", video, "rocket")
+    assert "thing:rocket" not in {*listed(video), *(label.entity for label in api.open_index(video).labels)}
+
+    for state in reversed(states):
+        run("entities", "undo", video)
+        assert listed(video) == state
+    assert "no edit to undo" in run("entities", "undo", video, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["remove", "dog"], "no such entity"),
+        (["remove", "Eileen"], "is a person"),
+        (["remove", "cat", "--from", "20"], "not seen or spoken of in that time"),
+        (["name", "cat", " "], "give a name"),
+        (["name", "cat", "person:Ann"], "cannot become a person"),
+    ],
+)
+def test_an_edit_that_makes_no_sense_is_refused(tmp_path, arguments, cause):
+    video = stored_by_release("format-1-0.2", tmp_path)
+    assert cause in run("entities", arguments[0], video, *arguments[1:], status=2).stderr
+
+
+@pytest.mark.models
+def test_a_correction_reaches_search_and_outlasts_a_new_run(demo):
+    run("entities", "name", demo, "cat", "ocelot", "--from", "9", "--to", "15")
+    hit, *_ = jsonl(run("search", "ocelot", demo, "--json").stdout)
+    assert {"source": "seen", "text": "ocelot"} in hit["why"]
+    corrected = listed(demo)
+    run("link", demo, "--force")
+    assert listed(demo) == corrected

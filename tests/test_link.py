@@ -3,20 +3,24 @@
 import numpy as np
 import pytest
 from conftest import ffmpeg, shared, vidid
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 import vidid as api
 from vidid.link import joint
 from vidid.link.anaphora import Reader
 from vidid.link.cloze import Cloze
 from vidid.link.dialogue import Dialogue
+from vidid.link.entities import unless_overruled
+from vidid.link.linker import Linker
 from vidid.link.mentions import candidates
 from vidid.link.person_names import name_people
 from vidid.link.species import Names
 from vidid.link.vocatives import Address, Addresses, find_addresses
+from vidid.link.written import written_names
 from vidid.media.vocabulary import read_vocabulary
 from vidid.models.registry import DISTILBERT
-from vidid.picture.keyframes import Stretch
-from vidid.records import Face, Keyframe, Mention, Person, Shot, Speech, Track
+from vidid.picture.keyframes import Stretch, stretches
+from vidid.records import Face, Keyframe, Label, Mention, Person, ScreenText, Shot, Speech, Track
 from vidid.script.wording import Calling, Wording
 
 
@@ -178,3 +182,45 @@ def test_other_subtitles_get_a_notice_and_the_pictures_are_still_labelled(demo):
 
 def test_an_unknown_kind_is_wrong_usage():
     assert "no such class" in vidid("link", "film.mp4", "--kind", "zzz", status=2).stderr
+
+
+def test_a_caption_s_name_overrules_guesses_in_its_own_keyframe_only():
+    def labels(*pairs):
+        return [Label(time, 0, entity, 1) for time, entity in pairs]
+
+    linked, written = labels((1, "animal:musk_ox")), labels((1, "animal:musk_ox"), (2, "animal:wolf"))
+    wrong = labels((1, "animal:bison"), (2, "animal:wolf"))
+    right = labels((1, "thing:fence"), (2, "animal:moose"), (3, "animal:bison"))
+    assert unless_overruled([*linked, *wrong, *right], linked, written) == [*linked, *right]
+
+
+def test_credits_and_people_s_names_mention_no_animal():
+    blocks = [
+        ScreenText(0, 9, "Arctic\nHares", (0, 0, 1, 1), 1, "title", "label"),
+        ScreenText(0, 9, "Ann Wolf", (0, 0, 1, 1), 1, "title", "name"),
+        ScreenText(0, 9, "Camera: Tom Fox", (0, 0, 1, 1), 1, "credits"),
+        ScreenText(5, 9, "Walrus", (0, 0, 1, 1), 1, "title", "label"),
+    ]
+    keyframes = list(stretches([Shot(1, 0, 4, [Keyframe(2, "")])]))
+    assert [name.id for name in written_names(blocks, Names(["animal"], {}), keyframes)[0].names] == [
+        "animal:arctic_hare"
+    ]
+
+
+@pytest.mark.models
+def test_a_written_name_says_which_animal_is_shown_but_is_not_itself_an_animal(models, siglip):
+    slides = {"Musk Ox": Image.new("RGB", (400, 300), "white"), "Giraffe": Image.new("RGB", (400, 300), "white")}
+    slides["Musk Ox"].paste(ImageOps.fit(Image.open(shared("animals/bison.webp")), (400, 240)), (0, 60))
+    shots, blocks = [], []
+    for number, (words, slide) in enumerate(slides.items()):
+        ImageDraw.Draw(slide).text((20, 5), words, "black", ImageFont.load_default(40))
+        shots.append(Shot(number, 3 * number, 3 * number + 3, [Keyframe(3 * number + 1, words)]))
+        blocks.append(ScreenText(3 * number, 3 * number + 3, words, (0, 0, 0.6, 0.18), 1, "title", "label"))
+    names = Names(["animal"], {})
+    written = written_names(blocks, names, list(stretches(shots)))
+    vectors = siglip.pictures(list(slides.values()))
+    speech = dialogue("The bison is its cousin.")
+    linker = Linker.of(speech, shots, vectors, slides.get, siglip, lambda: models.open(DISTILBERT), written)
+    named, evidence = linker.gather(names, "animacy")
+    _, labels = linker.decide(named, evidence, joint.infer(evidence, linker.weights, "lbp"))
+    assert [(label.time, label.entity) for label in labels] == [(1, "animal:musk_ox")]

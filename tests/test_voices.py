@@ -84,7 +84,6 @@ def test_a_listener_hears_the_numbers_that_are_written(narrator):
     text = "At 8:00, Sam Jr. pays $49.95 for a portrait of Henry VIII. A sign reads: 北京."
     sound = resample_poly(narrator.say([text])[0], 16_000, narrator.rate).astype(np.float32)
     heard = pipeline("automatic-speech-recognition", "openai/whisper-tiny")(sound, generate_kwargs={"language": "en"})
-    print(heard)
     for words in (
         "(8|eight) o'clock",
         r"junior|jr\.",
