@@ -1,14 +1,16 @@
 """What the page plays and draws: the film or a proxy of it, its waveform, and the narrated film."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Thread
+from typing import Any
 
 import ffmpeg
 import numpy as np
 
+from vidid.atomic import write_whole
 from vidid.errors import VididError
 from vidid.media.audio import read_sound, sound_stream
 from vidid.media.container import open_container, picture_stream
@@ -41,6 +43,9 @@ class Work(Reporter):
             self.share, self.message, self.result, self.running = 0.0, "", None, True
             Thread(target=run, daemon=True).start()
 
+    def progress(self) -> dict[str, Any]:
+        return {"share": self.share, "message": self.message, "running": self.running, "is_done": bool(self.result)}
+
     def warning(self, message: str) -> None:
         self.message = f"{self.message} {message}".strip()
 
@@ -49,10 +54,14 @@ class Work(Reporter):
         yield lambda done: setattr(self, "share", min(1.0, done / total) if total else 0.0)
 
 
-def browsers_play(video: Path) -> bool:
+def browsers_play(video: Path, track: int | None = None) -> bool:
+    """A browser cannot be told which sound track to play, so a film whose speech is in another needs a proxy."""
     with open_container(video) as container:
+        sounds = container.streams.audio
+        if len(sounds) > 1 and (track or sound_stream(container, video, track) is not sounds[0]):
+            return False
         picture = picture_stream(container, video).codec_context
-        known = {picture.name, *(each.codec_context.name for each in container.streams.audio[:1])} <= PLAYED
+        known = {picture.name, *(each.codec_context.name for each in sounds[:1])} <= PLAYED
         return (
             known and video.suffix.lower() in {".mp4", ".m4v", ".webm"} and picture.pix_fmt in {"yuv420p", "yuvj420p"}
         )
@@ -76,8 +85,18 @@ def make_proxy(video: Path, track: int | None, duration: float, target: Path, re
     return target
 
 
-def waveform(video: Path, track: int | None) -> bytes:
-    """PEAK_RATE bytes a second."""
+def waveform(video: Path, track: int | None, kept: Path) -> bytes:
+    """PEAK_RATE bytes a second. They are kept in a file, since a long film's sound takes a while to read."""
+    with suppress(OSError):
+        return kept.read_bytes()
+    peaks = _peaks(video, track)
+    with suppress(OSError):
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        write_whole(kept, peaks)
+    return peaks
+
+
+def _peaks(video: Path, track: int | None) -> bytes:
     peaks, held, step = [np.zeros(0)], np.zeros(0), SOUND_RATE // PEAK_RATE
     for block in read_sound(video, SOUND_RATE, track):
         whole, held = np.split(held := np.concatenate([held, np.abs(block)]), [len(held) // step * step])
