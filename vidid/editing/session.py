@@ -163,7 +163,7 @@ class EditSession:
         if count := sum(bool(line.provenance.renamed) for line in self._index.lines):
             lines = "approved line keeps its" if count == 1 else "approved lines keep their"
             self._reporter.warning(f"{count} {lines} earlier words for someone. The review page can update them.")
-        remember(self._index, self._models, self._reporter)
+        remember(self._index, self._reporter)
 
     def _amend(self, verb: Callable[[LineEditor], Result], needs_script: bool = True) -> Result:
         editors = []

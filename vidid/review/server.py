@@ -20,7 +20,6 @@ from vidid.media.subtitles import plain_lines
 from vidid.models.cache import cache_root
 from vidid.models.loader import Models
 from vidid.narration.narrate import Film
-from vidid.progress import Reporter
 from vidid.review import advice, media
 from vidid.review.actions import Action, Editor
 from vidid.review.hosting import route, router
@@ -28,7 +27,7 @@ from vidid.review.suggestions import NamedChat, Suggester
 from vidid.review.voice import Voice, Voicing
 from vidid.script import captions
 from vidid.script.formats import FORMATS, OFFICE, exported
-from vidid.search.searching import Query, search
+from vidid.search.searching import Query, Searcher
 from vidid.store import layout
 from vidid.view import Index, programme
 
@@ -187,7 +186,7 @@ class Site:
 
     def _search(self, request: Request, body: bytes) -> Any:
         query = Query(plain_lines(request.query_params.get("q", "")[:QUERY_CHARACTERS]))
-        return [hit for hit, _ in search(query, [self._index.path], self._models, Reporter())] if query.text else []
+        return [hit for hit, _ in Searcher(self._models).search(query, [self._index.path])] if query.text else []
 
     def _export(self, request: Request, body: bytes) -> Response:
         stem, _, kind = request.path_params["name"].partition(".")
