@@ -17,7 +17,7 @@ from documentary import photograph
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 import vidid
-from vidid.link.species import Name, akin
+from vidid.link.species import Name, related
 
 SIZE, SLIDE_SECONDS = (640, 360), 4
 SPECIES = {
@@ -64,6 +64,10 @@ def compose(shared: Path, video: Path) -> list[tuple[str, str | None]]:
     return truth
 
 
+def is_true_of(species: str, name: str) -> bool:
+    return name == species or related(Name("animal", species), Name("animal", name))
+
+
 def main(shared: Path, work: Path) -> None:
     work.mkdir(parents=True, exist_ok=True)
     truth = compose(shared, work / "slides.mp4")
@@ -72,7 +76,7 @@ def main(shared: Path, work: Path) -> None:
     for number, (kind, species) in enumerate(truth):
         here = {label.entity for label in labels if label.time // SLIDE_SECONDS == number}
         seen = {entity.partition(":")[2].replace("_", " ") for entity in here if entity.startswith("animal:")}
-        false = {name for name in seen if not (species and akin(Name("animal", name), Name("animal", species)))}
+        false = {name for name in seen if not (species and is_true_of(species, name))}
         right[kind] += species in seen
         wrong[kind] += bool(false)
         print(kind, species, sorted(seen), sep="\t", file=sys.stderr)

@@ -18,6 +18,7 @@ from vidid.records import Source
 from vidid.store.location import indexes_under, locate
 
 LONG = "北" * 82 + "a.mp4"
+OPEN = Models.open
 
 
 @pytest.fixture(params=["beside", "directory"])
@@ -91,6 +92,23 @@ def test_a_renamed_archive_is_found_even_by_another_user(film, tmp_path, monkeyp
 def test_a_renamed_archive_can_be_searched_before_it_is_indexed_again(film, tmp_path):
     root = (tmp_path / "archive").rename(tmp_path / "collection")
     assert [locate(folder)[0] for folder in indexes_under([root])] == [root / "a" / "demo.mp4"]
+
+
+@pytest.mark.models
+def test_search_gives_a_hit_once_through_moves_and_copies(film, tmp_path, monkeypatch):
+    def where(root):
+        hits = jsonl(run("search", '"Eileen stands"', root, "--json").stdout)
+        return [(sorted(Path(path).name for path in [hit["video"], *hit["copies"]]), hit["online"]) for hit in hits]
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Models, "open", OPEN)
+        assert where(tmp_path / "archive") == [(["demo.mp4"], True)]
+    root = (tmp_path / "archive").rename(tmp_path / "collection")
+    assert where(root) == [(["demo.mp4"], True)]
+    moved = carry(root / "a" / "demo.mp4", root / "b" / "moved.mp4")
+    carry(moved, root / "c" / "copy.mp4", shutil.copy)
+    assert statuses(root) == ["unchanged"] * 2
+    assert where(root) == [(["copy.mp4", "moved.mp4"], True)]
 
 
 def test_an_index_crosses_between_disks(film, tmp_path, monkeypatch):

@@ -284,7 +284,8 @@ def test_an_event_is_taken_as_a_line_and_a_chat_describer_writes_and_shortens_on
 def test_what_the_page_says_will_be_spoken_is_what_narration_speaks(released, tmp_path):
     texts = ["Rain falls.", "1,234,567 incomprehensibilities, 7,654,321 internationalisations.", "A b c d e f.", "Go."]
     script = [Description(k + 1, 2 * k, 2 * k + 1.5, text, text, [], 1, "user", 0) for k, text in enumerate(texts)]
-    film, voice, heard = Film(released, api.open_index(released).manifest.source, [(5.6, 12)]), Voice(), Collector()
+    index = api.open_index(released)
+    film, voice, heard = Film(released, index.manifest.source, [(5.6, 12)]), Voice(index), Collector()
     foretold = [voice.speaks(line, [x for x in script if x is not line], film, Voicing()) for line in script]
     voice.narrate(script, film, Voicing(), tmp_path / "narrated.wav", heard)
     assert foretold == [not any(line.text in warning for warning in heard.warnings) for line in script]

@@ -66,7 +66,7 @@ class Site:
         self._track = index.audio_track
         self._editor = Editor(index, models)
         self._editing = Lock()
-        self._voice = Voice()
+        self._voice = Voice(index)
         self._suggester = Suggester(index, chat or NamedChat(), models)
         self._proxy, self._narrated = media.Work(), media.Work()
         self._narration: tuple[list[str], Voicing] | None = None

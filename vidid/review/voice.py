@@ -4,6 +4,7 @@ import io
 import wave
 from bisect import bisect_left
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,15 +12,17 @@ from threading import Lock
 
 from msgspec import Struct
 
+from vidid.errors import InputError
 from vidid.models.cache import cache_root
 from vidid.models.narrator import Narrator
 from vidid.narration.mixing import Levels, pcm
 from vidid.narration.narrate import Film, Narration
 from vidid.narration.takes import Sound
+from vidid.narration.voices import default_voice, script_language
 from vidid.progress import Reporter
 from vidid.records import Description
 from vidid.script.lines import script_order
-from vidid.settings import VOICE
+from vidid.view import Index
 
 LINES_BEFORE = 2
 """A line's take may start late because of those before it. One that is further back has no effect worth the wait."""
@@ -39,8 +42,8 @@ class Voicing(Struct):
 class _RememberingNarrator(Narrator):
     """The lines around one that is being typed are spoken again and again."""
 
-    def __init__(self) -> None:
-        super().__init__(VOICE, Reporter())
+    def __init__(self, name: str) -> None:
+        super().__init__(name, Reporter())
         self._said = lru_cache(SOUNDS_KEPT)(super().say)
 
     def say(self, texts: Sequence[str], speed: float = 1.0) -> list[Sound]:
@@ -48,14 +51,15 @@ class _RememberingNarrator(Narrator):
 
 
 class Voice:
-    def __init__(self) -> None:
-        self._speaking = Lock()
+    def __init__(self, index: Index) -> None:
+        self._index, self._speaking = index, Lock()
 
     @property
     def is_ready(self) -> bool:
         """Whether it can speak at once, with no download."""
-        is_installed = find_spec("espeakng_loader") and any((cache_root() / "voices").rglob(f"{VOICE}.onnx"))
-        return bool(is_installed)
+        with suppress(InputError):  # its language has no voice
+            return bool(find_spec("espeakng_loader")) and any((cache_root() / "voices").rglob(f"{self._name}.onnx"))
+        return False
 
     def wav(self, text: str, voicing: Voicing) -> bytes:
         with self._speaking, wave.open(file := io.BytesIO(), "wb") as sound:
@@ -81,8 +85,12 @@ class Voice:
         return target
 
     @cached_property
+    def _name(self) -> str:
+        return default_voice(script_language(self._index.script, self._index.settings.language_written))
+
+    @cached_property
     def _narrator(self) -> Narrator:
-        return _RememberingNarrator()
+        return _RememberingNarrator(self._name)
 
     def _narration(self, voicing: Voicing) -> Narration:
         levels = Levels(voicing.duck, voicing.voice, -23 if voicing.r128 else None)
