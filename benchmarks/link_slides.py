@@ -1,6 +1,6 @@
 """How writing on screen bears on which animals are listed as seen. The figures are in docs/linking.md.
 
-python benchmarks/link_slides.py SHARED_FOLDER WORK_FOLDER
+python benchmarks/link_slides.py SHARED_FOLDER WORK_FOLDER [development|test]
 
 Each photograph gives three slides. One is captioned with its species, while the narrator speaks of a look-alike.
 One has a heading about another animal. One has the species' name and no photograph.
@@ -20,7 +20,7 @@ import vidid
 from vidid.link.species import Name, related
 
 SIZE, SLIDE_SECONDS = (640, 360), 4
-SPECIES = {
+DEVELOPMENT = {
     "bison": ("musk ox", "wolf"),
     "chameleon": ("iguana", "cricket"),
     "crocodile": ("alligator", "zebra"),
@@ -32,7 +32,16 @@ SPECIES = {
     "moose": ("caribou", "grizzly"),
     "narwhal": ("beluga", "walrus"),
 }
-"""Each with a look-alike, and an animal that is nothing like it."""
+TEST = {
+    "cockatoo": ("parakeet", "python"),
+    "giraffe": ("okapi", "lion"),
+    "koala": ("wombat", "emu"),
+    "macaw": ("toucan", "ocelot"),
+    "panda": ("black bear", "pheasant"),
+    "polar bear": ("brown bear", "puffin"),
+    "rabbit": ("chinchilla", "hawk"),
+}
+"""Each species with a look-alike, and an animal that is nothing like it."""
 
 
 def slide(words: str, photo: Image.Image | None, is_dark: bool) -> Image.Image:
@@ -44,11 +53,11 @@ def slide(words: str, photo: Image.Image | None, is_dark: bool) -> Image.Image:
     return canvas
 
 
-def compose(shared: Path, video: Path) -> list[tuple[str, str | None]]:
+def compose(part: dict[str, tuple[str, str]], shared: Path, video: Path) -> list[tuple[str, str | None]]:
     """For each slide, its kind and the species that it shows."""
     slides, truth, narration = [], [], pysubs2.SSAFile()
     for kind in ("captioned", "heading about another", "no photograph"):
-        for species, (look_alike, other) in SPECIES.items():
+        for species, (look_alike, other) in part.items():
             photo = None if kind == "no photograph" else photograph(species.replace(" ", "_"), shared)
             words = f"Living near the {other}" if kind == "heading about another" else species.title()
             start = 1000 * SLIDE_SECONDS * len(slides)
@@ -68,10 +77,11 @@ def is_true_of(species: str, name: str) -> bool:
     return name == species or related(Name("animal", species), Name("animal", name))
 
 
-def main(shared: Path, work: Path) -> None:
+def main(shared: Path, work: Path, name: str) -> None:
     work.mkdir(parents=True, exist_ok=True)
-    truth = compose(shared, work / "slides.mp4")
-    labels = vidid.index(work / "slides.mp4", describe=False, preset="fast", upgrade=True).labels
+    part, video = DEVELOPMENT if name == "development" else TEST, work / f"{name}.mp4"
+    truth = compose(part, shared, video)
+    labels = vidid.index(video, describe=False, preset="fast", upgrade=True).labels
     right, wrong = Counter[str](), Counter[str]()
     for number, (kind, species) in enumerate(truth):
         here = {label.entity for label in labels if label.time // SLIDE_SECONDS == number}
@@ -81,8 +91,8 @@ def main(shared: Path, work: Path) -> None:
         wrong[kind] += bool(false)
         print(kind, species, sorted(seen), sep="\t", file=sys.stderr)
     for kind in right:
-        print(f"{kind}: the species is listed on {right[kind]}, and a wrong one on {wrong[kind]}, of {len(SPECIES)}")
+        print(f"{kind}: the species is listed on {right[kind]}, and a wrong one on {wrong[kind]}, of {len(part)}")
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:3]))
+    main(Path(sys.argv[1]), Path(sys.argv[2]), (sys.argv[3:] or ["test"])[0])

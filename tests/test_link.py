@@ -42,6 +42,11 @@ def test_plurals_compounds_and_synonyms_find_one_name():
     assert ids == ["animal:polar_bear", "animal:wolf", "animal:goose", "animal:hippo", "animal:hippo"]
 
 
+def test_a_word_for_two_animals_is_not_taken_for_a_synonym():
+    found = Names(["animal"], {}).find(dialogue("A porcupine meets a hedgehog."))
+    assert [naming.name.name for naming in found] == ["porcupine", "hedgehog"]
+
+
 def test_any_wordnet_class_and_the_user_s_own_names_are_found(tmp_path):
     (tmp_path / "own.txt").write_text("# ours\r\nQuokka\r\nrobot: Quadbot, four legs\r\n", "utf-16")
     names = Names(["vehicle"], read_vocabulary(tmp_path / "own.txt"))
@@ -184,13 +189,13 @@ def test_an_unknown_kind_is_wrong_usage():
     assert "no such class" in vidid("link", "film.mp4", "--kind", "zzz", status=2).stderr
 
 
-def test_a_caption_s_name_overrules_guesses_in_its_own_keyframe_only():
+def test_a_written_name_overrules_guesses_in_its_own_keyframe_only():
     def labels(*pairs):
         return [Label(time, 0, entity, 1) for time, entity in pairs]
 
     linked, written = labels((1, "animal:musk_ox")), labels((1, "animal:musk_ox"), (2, "animal:wolf"))
     wrong = labels((1, "animal:bison"), (2, "animal:wolf"))
-    right = labels((1, "thing:fence"), (2, "animal:moose"), (3, "animal:bison"))
+    right = labels((1, "thing:fence"), (3, "animal:bison"))
     assert unless_overruled([*linked, *wrong, *right], linked, written) == [*linked, *right]
 
 

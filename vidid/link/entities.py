@@ -64,19 +64,14 @@ def with_captioned(labels: Sequence[Label], captioned: Sequence[Label], kinds: C
 
 
 def unless_overruled(labels: Sequence[Label], linked: Sequence[Label], written: Sequence[Label]) -> list[Label]:
-    """Where a name is written, the joint model, which gave the `linked` labels, knows better than a guess.
-
-    If the keyframe shows that name, no other of its kind is guessed there. If not, the name itself is not.
-    """
+    """In a keyframe with one of the `written` names, only the `linked` labels of that kind stand."""
     decided = {(label.time, label.entity) for label in linked}
-    read = {(label.time, label.entity) for label in written}
-    settled = {(time, entity.partition(":")[0]) for time, entity in read & decided}
-
-    def stands(time: float, entity: str) -> bool:
-        is_overruled = (time, entity) in read or (time, entity.partition(":")[0]) in settled
-        return (time, entity) in decided or not is_overruled
-
-    return [label for label in labels if stands(label.time, label.entity)]
+    settled = {(label.time, label.entity.partition(":")[0]) for label in written}
+    return [
+        label
+        for label in labels
+        if (label.time, label.entity) in decided or (label.time, label.entity.partition(":")[0]) not in settled
+    ]
 
 
 def _listed(kinds: Collection[str]) -> set[str]:

@@ -143,11 +143,13 @@ class Linker:
         for doubt, chances in zip(evidence.doubts, beliefs.mentions, strict=True):
             entity = doubt.names[chances.argmax()].id if chances.max() >= LINKED else None
             mentions.append(self.dialogue.mention(doubt.phrase.first, doubt.phrase.last, entity, float(chances.max())))
-        captioned = {row for row, name in evidence.written if beliefs.keyframes[row, name] > SHOWN}
+        captions = defaultdict(list)
+        for row, name in evidence.written:
+            if beliefs.keyframes[row, name] > SHOWN:
+                captions[row].append(name)
         shown = defaultdict(list)
         for (row, name), chance in beliefs.keyframes.items():
-            is_rival = row in captioned and name not in self.written[row]
-            if chance > (UNNAMED_SHOWN if is_rival else SHOWN):
+            if chance > SHOWN and not _yields(name, chance, captions[row]):
                 shown[row].append((name, chance))
         return mentions, [
             self._label(row, name, chance)
@@ -176,6 +178,13 @@ class Linker:
 
     def _label(self, row: int, name: Name, chance: float) -> Label:
         return Label(self.stretches[row].keyframe.time, self.stretches[row].shot, name.id, round(chance, 3))
+
+
+def _yields(name: Name, chance: float, captions: Sequence[Name]) -> bool:
+    """Whether a name gives way to those that its picture is captioned with, as a wallaby does to "Kangaroo"."""
+    if not captions or name in captions:
+        return False
+    return chance <= UNNAMED_SHOWN or any(akin(name, caption) for caption in captions)
 
 
 def _is_a(word: str, kind: str) -> bool:

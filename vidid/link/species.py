@@ -77,7 +77,10 @@ class Names:
             for kind in self.kinds:
                 if (synset := sense(noun, kind)) is not None:
                     # Synonyms ("hippo", "hippopotamus") are one entity, under the word that came first.
-                    name = self._first_called.setdefault((kind, synset), Name(kind, noun))
+                    # A word for two animals is no synonym: "hedgehog" is also a word for a porcupine.
+                    name = Name(kind, noun)
+                    if sum(wordnet.is_a(other, kind) for other in wordnet.senses(noun)) == 1:
+                        name = self._first_called.setdefault((kind, synset), name)
                     return name, noun != phrase, wordnet.share_of_uses(noun, kind)
             if noun in self._listed:
                 return self._listed[noun], noun != phrase, wordnet.share_of_uses(noun, "physical entity")

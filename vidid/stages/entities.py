@@ -22,7 +22,7 @@ def run(job: Job) -> None:
         labels = listing.with_survey(labels, keyframes, survey, job.settings.kind, spoken)
     captioned = job.optional(layout.CAPTION_LABELS) or []
     labels = listing.with_captioned(labels, captioned, job.settings.kind)
-    labels = listing.unless_overruled(labels, linked, written)
+    labels = listing.unless_overruled(labels, linked, written)  # the survey and the describer read the word
     people = []
     if "person" in job.settings.kind:
         people = job.read(layout.PEOPLE) + job.read(layout.UNSEEN)

@@ -46,7 +46,9 @@ def run(job: Job) -> None:
             raise InputError(f"{file}: {error}. Are these mentions in this video's subtitles?") from error
         mentions, labels = linker.decide(named, evidence, joint.infer(evidence, linker.weights, settings.inference))
         guesses = linker.unprompted(settings.kind, names.own, evidence)
-        labels = unless_overruled([*labels, *guesses], labels, linker.written_labels())
+        read = {(label.time, label.entity) for label in linker.written_labels()}
+        captions = [label for label in labels if (label.time, label.entity) in read]
+        labels = unless_overruled([*labels, *guesses], labels, captions)
         spoken_to: list[Mention] = []
         if "person" in settings.kind:
             people, spoken_to = _name(job, addresses, people)
