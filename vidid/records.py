@@ -704,6 +704,21 @@ class SpeechEdit(Struct):
     """The words that a rewording replaces."""
 
 
+class EntityEdit(Struct):
+    """It holds for whatever has this id in this stretch of the film, so it outlasts a new run of the models."""
+
+    entity: str
+    becomes: str | None
+    """None if it is removed."""
+    start: float = 0.0
+    end: float | None = None
+    is_sight_only: bool = False
+    """Whether the mentions are left as they are."""
+
+    def covers(self, time: float) -> bool:
+        return self.start <= time and (self.end is None or time < self.end)
+
+
 class EditStep(Struct, omit_defaults=True):
     """What one Undo takes back: changes to lines, or the edits to people or speech that were added."""
 
@@ -729,6 +744,7 @@ class Edits(Struct):
     other_videos: "list[Edits]" = []
     """Made when another video had this name."""
     speech: list[SpeechEdit] = []
+    entities: list[EntityEdit] = []
     called: list[Called] = []
     last_line: int = 0
     """The highest id that a line has had."""
