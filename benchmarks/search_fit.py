@@ -21,10 +21,10 @@ from sklearn.linear_model import LogisticRegression
 from vidid.models.loader import Models
 from vidid.progress import Reporter
 from vidid.search import matching
-from vidid.search.cataloguing import update
 from vidid.search.finding import Finder
 from vidid.search.scale import Guess
 from vidid.search.searching import Query, scope_of
+from vidid.search.updating import update
 from vidid.store.catalogue import open_catalogue
 
 LEADING = {"picture": "log-odds", "said meaning": "cosine", "described meaning": "cosine"}

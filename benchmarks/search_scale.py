@@ -19,10 +19,11 @@ import msgspec
 import numpy as np
 
 from vidid.models.loader import Models
-from vidid.search.cataloguing import face_models, stamp_of
+from vidid.search.cataloguing import face_models
 from vidid.search.entries import entry_of
 from vidid.search.filters import Filters
 from vidid.search.searching import Query, Searcher
+from vidid.search.updating import stamp_of
 from vidid.store import layout
 from vidid.store.catalogue import Entry, open_catalogue
 from vidid.store.folder import IndexFolder

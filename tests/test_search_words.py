@@ -50,7 +50,7 @@ class Archive:
         passages = [spoken_passage(utterance) for utterance in said]
         stems = [lookup_stems(passages, row) for row in range(len(passages))]
         name = f"film {len(self.folders)}"
-        entry = Entry(name, "", None, [], NONE, passages, stems, meanings, entities)
+        entry = Entry(name, "", None, [], NONE, NONE, passages, stems, meanings, entities)
         self.catalogue.put(name, "", Source(name, 9999, 25, None, name), [], name, entry)
         self.folders.append(name)
         return self
@@ -149,7 +149,7 @@ def test_a_person_is_one_person():
 
     def times(person):
         windows = archive.scope(people=[person]).windows
-        return {video: windows.of(video) for video in windows.videos}
+        return {video: windows.within(video, 0, 99) for video in windows.videos}
 
     assert times("thom") == {1: [(1, 2)], 2: [(2, 3)]}
     assert times("Celia") == {2: [(1, 2)]}

@@ -14,6 +14,8 @@ from vidid.errors import UsageError
 IdMode = Literal["names", "film", "local", "none"]
 Device = Literal["auto", "cpu", "cuda"]
 Inference = Literal["lbp", "viterbi", "gibbs", "none"]
+HANDLE_SECONDS = 2.0
+"""Before and after a search's clip, so that an editor has room to trim or dissolve."""
 VOICE = "en_US-ljspeech-medium"
 CLEARED_BY_EMPTY = (
     "face_model",

@@ -11,19 +11,16 @@ from typer import Argument, Option
 
 from vidid.cli import options as o
 from vidid.cli.console import emit, printable
-from vidid.cli.delivery import deliver
 from vidid.cli.reporter import ConsoleReporter
 from vidid.clock import clock
 from vidid.errors import UsageError
 from vidid.limits import QUERY_CHARACTERS
 from vidid.media.photographs import read_photograph
 from vidid.models.loader import Models
-from vidid.outputs import Output
 from vidid.records import Hit
-from vidid.search import exports, searching
-from vidid.search.clips import HANDLE_SECONDS, cut_clips
+from vidid.search import searching
 from vidid.search.filters import Filters
-from vidid.store.folder import IndexFolder
+from vidid.settings import HANDLE_SECONDS
 from vidid.store.location import indexes_under
 
 EXPORTS = {"m3u": "m3u", "m3u8": "m3u", "otio": "otio", "edl": "edl", "csv": "csv", "html": "html"}
@@ -99,23 +96,22 @@ def search(
     if span[0] >= span[1]:
         raise UsageError("--from must be before --to.")
     folders = indexes_under(paths or [], index_dir)
-    indexes = list(map(IndexFolder, folders))
-    target = Output(output, overwrite, [*indexes, image], index_dir) if output else None
     reporter = ConsoleReporter(quiet)
+    handover = None
+    if named or clips:
+        from vidid.cli.handover import Handover  # noqa: PLC0415, since it takes as long to import as a search does
+
+        handover = Handover(folders, image, output, overwrite, index_dir, reporter)
     kinds = [name.strip() for name in kind.lower().split(",")] if kind else []
     filters = Filters(person or (), kinds, span, speaker, *_dates(date))
     wanted = searching.Query(query, read_photograph(image) if image else None, filters, limit, unwanted, sure)
     hits = searching.Searcher(Models(device), reporter).search(wanted, folders, rebuild)
     if not hits:
         raise typer.Exit(1)
-    cut = []
-    if clips:
-        cut = cut_clips(
-            hits, clips, handles, lambda path: Output(path, overwrite, indexes, index_dir).replacing(), reporter
-        )
-    if named:
-        home = output.parent if output else Path()
-        deliver(exports.exported(EXPORTS[str(named)], hits, query or "vidid search", cut, home), target)
+    if handover:
+        cut = handover.cut(hits, clips, handles) if clips else []
+        if named:
+            handover.export(hits, EXPORTS[named], query or "vidid search", cut)
     for hit, _ in hits if output or not named else ():
         if json:
             emit(hit)

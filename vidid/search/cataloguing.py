@@ -1,8 +1,4 @@
-"""Keeping the catalogue in step with the index folders."""
-
-import os
-from collections.abc import Iterable
-from pathlib import Path
+"""Putting one index, and its people's faces, into the catalogue."""
 
 import msgspec
 
@@ -14,6 +10,7 @@ from vidid.people.embeddings import identity_vectors, mean_vectors
 from vidid.progress import Reporter
 from vidid.search import words
 from vidid.search.entries import entry_of
+from vidid.search.passages import CONTENT
 from vidid.settings import Settings
 from vidid.store import layout
 from vidid.store.catalogue import Catalogue, Likeness, open_catalogue
@@ -21,28 +18,6 @@ from vidid.store.folder import IndexFolder
 from vidid.store.location import video_of
 from vidid.vectors import Vectors
 from vidid.view import Index
-
-CONTENT = f"1 {words.VERSION}"
-"""Raised when more is catalogued of an index, so that each is read again as it is next searched."""
-
-
-def update(catalogue: Catalogue, folders: Iterable[Path], models: Models, reporter: Reporter) -> set[str]:
-    """Returns the folders that can be searched. One whose manifest is unchanged is not opened."""
-    known = catalogue.stamps()
-    stamps = {folder: stamp for folder in map(str, folders) if (stamp := stamp_of(folder))}
-    if changed := [folder for folder, stamp in stamps.items() if known.get(folder) != stamp]:
-        with reporter.task("Updating the catalogue", len(changed)) as advance:
-            for done, folder in enumerate(changed, 1):
-                try:
-                    _put(catalogue, Index(IndexFolder(Path(folder))), stamps[folder], models)
-                except (InputError, ValueError, IndexError) as error:
-                    if not isinstance(error, InputError) and stamp_of(folder) == stamps[folder]:
-                        raise  # otherwise it was being indexed, and its files were of two runs
-                    reporter.warning(f"left out of the search: {error}")
-                    del stamps[folder]
-                advance(done)
-        catalogue.note_missing([folder for folder in known.keys() - stamps.keys() if not stamp_of(folder)])
-    return set(stamps)
 
 
 def remember(index: Index, reporter: Reporter) -> None:
@@ -54,17 +29,11 @@ def remember(index: Index, reporter: Reporter) -> None:
         reporter.warning(f"its names will not be suggested in other videos: {error}")
 
 
-def stamp_of(folder: str) -> str | None:
-    try:
-        facts = os.stat(f"{folder}{os.sep}{layout.MANIFEST}")  # noqa: PTH116, which is slow for a whole archive
-    except OSError:
-        return None
-    return f"{facts.st_mtime_ns} {facts.st_size} {facts.st_ino} {CONTENT}"
-
-
-def _put(catalogue: Catalogue, index: Index, stamp: str, models: Models) -> None:
+def put(catalogue: Catalogue, folder: IndexFolder, stamp: str, models: Models) -> None:
     """An index that was only moved or copied says the same, and is not read again."""
-    manifest, source = index.manifest, index.manifest.source
+    index = Index(folder)
+    manifest = index.manifest
+    source = manifest.source
     files = sorted(file for run in manifest.stages.values() for file in run.files.items())
     required = {layout.PEOPLE.name, layout.SHOTS.name} if source.has_picture else {layout.SPEECH.name}
     if not required <= {name for name, _ in files}:

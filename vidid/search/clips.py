@@ -23,8 +23,6 @@ from vidid.store.folder import IndexFolder
 from vidid.store.location import is_replaced
 from vidid.view import Index
 
-HANDLE_SECONDS = 2.0
-"""Before and after the hit, so that an editor has room to trim or dissolve."""
 RUN_UP_SECONDS = 5.0
 """Decoding starts this much earlier, since a seek in a broadcast stream may land after the keyframe that is needed."""
 PREVIEW_LINES = 360

@@ -13,7 +13,7 @@ from vidid.errors import ModelError
 from vidid.intervals import spans, union
 from vidid.link.entities import gather
 from vidid.link.species import sense
-from vidid.link.tagger import Tagger
+from vidid.link.tagger import NAMES, Tagger
 from vidid.models.loader import Models
 from vidid.models.registry import MINILM, SIGLIP
 from vidid.ocr.kinds import credit_spans
@@ -23,7 +23,7 @@ from vidid.search.passages import CARRIED_WORDS, CHAPTER_SECONDS, TRUST, run_fro
 from vidid.search.words import is_mostly_latin, stems_of, words_of
 from vidid.store import layout
 from vidid.store.catalogue import Entry, Listed, Passage
-from vidid.vectors import Vectors
+from vidid.vectors import Vectors, unit
 from vidid.view import Index
 
 BROADER = 0.8
@@ -42,12 +42,14 @@ def entry_of(index: Index, image_model: str, known: Mapping[str, Vectors], model
     sentences = [sentence for sentence in sentences if sentence.words]
     passages = [*sentences, *_writing(index), *_entity_passages(entities, people), *_record(item)]
     vectors = index.folder.read(layout.KEYFRAME_VECTORS) if item.has_picture else np.zeros((0, 0), np.float32)
+    sight = Tagger(models.open(SIGLIP, image_model)) if len(vectors) else None
     return Entry(
         fingerprint=item.fingerprint,
         model=image_model,
         date=item.date,
-        frames=_frames(index, vectors, Tagger(models.open(SIGLIP, image_model))) if len(vectors) else [],
+        frames=_frames(index, vectors, sight) if sight else [],
         vectors=vectors,
+        text_axis=unit(sight.read(NAMES).mean(axis=0)) if sight else vectors,
         passages=passages,
         stems=[lookup_stems(passages, row) for row in range(len(passages))],
         meanings=_meanings([sentence.text for sentence in sentences], known, models),

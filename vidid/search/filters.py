@@ -28,7 +28,6 @@ class Windows:
         """A condition has stretches for each video, in order and without overlaps."""
         self.videos = {video for video in videos if all(len(times.get(video, ())) for times in conditions)}
         self._conditions = conditions
-        self._shared: dict[int, list[Interval]] = {}
 
     def narrowed(self, times: Iterable[tuple[int, float, float]]) -> "Windows":
         own = defaultdict(list)
@@ -36,25 +35,22 @@ class Windows:
             own[video].append((start, end))
         return Windows(self.videos, [*self._conditions, {video: np.array(union(own[video])) for video in own}])
 
-    def of(self, video: int) -> list[Interval]:
-        if video not in self._shared:
-            lists = [[(start, end) for start, end in times[video].tolist()] for times in self._conditions]
-            shared = lists.pop() if lists else [ALWAYS]
-            for times in lists:
-                shared = intersection(shared, times)
-            self._shared[video] = shared
-        return self._shared[video]
-
     def within(self, video: int, start: float, end: float) -> list[Interval]:
-        return intersection([(start, max(end, start + 0.001))], self.of(video))
-
-    def misses(self, video: int, spans: Spans) -> NDArray[np.bool_]:
-        """Which of these stretches fail some condition altogether."""
-        missed = np.zeros(len(spans), bool)
+        """The parts of this stretch that meet them."""
+        shared = [(start, max(end, start + 0.001))]
         for times in self._conditions:
             starts, ends = times[video].T
-            missed |= np.searchsorted(starts, spans[:, 1]) <= np.searchsorted(ends, spans[:, 0], "right")
-        return missed
+            near = times[video][ends.searchsorted(start, "right") : starts.searchsorted(end, "right")]
+            shared = intersection(shared, near.tolist())
+        return shared
+
+    def reaches(self, video: int, spans: Spans) -> NDArray[np.bool_]:
+        """Which of these stretches meet each condition at some time."""
+        reached = np.ones(len(spans), bool)
+        for times in self._conditions:
+            starts, ends = times[video].T
+            reached &= starts.searchsorted(spans[:, 1]) > ends.searchsorted(spans[:, 0], "right")
+        return reached
 
 
 @dataclass(frozen=True)

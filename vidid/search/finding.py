@@ -120,10 +120,9 @@ def longest(scope: Scope, places: Sequence[Place], source: str, reason: str) -> 
     """The longest stretches that pass the filters."""
     durations = {place.video: place.source.duration for place in places}
     stretches = (
-        (min(end, durations[video]) - start, video, start)
+        (end - start, video, start)
         for video in scope.windows.videos
-        for start, end in scope.windows.of(video)
-        if start < durations[video]
+        for start, end in scope.windows.within(video, 0.0, durations[video])
     )
     for seconds, video, start in heapq.nlargest(scope.most, stretches):
         score = SURE + (1 - SURE) * seconds / (seconds + MIDDLING_SECONDS)

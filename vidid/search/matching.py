@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
 
 import numpy as np
 
@@ -22,8 +23,8 @@ SAME_PICTURE = 0.8
 """The cosine above which two pictures look alike."""
 SENTENCES = ("said", "described", "chapter")
 """The sources that are also found by their meaning."""
-FRAMES_A_SENTENCE = 10
-"""So many more keyframes than sentences are compared exactly, since their sketches tell less."""
+SHORTLISTED_FRAMES, SHORTLISTED_SENTENCES = 8, 0.4
+"""For each match that is weighed. A sketch tells less of a keyframe's likeness to a text."""
 CLOSENESS = {"phrase": 0.97, "words": 0.88, "stems": 0.78, "captions": 0.7}
 """The share of its trust that a passage has with the very phrase, with all the words, with other forms of them, and
 with the help of the next captions. The rest of the way to 1 goes by how much of the passage the query is."""
@@ -51,21 +52,21 @@ class Scope:
 
     def shortlist(self, source: str, vector: Vectors, count: int, videos: Collection[int]) -> list[int]:
         """The ids of the frames or passages that seem nearest to the vector."""
-        probe, firsts, estimates = Probe(vector), [], []
+        probe = cache(partial(Probe, vector))
+        rows, estimates = np.zeros(0, np.int64), np.zeros(0, np.float32)
+        least = -math.inf
         for first, sketch in self.catalogue.sketches(source):
-            if (video := video_of_row(first)) in videos:
-                cosines = probe.cosines(sketch)
-                cosines[self.windows.misses(video, sketch.spans)] = -np.inf
-                firsts.append(first)
-                estimates.append(cosines)
-        if not firsts:
-            return []
-        cosines = np.concatenate(estimates)
-        best = np.argpartition(cosines, -count)[-count:] if len(cosines) > count else np.arange(len(cosines))
-        best = np.sort(best[cosines[best] > -np.inf])
-        offsets = np.cumsum([0, *map(len, estimates)])
-        owners = np.searchsorted(offsets, best, "right") - 1
-        return (np.array(firsts)[owners] + best - offsets[owners]).tolist()
+            if (video := video_of_row(first)) not in videos:
+                continue
+            cosines = probe(sketch.axis).cosines(sketch)
+            near = np.flatnonzero(cosines > least)
+            near = near[self.windows.reaches(video, sketch.spans[near])]
+            rows, estimates = np.append(rows, first + near), np.append(estimates, cosines[near])
+            if len(rows) > 2 * count:
+                best = np.argpartition(-estimates, count)[:count]
+                rows, estimates = rows[best], estimates[best]
+                least = estimates.min()
+        return np.sort(rows[np.argsort(-estimates)[:count]]).tolist()
 
 
 def in_words(scope: Scope, wording: Wording) -> list[Match]:
@@ -81,7 +82,7 @@ def in_words(scope: Scope, wording: Wording) -> list[Match]:
         run = [passage]
         if not _has_terms(wording, passage.words):
             run = run_from(passage, scope.catalogue.passages_from(row + 1), max(CARRIED_WORDS, len(wording.words)))
-        if match := literal_match(video, run, wording):
+        if scope.windows.within(video, passage.start, run[-1].end) and (match := literal_match(video, run, wording)):
             matches += scope.inside(match)
         if len(matches) >= scope.most:
             break
@@ -96,7 +97,9 @@ def literal_match(video: int, run: Sequence[Passage], wording: Wording) -> Match
         words += passage.words
         if _has_terms(wording, words):
             break
-    if not _has_terms(wording, words) or _has_terms(wording, words[len(first.words) :]):
+    else:
+        return None
+    if len(used) > 1 and _has_terms(wording, words[len(first.words) :]):
         return None
     phrase_at = place_of(wording.words, words)
     if phrase_at is not None:
@@ -129,7 +132,7 @@ def _guessed(match: Match, guess: Guess) -> Match:
 
 def in_meaning(scope: Scope, wording: Wording, meaning: Vectors) -> Iterator[Match]:
     for source in (source for source in SENTENCES if source in scope.sources):
-        rows = scope.shortlist(source, meaning, scope.most // FRAMES_A_SENTENCE, scope.windows.videos)
+        rows = scope.shortlist(source, meaning, round(SHORTLISTED_SENTENCES * scope.most), scope.windows.videos)
         near = [
             (video_of_row(row), passage, float(vector @ meaning))
             for row, passage, vector in scope.catalogue.meanings(rows)
@@ -164,16 +167,19 @@ def in_pictures(
     scope: Scope, wording: Wording, captions: Vectors, siglip: Siglip, videos: Collection[int]
 ) -> Iterator[Match]:
     """`captions` are the query in a few styles, and `videos` those whose keyframes this SigLIP embedded."""
-    rows = scope.shortlist(FRAMES, unit(captions.mean(axis=0)), scope.most, videos)
+    rows = scope.shortlist(FRAMES, unit(captions.mean(axis=0)), SHORTLISTED_FRAMES * scope.most, videos)
     if not rows:
         return
     spans, best_names, vectors = scope.catalogue.frames(rows)
     log_odds = siglip.logits(vectors, captions).max(axis=1)
     reason = f'looks like "{wording.text}"'
-    for row, span, own, best_name in zip(rows, spans.tolist(), log_odds.tolist(), best_names.tolist(), strict=True):
-        guess = Guess("picture", {"log-odds": own, "lead": own - best_name, **wording.signs})
-        if math.isfinite(best_name) and (score := guess.score) >= FAINT:
-            yield from scope.inside(Match(video_of_row(row), span[0], span[1], score, "seen", reason, guess))
+    usable = np.flatnonzero(np.isfinite(best_names))
+    for k in usable[np.argsort(-log_odds[usable])[: scope.most]].tolist():
+        own = float(log_odds[k])
+        guess = Guess("picture", {"log-odds": own, "lead": own - float(best_names[k]), **wording.signs})
+        if (score := guess.score) >= FAINT:
+            start, end = spans[k].tolist()
+            yield from scope.inside(Match(video_of_row(rows[k]), start, end, score, "seen", reason, guess))
 
 
 def like_picture(scope: Scope, picture: Vectors, videos: Collection[int]) -> Iterator[Match]:

@@ -14,19 +14,21 @@ from vidid.intervals import overlap
 from vidid.models.loader import Models
 from vidid.progress import Reporter
 from vidid.records import Hit, Source, Why
-from vidid.search.cataloguing import update
 from vidid.search.filters import Filters, people_apart
 from vidid.search.finding import Finder, longest
 from vidid.search.hits import Match, Moment, ranked
 from vidid.search.matching import Scope
 from vidid.search.scale import FAINT, SURE
+from vidid.search.updating import update
 from vidid.store import layout
 from vidid.store.catalogue import Catalogue, DamagedCatalogue, Place, open_catalogue
 from vidid.store.folder import IndexFolder
 from vidid.store.location import is_replaced, video_of
 
-MATCHES_PER_HIT, LEAST_MATCHES = 10, 1500
-"""Taken from each source before they are merged."""
+MATCHES_PER_HIT, LEAST_MATCHES = 10, 400
+"""Of each kind, weighed before they are merged."""
+BEFORE_EXCLUSION = 5
+"""So many times as many are weighed if some are to be left out."""
 DOUBTFUL_HITS = 5
 """At most. The later ones are hardly ever right."""
 
@@ -105,7 +107,8 @@ def scope_of(query: Query, catalogue: Catalogue, places: Sequence[Place]) -> Sco
     windows = filters.windows(catalogue, places)
     voices = {(video, speaker) for video, ids in filters.voices(catalogue, places) for speaker in ids.split()}
     catalogue.confine(windows.videos)
-    return Scope(catalogue, windows, filters.sources, max(LEAST_MATCHES, MATCHES_PER_HIT * query.limit), voices)
+    most = max(LEAST_MATCHES, MATCHES_PER_HIT * query.limit) * (BEFORE_EXCLUSION if query.without else 1)
+    return Scope(catalogue, windows, filters.sources, most, voices)
 
 
 def _moments(query: Query, scope: Scope, places: Sequence[Place], finder: Finder) -> list[Moment]:

@@ -97,6 +97,8 @@ class Entry:
     frames: Sequence[tuple[float, float, float]]
     """For each keyframe: its stretch's start and end, and the log-odds of its best common name, or infinity."""
     vectors: Vectors
+    text_axis: Vectors
+    """The unit vector that all of the image model's texts are near."""
     passages: Sequence[Passage]
     """Those of one source are together."""
     stems: Sequence[str]
@@ -195,7 +197,7 @@ class Catalogue:
         if entry.frames:
             frames = enumerate(zip(entry.frames, _packed(entry.vectors), strict=True), first)
             db.executemany("INSERT INTO frames VALUES (?, ?, ?, ?, ?)", ((row, *x, v) for row, (x, v) in frames))
-            self._add_sketch(FRAMES, first, entry.vectors, [frame[:2] for frame in entry.frames])
+            self._add_sketch(FRAMES, first, Sketch.of(entry.vectors, np.array(entry.frames)[:, :2], entry.text_axis))
         vectors = dict(enumerate(_packed(entry.meanings)))
         db.executemany(
             "INSERT INTO passages VALUES (?, ?, ?, ?, ?)",
@@ -207,12 +209,13 @@ class Catalogue:
         db.execute(f"INSERT INTO fts (rowid, stems) SELECT {_FTS_ROWS}", (first, last))
         for source, own in groupby(range(len(entry.meanings)), lambda row: entry.passages[row].source):
             rows = list(own)
-            spans = [(entry.passages[row].start, entry.passages[row].end) for row in rows]
-            self._add_sketch(source, first + rows[0], entry.meanings[rows], spans)
+            spans = np.array([(entry.passages[row].start, entry.passages[row].end) for row in rows])
+            no_axis = np.zeros_like(entry.meanings[0])
+            self._add_sketch(source, first + rows[0], Sketch.of(entry.meanings[rows], spans, no_axis))
 
-    def _add_sketch(self, source: str, first: int, vectors: Vectors, spans: Sequence[Interval]) -> None:
-        sketch = msgspec.msgpack.encode(Sketch.of(vectors, np.array(spans)))
-        self._db.execute("INSERT INTO sketches VALUES (?, ?, ?, ?)", (video_of_row(first), source, first, sketch))
+    def _add_sketch(self, source: str, first: int, sketch: Sketch) -> None:
+        row = (video_of_row(first), source, first, msgspec.msgpack.encode(sketch))
+        self._db.execute("INSERT INTO sketches VALUES (?, ?, ?, ?)", row)
 
     def _drop_if_unused(self, video: int) -> None:
         db = self._db

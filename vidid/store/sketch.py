@@ -1,4 +1,9 @@
-"""Many vectors at one bit a number: enough to tell, quickly, which few are worth comparing with a query exactly."""
+"""Many vectors at one bit a number: enough to tell, quickly, which few are worth comparing with a query exactly.
+
+What a video's vectors share, and what all queries share, would drown the rest, so those two parts are kept exactly.
+"""
+
+import hashlib
 
 import msgspec
 import numpy as np
@@ -11,43 +16,64 @@ Spans = NDArray[np.float64]
 
 
 class Sketch(msgspec.Struct, array_like=True):
-    """Of one video's keyframes or sentences. The signs are taken about their mean, which they largely share."""
+    """Of one video's keyframes or sentences."""
 
+    axis: bytes
+    """The unit vector that all queries are near, or zeros."""
     mean: memoryview
-    lengths: memoryview
+    rows: memoryview
+    """For each vector: its part along the axis, the size of a bit of the rest, and its start and end."""
     signs: memoryview
-    times: memoryview
 
     @classmethod
-    def of(cls, vectors: Vectors, spans: Spans) -> "Sketch":
-        mean = vectors.mean(axis=0)
-        lengths = np.linalg.norm(vectors - mean, axis=1)
-        parts = (mean.astype(np.float32), lengths.astype(np.float32), _bits(vectors > mean).T, spans.astype(np.float32))
-        return cls(*(memoryview(part.tobytes()) for part in parts))
+    def of(cls, vectors: Vectors, spans: Spans, axis: Vectors) -> "Sketch":
+        along = vectors @ axis
+        across = vectors - np.outer(along, axis)
+        mean = across.mean(axis=0)
+        rest = _rotated(across - mean)
+        rows = np.vstack([along, _step(rest, np.sign(rest)), spans.T])
+        parts = (mean.astype(np.float32), rows.astype(np.float32), _bits(rest > 0).T)
+        return cls(axis.astype(np.float32).tobytes(), *(memoryview(part.tobytes()) for part in parts))
 
     @property
     def spans(self) -> Spans:
-        return np.frombuffer(self.times, np.float32).reshape(-1, 2)  # type: ignore[return-value]
+        return np.frombuffer(self.rows, np.float32).reshape(4, -1)[2:].T  # type: ignore[return-value]
 
 
 class Probe:
-    """A query, of which the signs of the larger half of the numbers are kept."""
+    """A query, for the sketches that have this axis. Only the larger half of its numbers are kept, as signs."""
 
-    def __init__(self, vector: Vectors) -> None:
-        is_large = np.abs(vector) >= np.median(np.abs(vector))
-        self._vector = vector.astype(np.float32)
-        self._signs = _bits(vector > 0)[:, None]
+    def __init__(self, vector: Vectors, axis: bytes) -> None:
+        direction = np.frombuffer(axis, np.float32)
+        self._along = float(vector @ direction)
+        self._across = (vector - self._along * direction).astype(np.float32)
+        rotated = _rotated(self._across)
+        is_large = np.abs(rotated) >= np.median(np.abs(rotated))
+        self._signs = _bits(rotated > 0)[:, None]
         self._kept = _bits(is_large)[:, None]
-        self._count = int(is_large.sum())
+        self._count = np.float32(is_large.sum())
+        self._step = float(_step(rotated, np.sign(rotated) * is_large))
 
     def cosines(self, sketch: Sketch) -> Vectors:
-        """Estimates. For small angles from the perpendicular, the share of signs that agree is linear in the cosine."""
+        """Estimates."""
+        along, steps, _, _ = np.frombuffer(sketch.rows, np.float32).reshape(4, -1)
         differences = np.frombuffer(sketch.signs, np.uint64).reshape(len(self._signs), -1) ^ self._signs
         differences &= self._kept
-        differing = np.bitwise_count(differences).sum(axis=0, dtype=np.uint16)
-        agreement = 1 - differing * np.float32(2 / self._count)
-        of_mean = np.frombuffer(sketch.mean, np.float32) @ self._vector
-        return of_mean + agreement * np.frombuffer(sketch.lengths, np.float32)
+        agreement = self._count - 2 * np.bitwise_count(differences).sum(axis=0, dtype=np.uint16)
+        of_mean = np.frombuffer(sketch.mean, np.float32) @ self._across
+        return of_mean + self._along * along + self._step * steps * agreement
+
+
+def _rotated(vectors: Vectors) -> Vectors:
+    """By a fixed rotation that spreads each number over all: signs are flipped, then comes the Hartley transform."""
+    flips = np.frombuffer(hashlib.shake_128().digest(vectors.shape[-1]), np.uint8) < 128
+    spectrum = np.fft.fft(np.where(flips, -vectors, vectors), norm="ortho")
+    return (spectrum.real - spectrum.imag).astype(np.float32)
+
+
+def _step(vectors: Vectors, signs: Vectors) -> Vectors:
+    """The scale at which the signs stand for the vectors without bias."""
+    return np.vecdot(vectors, vectors) / np.maximum(np.vecdot(vectors, signs), 1e-9)
 
 
 def _bits(flags: NDArray[np.bool_]) -> NDArray[np.uint64]:

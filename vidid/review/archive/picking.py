@@ -20,8 +20,9 @@ from vidid.records import Hit, Why
 from vidid.review.archive.bin import Bin, Pick
 from vidid.review.archive.shelf import Shelf, key_of
 from vidid.search import exports
-from vidid.search.clips import HANDLE_SECONDS, cut_clips
+from vidid.search.clips import cut_clips
 from vidid.search.timelines import Hits, source_timecode
+from vidid.settings import HANDLE_SECONDS
 from vidid.store.location import is_replaced
 
 TITLE = "vidid bin"
