@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from vidid import running
 from vidid.atomic import digest
 from vidid.editing import history
+from vidid.editing.entities import EntityEditor
 from vidid.editing.lines import LineEditor, Surroundings
 from vidid.editing.people import PeopleEditor
 from vidid.editing.script import Changes, check_lines, take_in
@@ -75,6 +76,9 @@ class EditSession:
             return done
 
         return self._amend(change)
+
+    def edit_entities(self, verb: Callable[[EntityEditor], str]) -> str:
+        return self._edit(lambda edits, _: verb(EntityEditor(edits, self._index.entities, self._index.labels)))
 
     def replace_script(self, lines: Sequence[Description], source: Path) -> Changes:
         """`lines` are the whole script as the user wants it, and `source` is where they came from."""

@@ -63,6 +63,17 @@ def with_captioned(labels: Sequence[Label], captioned: Sequence[Label], kinds: C
     return list({(label.time, label.entity): label for label in (*wanted, *labels)}.values())
 
 
+def unless_overruled(labels: Sequence[Label], linked: Sequence[Label], written: Sequence[Label]) -> list[Label]:
+    """In a keyframe with one of the `written` names, only the `linked` labels of that kind stand."""
+    decided = {(label.time, label.entity) for label in linked}
+    settled = {(label.time, label.entity.partition(":")[0]) for label in written}
+    return [
+        label
+        for label in labels
+        if (label.time, label.entity) in decided or (label.time, label.entity.partition(":")[0]) not in settled
+    ]
+
+
 def _listed(kinds: Collection[str]) -> set[str]:
     """Places are listed with things."""
     return {*kinds, "place"} if "thing" in kinds else set(kinds)
