@@ -1,13 +1,17 @@
 """Captions as they are delivered, checked and corrected."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from conftest import DEMO, ffmpeg, jsonl, run, shared, stored_by_release
 from msgspec.structs import replace
 
 import vidid as api
+from vidid.editing.session import EditSession
 from vidid.media.audio import read_sound
 from vidid.models.registry import MUSIC
+from vidid.progress import Reporter
 from vidid.records import Cue, Person, Sound, Speaker, SpeechEdit, Turn
 from vidid.speech.captions import spread, transcribed
 from vidid.speech.cues import speech
@@ -151,6 +155,18 @@ def test_an_index_gives_its_captions_with_the_user_s_words_and_names(video):
     run("captions", video, "-o", mine := video.with_name("mine.srt"))
     assert "checked as captions" in run("check", mine, "--video", video).stderr
     assert "3 cues: 0 errors" in run("check", video, "--captions").stderr
+
+
+def test_a_corrected_subtitle_is_split_again_and_is_in_the_report_with_its_speaker(video):
+    index = api.open_index(video)
+    long = "Has anyone fed the cat, or have you all gone down to the harbour again to look for the boat that we lost?"
+    EditSession(index, Reporter()).edit_speech(lambda editor: editor.reword(9.8, long))
+    parts = [cue for cue in index.captions if 9 < cue.start < 11]
+    assert " ".join(cue.text for cue in parts).split() == long.split()
+    assert max(len(line) for cue in parts for line in cue.text.splitlines()) <= 42
+    assert (parts[0].start, parts[-1].end) == (index.transcript[1].start, index.transcript[1].end)
+    report = Path(run("report", video).stdout.strip()).read_text("utf-8")
+    assert ("harbour" in report, "(Narrator)\nReady for launch." in report) == (True, True)
 
 
 def test_an_index_without_a_transcript_gives_its_subtitles(released):

@@ -139,3 +139,17 @@ def test_a_page_undoes_only_its_own_steps_and_a_new_page_takes_over_after_a_rest
         editor.apply(Action(editor.join(), "undo"))
     restarted = Editor(index, Models())
     assert restarted.apply(Action(restarted.join(), "undo"))["done"] == "Undid: PERSON2 is Cy"
+
+
+def test_tracks_of_faces_and_bodies_are_listed_and_assigned_from_the_command_line(tmp_path):
+    video = stored_by_release("format-1-0.2", tmp_path)
+
+    def tracks(person):
+        return [row.split("\t")[::4] for row in run("people", "tracks", video, person).stdout.splitlines()]
+
+    everyone = [row for person in ("PERSON1", "PERSON2", "nobody") for row in tracks(person)]
+    assert sorted(everyone) == [["1", "face"], ["2", "face"], ["3", "face"], ["4", "body"]]
+    run("people", "assign", video, "nobody", 3)
+    run("people", "assign", video, "PERSON2", 3, 4)
+    assert tracks("PERSON2") == [["2", "face"], ["3", "face"], ["4", "body"]]
+    assert "no such track" in run("people", "assign", video, "PERSON2", 9, status=2).stderr
