@@ -270,15 +270,16 @@ def missing_file(name: str, folder: Path) -> Any:
         return None
     last_id = max((line.id for line in _records(folder, r.Description, "descriptions.jsonl")), default=0)
     provenances = _records(folder, r.Provenance, "work/provenance.jsonl", "work/tellings.jsonl")
-    events = _records(folder, r.Event, "events.jsonl")
+    observed = {event.id for event in _records(folder, r.Event, "work/observed.jsonl")}
+    readings = {event.start for event in _records(folder, r.Event, "events.jsonl") if event.id not in observed}
     drafts = _records(folder, r.Draft, "work/filled_drafts.jsonl", "work/lines.jsonl")
     reserve = []
     for line_id, line in enumerate(omitted, last_id + 1):
         draft = next((draft for draft in drafts if draft.time == line.time), None)
         if draft and draft.events and any(told.occasion and told.occasion.holds(draft) for told in provenances):
             draft = None
-        is_event = any(event.kind != "writing" and abs(event.start - line.time) < 0.1 for event in events)
-        occasion = r.Occasion(line.time, round(line.time + 0.001, 3), "event" if is_event and not draft else "text")
+        is_event = observed and not draft and line.time not in readings
+        occasion = r.Occasion(line.time, round(line.time + 0.001, 3), "event" if is_event else "text")
         if draft and draft.kind == "picture":
             occasion = r.Occasion(min(draft.start, draft.time), max(draft.end, draft.time + 0.001), "picture")
         description = r.Description(line_id, line.time, line.time, line.text, line.text, [], 1.0, "model", 0.0)
