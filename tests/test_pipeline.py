@@ -78,14 +78,15 @@ def new_version(monkeypatch, released):
 
 
 def test_an_added_or_improved_stage_waits_for_upgrade_which_keeps_the_edits(released, new_version):
-    before = contents(f"{released}.vidid")
+    before, edits = contents(f"{released}.vidid"), api.open_index(released).edits
     assert "--upgrade` would run weather, entities" in run("index", released).stderr
     assert (status(released), contents(f"{released}.vidid")) == ("unchanged", before)
     assert would_run(released, "--upgrade") == ["weather", "entities"]
     assert (status(released, "--upgrade"), status(released, "--upgrade")) == ("indexed", "unchanged")
-    assert contents(f"{released}.vidid") == before | {
-        "weather.jsonl": b'{"start":0,"end":24.0,"text":"Fine.","speaker":null}\n'
-    }
+    after = contents(f"{released}.vidid")
+    assert (api.open_index(released).edits, after.pop("work/edits-format-1.json")) == (edits, before["edits.json"])
+    weather = b'{"start":0,"end":24.0,"text":"Fine.","speaker":null}\n'
+    assert after == before | {"weather.jsonl": weather, "edits.json": after["edits.json"]}
 
 
 def test_an_added_stage_runs_unasked_when_one_that_must_run_needs_it(released, new_version):

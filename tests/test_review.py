@@ -19,11 +19,8 @@ from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
 
 import vidid as api
-from vidid.narration.narrate import Film
-from vidid.progress import Collector
-from vidid.records import Description, Event, Utterance
+from vidid.records import Event, Utterance
 from vidid.review.media import Work, browsers_play, make_proxy
-from vidid.review.voice import Voice, Voicing
 from vidid.speech.captions import spread
 from vidid.store import layout
 
@@ -283,11 +280,15 @@ def test_an_event_is_taken_as_a_line_and_a_chat_describer_writes_and_shortens_on
 
 def test_what_the_page_says_will_be_spoken_is_what_narration_speaks(released, tmp_path):
     texts = ["Rain falls.", "1,234,567 incomprehensibilities, 7,654,321 internationalisations.", "A b c d e f.", "Go."]
-    script = [Description(k + 1, 2 * k, 2 * k + 1.5, text, text, [], 1, "user", 0) for k, text in enumerate(texts)]
-    film, voice, heard = Film(released, api.open_index(released).manifest.source, [(5.6, 12)]), Voice(), Collector()
-    foretold = [voice.speaks(line, [x for x in script if x is not line], film, Voicing()) for line in script]
-    voice.narrate(script, film, Voicing(), tmp_path / "narrated.wav", heard)
-    assert foretold == [not any(line.text in warning for warning in heard.warnings) for line in script]
+    rows = (f"00:00:0{2 * k + 2}.000 - 00:00:0{2 * k + 3}.500  {text}\n" for k, text in enumerate(texts))
+    (tmp_path / "mine.txt").write_text("".join(rows))
+    run("script", "import", released, tmp_path / "mine.txt")
+    with serving(released) as address:
+        trials = [{"line": row["id"], "wanted": row} for row in requests.get(f"{address}state").json()["lines"]]
+        requests.post(f"{address}say", json=trials[0])  # which fetches the voice, if need be
+        foretold = [requests.post(f"{address}fit", json=trial).json() for trial in trials]
+    left_out = run("narrate", released, "--voice-only", "-o", tmp_path / "voice.wav").stderr
+    assert foretold == [text not in " ".join(left_out.split()) for text in texts]
     assert foretold[:2] == [True, False]
 
 

@@ -164,13 +164,14 @@ def _upgrade(folder: Path, stamp: tuple[int, ...]) -> tuple[bytes, str, str]:
     indexed = {}
     with suppress(OSError, ValueError, msgspec.DecodeError):
         indexed = msgspec.json.decode((folder / "manifest.json").read_bytes(), type=dict[str, Any])
+    mode = indexed.get("stages", {}).get("render", {}).get("settings", {}).get("ids", "names")
     videos = []
     digests = ("", "")
     for stored in [document, *msgspec.convert(document.get("other_videos", []), list[dict[str, Any]])]:
         old = msgspec.convert(stored, _Edits)
         edits = msgspec.convert(stored | {"format": r.EDITS_FORMAT, "script": [], "other_videos": []}, r.Edits)
         is_indexed = old.fingerprint == indexed.get("source", {}).get("fingerprint")
-        _add_lines(edits, old, folder if is_indexed else None, indexed.get("settings", {}).get("ids", "names"))
+        _add_lines(edits, old, folder if is_indexed else None, mode)
         videos.append(edits)
         if is_indexed:
             digests = (_digest(old.script[-1:]), _digest(edits.script))

@@ -39,7 +39,10 @@ let wasRunning = false;
 
 watch(() => {
   const { running, is_done, message } = state.progress?.narrated ?? {};
-  if (wasRunning && running === false) (is_done ? tell : warn)(is_done ? `The narrated film is ready. ${message}` : message);
+  if (wasRunning && running === false) {
+    if (is_done) tell("The narrated film is ready.");
+    if (message) warn(message.replaceAll("--extended", '"Pause the film where needed"'));
+  }
   wasRunning = running ?? wasRunning;
 });
 
