@@ -9,7 +9,7 @@ from conftest import DEMO, contents, jsonl, run, stored_by_release
 from test_review import Page, serving
 
 import vidid as api
-from vidid.auditing.exports import spreadsheet
+from vidid.auditing import exports
 from vidid.auditing.rows import Row
 from vidid.models.loader import Models
 from vidid.records import Chapter, ScreenText
@@ -100,7 +100,7 @@ def test_the_spreadsheet_has_the_rows_and_no_formula(library, tmp_path):
         ("indexed", "extended", "2"),
     ]
     assert NAME in rows[2]["reasons"]
-    assert ",'=1+1" in spreadsheet([Row(video="a", status="unreadable", notes=["=1+1"])])
+    assert ",'=1+1" in exports.csv([Row(video="a", status="unreadable", notes=["=1+1"])])
 
 
 def test_the_page_is_accessible_and_keeps_names_as_text(library, tmp_path, browser):

@@ -164,13 +164,14 @@ def _upgrade(folder: Path, stamp: tuple[int, ...]) -> tuple[bytes, str, str]:
     indexed = {}
     with suppress(OSError, ValueError, msgspec.DecodeError):
         indexed = msgspec.json.decode((folder / "manifest.json").read_bytes(), type=dict[str, Any])
+    mode = indexed.get("stages", {}).get("render", {}).get("settings", {}).get("ids", "names")
     videos = []
     digests = ("", "")
     for stored in [document, *msgspec.convert(document.get("other_videos", []), list[dict[str, Any]])]:
         old = msgspec.convert(stored, _Edits)
         edits = msgspec.convert(stored | {"format": r.EDITS_FORMAT, "script": [], "other_videos": []}, r.Edits)
         is_indexed = old.fingerprint == indexed.get("source", {}).get("fingerprint")
-        _add_lines(edits, old, folder if is_indexed else None, indexed.get("settings", {}).get("ids", "names"))
+        _add_lines(edits, old, folder if is_indexed else None, mode)
         videos.append(edits)
         if is_indexed:
             digests = (_digest(old.script[-1:]), _digest(edits.script))
@@ -270,15 +271,16 @@ def missing_file(name: str, folder: Path) -> Any:
         return None
     last_id = max((line.id for line in _records(folder, r.Description, "descriptions.jsonl")), default=0)
     provenances = _records(folder, r.Provenance, "work/provenance.jsonl", "work/tellings.jsonl")
-    events = _records(folder, r.Event, "events.jsonl")
+    observed = {event.id for event in _records(folder, r.Event, "work/observed.jsonl")}
+    readings = {event.start for event in _records(folder, r.Event, "events.jsonl") if event.id not in observed}
     drafts = _records(folder, r.Draft, "work/filled_drafts.jsonl", "work/lines.jsonl")
     reserve = []
     for line_id, line in enumerate(omitted, last_id + 1):
         draft = next((draft for draft in drafts if draft.time == line.time), None)
         if draft and draft.events and any(told.occasion and told.occasion.holds(draft) for told in provenances):
             draft = None
-        is_event = any(event.kind != "writing" and abs(event.start - line.time) < 0.1 for event in events)
-        occasion = r.Occasion(line.time, round(line.time + 0.001, 3), "event" if is_event and not draft else "text")
+        is_event = observed and not draft and line.time not in readings
+        occasion = r.Occasion(line.time, round(line.time + 0.001, 3), "event" if is_event else "text")
         if draft and draft.kind == "picture":
             occasion = r.Occasion(min(draft.start, draft.time), max(draft.end, draft.time + 0.001), "picture")
         description = r.Description(line_id, line.time, line.time, line.text, line.text, [], 1.0, "model", 0.0)
