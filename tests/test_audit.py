@@ -6,6 +6,7 @@ from importlib import resources
 
 import pytest
 from conftest import DEMO, contents, jsonl, run, stored_by_release
+from selenium.webdriver.common.keys import Keys
 from test_review import Page, serving
 
 import vidid as api
@@ -133,13 +134,14 @@ def test_a_chapter_is_a_hit(captioned):
 def test_the_review_page_lists_what_is_untold_until_a_line_tells_it(browser, captioned):
     with serving(captioned) as address:
         page = Page(browser, address)
-        assert NAME in page("#untold").text
-        page.press("t", "Neither the sound nor a line tells")
+        page.says(NAME, "untold")
+        page.choose(NAME)
         page.wait("Math.abs(document.querySelector('video').currentTime - 9.5) < 0.1")
-        page("#undo").send_keys("a")
+        page.press("a")
         page.wait("document.activeElement.id == 'text' && !document.activeElement.value")
-        page.type("#text", f"{NAME}.", "Line saved")
-        assert NAME not in page("#untold").text
+        page.press(f"{NAME}.", Keys.ENTER)
+        page.says("Added the line")
+        page.wait(f"!document.getElementById('untold').textContent.includes({NAME!r})")
 
 
 @pytest.mark.models
