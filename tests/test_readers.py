@@ -8,8 +8,9 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from vidid.link.dialogue import Dialogue
+from vidid.media.embedded import read_embedded
 from vidid.media.sidecars import sidecars
-from vidid.media.subtitles import plain_lines, read_embedded, read_subtitles
+from vidid.media.subtitles import plain_lines, read_subtitles
 from vidid.people.names import first_said
 from vidid.records import Description, Speech
 from vidid.script.formats import FORMATS, parse_descriptions, write

@@ -7,8 +7,9 @@ import pytest
 from conftest import DEMO, ffmpeg, jsonl, run, shared
 
 from vidid.errors import InputError
+from vidid.media.embedded import read_embedded
 from vidid.media.sidecars import sidecars
-from vidid.media.subtitles import parse_subtitles, read_embedded, read_subtitles
+from vidid.media.subtitles import parse_subtitles, read_subtitles
 from vidid.records import Cue
 
 CUES = [Cue(1.0, 2.5, "Café & tea,\nplease."), Cue(3.0, 4.0, "Two.")]

@@ -28,6 +28,7 @@ def audit(
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="A .csv table or an .html page.")
     ] = None,
     overwrite: o.Overwrite = False,
+    exclude: o.Exclude = None,
     index_dir: o.IndexDir = None,
     json: o.Json = False,
     quiet: o.Quiet = False,
@@ -37,7 +38,7 @@ def audit(
     target = Output(output, overwrite, paths, index_dir) if output else None
     reporter = ConsoleReporter(quiet)
     rows = []
-    for row in audit_rows(paths, index_dir):
+    for row in audit_rows(paths, index_dir, exclude):
         rows.append(row)
         if json:
             emit(row)

@@ -18,7 +18,7 @@ from vidid.script import caption_check
 from vidid.script.check import NEED_PICTURE, NEED_SPEECH, RULES, UNKNOWN_FILM, Finding, Subject
 from vidid.script.check import check as find_faults
 from vidid.script.formats import read_descriptions
-from vidid.speech.cues import speech
+from vidid.speech.cues import speech, without_overruns
 from vidid.store import layout
 from vidid.view import Index
 
@@ -53,7 +53,7 @@ def check(
     is_film = script.is_dir() or script.suffix.lower() in VIDEO_SUFFIXES
     film = script if captions and is_film else video
     index = Index.of(film, index_dir) if film else None
-    spoken = speech(read_subtitles(subs, subs_encoding, reporter.notice), []) if subs else []
+    spoken = speech(without_overruns(read_subtitles(subs, subs_encoding, reporter.notice)), []) if subs else []
     if index:
         spoken += [each for each in index.dialogue if not (subs and each.text)]
     lines = [] if captions else read_descriptions(script, encoding, reporter.notice)

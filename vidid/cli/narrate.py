@@ -13,8 +13,9 @@ from vidid.cli.console import counted
 from vidid.cli.reporter import ConsoleReporter
 from vidid.errors import InputError, UsageError
 from vidid.intervals import spans
+from vidid.media.embedded import read_embedded
 from vidid.media.sidecars import sidecars
-from vidid.media.subtitles import read_embedded, read_subtitles
+from vidid.media.subtitles import read_subtitles
 from vidid.models.loader import Models
 from vidid.models.narrator import Narrator
 from vidid.models.registry import SEGMENTER, SILERO

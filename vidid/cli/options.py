@@ -38,6 +38,10 @@ def _setting(panel: str, text: str, default: object = None, *names: str, **more:
 
 Video = Annotated[Path, Argument(help="A video, or its index folder.", show_default=False, readable=False)]
 Videos = Annotated[list[Path], Argument(help="Videos, folders of them, or index folders.", readable=False)]
+Exclude = Annotated[
+    list[str] | None,
+    Option(metavar="GLOB", help="In a folder, pass over what has such a name or path: drafts, '*.mov'. Repeatable."),
+]
 IndexDir = Annotated[
     Path | None, Option(metavar="DIR", help="Keep indexes here, not beside the videos. Also VIDID_INDEX_DIR.")
 ]
@@ -73,7 +77,7 @@ Cluster = Annotated[str | None, _setting("Many videos", "A Ray cluster to work o
 
 Subs = Annotated[
     Path | None,
-    _setting("Subtitles", "SRT, WebVTT, ASS or TTML.", "a file beside the video, else a track in it",
+    _setting("Subtitles", "SRT, WebVTT, ASS, TTML, SBV, SAMI, SCC or EBU STL.", "a file beside the video, else a track in it",
              metavar="FILE", readable=False),
 ]  # fmt: skip
 NoSubs = Annotated[bool, _setting("Subtitles", "Use none: find speech by sound alone.", None, "--no-subs")]
@@ -178,7 +182,7 @@ SCRIPT = {
 }  # fmt: skip
 RUNNING = {
     "upgrade": Upgrade, "dry_run": DryRun, "json": Json, "index_dir": IndexDir, "device": OnDevice, "force": Force,
-    "quiet": Quiet, "jobs": Jobs, "cluster": Cluster,
+    "quiet": Quiet, "jobs": Jobs, "cluster": Cluster, "exclude": Exclude,
 }  # fmt: skip
 READING = {"index_dir": IndexDir, "quiet": Quiet}
 SWITCHES = ("no_subs", "upgrade", "dry_run", "json", "force", "quiet")

@@ -29,12 +29,13 @@ def publish(
     ] = False,
     pronounce: o.Pronounce = None,
     overwrite: o.Overwrite = False,
+    exclude: o.Exclude = None,
     index_dir: o.IndexDir = None,
     quiet: o.Quiet = False,
 ) -> None:
     reporter = ConsoleReporter(quiet)
     speaker = None if no_voice else Voice(voice, reporter, o.pronunciations(pronounce))
-    videos = videos_in(paths, reporter)
+    videos = videos_in(paths, reporter, exclude)
     if not videos:
         raise InputError(f"{', '.join(map(str, paths))}: no videos were found")
     outcomes: Counter[str] = Counter()

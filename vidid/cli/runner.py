@@ -77,7 +77,7 @@ class Runner:
 
         for path in paths:
             is_folder = os.path.isdir(path) and not is_index(path)  # noqa: PTH112, which does not mind a long name
-            found = list(videos_under(path, unreadable)) if is_folder else [path]
+            found = list(videos_under(path, unreadable, self._flags.get("exclude"))) if is_folder else [path]
             if not found:
                 self.reporter.warning(f"{path}: no videos in this folder")
             for video in found:

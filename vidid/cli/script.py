@@ -71,6 +71,7 @@ def export(
     frame_rate: Annotated[
         float | None, typer.Option(min=1, max=1000, help="For timecode.", show_default="the video's")
     ] = None,
+    exclude: o.Exclude = None,
     index_dir: o.IndexDir = None,
     quiet: o.Quiet = False,
 ) -> None:
@@ -79,7 +80,7 @@ def export(
     is_archive = source.is_dir() and not is_index(source.resolve())
     wanted = chosen_format(script_format, None if is_archive else output, FORMATS + OFFICE) or "srt"
     if is_archive:
-        for index, path in _scripts_under(source, output, wanted, index_dir, reporter):
+        for index, path in _scripts_under(source, output, wanted, index_dir, exclude, reporter):
             Output(path, overwrite, [index.folder], index_dir).write(index.exported(wanted, start_timecode, frame_rate))
             print(path)
     elif source.is_dir() or source.suffix.lower() in VIDEO_SUFFIXES:
@@ -95,10 +96,10 @@ def export(
 
 
 def _scripts_under(
-    root: Path, home: Path | None, script_format: str, index_dir: Path | None, reporter: Reporter
+    root: Path, home: Path | None, script_format: str, index_dir: Path | None, exclude: list[str] | None, reporter: Reporter
 ) -> Iterator[tuple[Index, Path]]:
     """Each with its path: beside its video, or at the same place under the folder that -o names."""
-    for video, folder in current_under(root, index_dir, reporter.warning):
+    for video, folder in current_under(root, index_dir, reporter.warning, exclude):
         if not folder.has(layout.DESCRIPTIONS.name):
             reporter.warning(f"{video}: has no script. Run `vidid describe` on it.")
             continue

@@ -60,6 +60,7 @@ def search(
     clips: Annotated[Path | None, Option(metavar="DIR", help="Cut a clip for each hit, and put it here.")] = None,
     overwrite: o.Overwrite = False,
     rebuild: Annotated[bool, Option("--rebuild", "--force", help="Build the catalogue anew from the indexes.")] = False,
+    exclude: o.Exclude = None,
     index_dir: o.IndexDir = None,
     device: o.OnDevice = "auto",
     json: o.Json = False,
@@ -79,7 +80,7 @@ def search(
     span = (o.seconds(since) if since else 0.0, o.seconds(until) if until else math.inf)
     if span[0] >= span[1]:
         raise UsageError("--from must be before --to.")
-    folders = indexes_under(paths or [], index_dir)
+    folders = indexes_under(paths or [], index_dir, exclude)
     indexes = list(map(IndexFolder, folders))
     target = Output(output, overwrite, [*indexes, image], index_dir) if output else None
     reporter = ConsoleReporter(quiet)

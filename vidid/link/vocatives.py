@@ -12,7 +12,7 @@ from vidid.english.grammar import DETERMINERS, FUNCTION_WORDS, TITLES, parts_of_
 from vidid.link.dialogue import ENGLISH_WORDS, Dialogue
 from vidid.models.text import TextEncoder
 from vidid.records import Mention
-from vidid.speech.cues import SPEAKER_TAG
+from vidid.speech.cues import SPEAKER_TAG, tag_of
 
 GREETINGS = frozenset("hey hi hello look listen oh okay ok yes no thanks goodbye bye sorry please well morning".split())
 NOT_NAMES = (GREETINGS | TITLES | FUNCTION_WORDS | ENGLISH_WORDS) | frozenset(
@@ -118,6 +118,8 @@ def _tagged(dialogue: Dialogue) -> list[Address]:
     found = []
     for line in dialogue.lines:
         tags = [(tag[1], tag.span(1)) for tag in SPEAKER_TAG.finditer(line.text)]
+        if SPEAKER_TAG.match(line.text) and not tag_of(line.text, line.speaker):
+            del tags[0]
         for name, span in tags or ([(line.speaker, (0, 0))] if line.speaker else []):
             words = name.lower().split()
             if words and words[-1].isalpha() and words[-1] not in NOT_NAMES and len(words) <= 3:

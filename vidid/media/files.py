@@ -2,7 +2,9 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Iterator
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from vidid.errors import InputError
@@ -13,25 +15,48 @@ VIDEO_SUFFIXES = frozenset(
 )
 PUBLICATION_RECORD = "published.vidid.json"
 """It marks a folder that `publish` wrote, whose films are copies and no part of a library."""
+SYSTEM_FOLDER = re.compile(
+    r"@eaDir|[#@]recycle|[#~.]snapshots?|@Recently-Snapshot|@sharesnap|\.zfs|\$RECYCLE\.BIN|RECYCLER|\.Trash(es|-\d+)?"
+    r"|Network Trash Folder|System Volume Information|__MACOSX|lost\+found",
+    re.IGNORECASE,
+)
+"""Where a NAS or an operating system keeps previews, deleted files and old copies."""
 FINGERPRINT_SAMPLES, FINGERPRINT_BYTES = 32, 32_768
 """A megabyte in all: quick on a network share, and any new encoding changes it."""
 
 
-def videos_under(folder: Path, unreadable: Callable[[OSError], None]) -> Iterator[Path]:
+def videos_under(folder: Path, unreadable: Callable[[OSError], None], exclude: Sequence[str] | None = None) -> Iterator[Path]:
     """In a steady order. Links to folders are followed, each folder once.
 
-    Hidden names and published folders are passed over.
+    Hidden names, published folders and whatever `is_excluded` are passed over.
     """
+
+    def is_wanted(parent: str, name: str) -> bool:
+        return not name.startswith(".") and not is_excluded(Path(parent, name), exclude)
+
     visited = set()
     for parent, folders, names in os.walk(folder, onerror=unreadable, followlinks=True):
         if (real := os.path.realpath(parent)) in visited or PUBLICATION_RECORD in names:
             folders.clear()
             continue
         visited.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith(".") and not name.endswith(".vidid"))
+        folders[:] = sorted(name for name in folders if not name.endswith(".vidid") and is_wanted(parent, name))
         for name in sorted(names):
-            if not name.startswith(".") and Path(name).suffix.lower() in VIDEO_SUFFIXES:
+            if Path(name).suffix.lower() in VIDEO_SUFFIXES and is_wanted(parent, name):
                 yield Path(parent, name)
+
+
+def is_excluded(path: Path, globs: Sequence[str] | None) -> bool:
+    """Whether it is a system's folder, or the end of its path fits one of the user's globs."""
+    if SYSTEM_FOLDER.fullmatch(path.name):
+        return True
+    patterns = (composed(glob).removeprefix("**/") for glob in globs or ())
+    return any(Path(composed(os.path.abspath(path))).match(glob) for glob in patterns if Path(glob).parts)  # noqa: PTH100
+
+
+def composed(name: str) -> str:
+    """A Mac may store "é" as two characters, and a name that was typed or downloaded has it as one."""
+    return unicodedata.normalize("NFC", name)
 
 
 def read_bytes(path: Path) -> bytes:

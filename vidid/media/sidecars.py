@@ -8,10 +8,13 @@ from pathlib import Path
 from langcodes import Language, tag_is_valid
 
 from vidid.errors import UsageError
-from vidid.media.files import VIDEO_SUFFIXES
+from vidid.media.files import VIDEO_SUFFIXES, composed
+from vidid.media.telemetry import holds_telemetry
 
-SUFFIXES = (".srt", ".vtt", ".ass", ".ssa", ".ttml", ".dfxp")
-FULL_TRACK_TAGS = {"sdh", "cc", "default", "full", "subtitles", "subs", "captions"}
+SUFFIXES = (".srt", ".vtt", ".ass", ".ssa", ".ttml", ".dfxp", ".itt", ".sbv", ".smi", ".sami", ".scc", ".stl")
+UNREAD_SUFFIXES = (".sub", ".sup", ".idx", ".mcc", ".cap", ".pac", ".lrc")
+"""Of subtitles that no reader knows. They are named, so that they are not missed without a word."""
+FULL_TRACK_TAGS = {"sdh", "cc", "default", "full", "subtitles", "subs", "captions", "transcript"}
 """Parts of a name that still mean the whole dialogue. Any other ("forced", "descriptions") rules a file out."""
 
 
@@ -45,14 +48,13 @@ def _name_as_tag(word: str) -> str:
 
 
 def sidecars(video: Path, language: str) -> list[Path]:
-    """Best first: named for the language (movie.en.srt) before unmarked (movie.srt)."""
+    """Best first: named for the language (movie.en.srt) before unmarked (movie.srt). Never a camera's readings."""
     ranked = []
-    stem = f"{video.stem}."  # thousands of videos may share the folder, so names are sifted as strings
-    for path in (video.parent / name for name in os.listdir(video.parent) if name.startswith(stem)):  # noqa: PTH208
-        if is_named_for(path, video, language) and path.is_file():
+    for path in _beside(video, _bases(video)[-1]):
+        if is_named_for(path, video, language) and path.is_file() and not holds_telemetry(path):
             tags = _tags(path, video) or []
             is_unmarked = FULL_TRACK_TAGS.issuperset(tags)
-            is_by_stem = not path.name.startswith(f"{video.name}.")
+            is_by_stem = not composed(path.name).startswith(f"{composed(video.name)}.")
             ranked.append((is_unmarked, is_by_stem, len(tags), SUFFIXES.index(path.suffix.lower()), path))
     return [entry[-1] for entry in sorted(ranked)]
 
@@ -65,22 +67,34 @@ def is_named_for(path: Path, video: Path, language: str) -> bool:
 
 def passed_over(video: Path) -> list[str]:
     """The subtitle files that are named after the video, whatever else their names say."""
-    names = (name for name in os.listdir(video.parent) if name.startswith(video.stem))  # noqa: PTH208
-    return sorted(name for name in names if name.lower().endswith(SUFFIXES) and not name[len(video.stem)].isalnum())
+    stem = _bases(video)[-1]
+    files = (path for path in _beside(video, stem) if path.suffix.lower() in SUFFIXES + UNREAD_SUFFIXES)
+    return sorted(path.name for path in files if not composed(path.name)[len(stem) :][:1].isalnum())
 
 
 def videos_subtitled_by(path: Path) -> list[Path]:
     """The videos beside it whose subtitles a file of this name would be, in any language, forced or not."""
     if path.suffix.lower() not in SUFFIXES or not path.parent.is_dir():
         return []
-    first = f"{path.name.partition('.')[0]}."
-    beside = (path.parent / name for name in os.listdir(path.parent) if name.startswith(first))  # noqa: PTH208
     return [
         video
-        for video in beside
+        for video in _beside(path, path.name.partition(".")[0])
         if video.suffix.lower() in VIDEO_SUFFIXES and (tags := _tags(path, video)) is not None
         if all(tag in FULL_TRACK_TAGS | {"forced"} or _is_language(tag) for tag in tags)
     ]
+
+
+def _beside(path: Path, start: str) -> list[Path]:
+    """Those whose names start so, in any case. Thousands may share the folder, so names are sifted as strings."""
+    start = composed(start).lower()
+    names = os.listdir(path.parent)  # noqa: PTH208
+    return [path.parent / name for name in names if composed(name).lower().startswith(start)]
+
+
+def _bases(video: Path) -> list[str]:
+    """What its subtitles' names may start with, longest first. Zoom adds the picture's size to the video's alone."""
+    stem = composed(video.stem)
+    return [composed(video.name), stem, re.sub(r"(?<=_Recording)(?:_[a-z]+)?_\d+x\d+$", "", stem)]
 
 
 def _is_language(tag: str) -> bool:
@@ -91,9 +105,10 @@ def _is_language(tag: str) -> bool:
 
 def _tags(path: Path, video: Path) -> list[str] | None:
     """What the name has between the video's and its suffix. None if it is not named as that video's subtitles are."""
-    base = next((name for name in (video.name, video.stem) if path.name.startswith(f"{name}.")), None)
+    base = next((base for base in _bases(video) if composed(path.name).startswith(f"{base}.")), None)
     if base is None or path.suffix.lower() not in SUFFIXES:
         return None
-    parts = re.split(rf"[.\s()\[\],]+|[-_](?=(?:{'|'.join(FULL_TRACK_TAGS)}|forced)\b)", path.stem[len(base) :].lower())
+    between = composed(path.stem)[len(base) :].lower()
+    parts = re.split(rf"[.\s()\[\],]+|[-_](?=(?:{'|'.join(FULL_TRACK_TAGS)}|forced)\b)", between)
     tags = [tag for part in parts if (tag := part.strip("-_"))]
     return tags[:-1] if tags[1:] and tags[-1] == "hi" else tags  # after a language: "hearing impaired", not Hindi

@@ -22,7 +22,10 @@ def read_text(
     flag: str = "--encoding",
 ) -> str:
     """A text file with its own line endings. `flag` is the option by which the user gives the encoding."""
-    content = read_bytes(path)
+    return decoded(read_bytes(path), path, encoding, notice, flag)
+
+
+def decoded(content: bytes, path: Path, encoding: str | None, notice: Callable[[str], None], flag: str) -> str:
     if not encoding:
         encoding = chardet.detect(
             content, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(content) + 1, compat_names=False

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -21,6 +21,10 @@ MAX_SKIP_SECONDS = 2.0
 """After an error, frames are passed over until the next that stands alone, but for no longer than this."""
 SHORT_SECONDS = 1.0
 """A picture that ends this long before its header says is cut short."""
+HELD_SECONDS = 1.5
+"""A frame that is shown for longer is a still, as a screen recorder writes while nothing moves."""
+REPEAT_SECONDS = 0.125
+"""A still is given again this often, so that it is sampled as any picture is."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,9 @@ class _Damage:
         self.now = 0.0
         self._at: float | None = None
         self._skipping_since: float | None = None
+
+    def is_since(self, time: float) -> bool:
+        return self._at is not None and self._at >= time
 
     def note(self) -> None:
         if self._at is None or self.now - self._at > DAMAGE_SECONDS:
@@ -71,6 +78,7 @@ def read_frames(path: Path, warn: Callable[[str], None], seek: float = 0.0, on_g
                 container.seek(round((seek + zero) * av.time_base))
         last: float | None = None
         end = 0.0
+        shown: Frame | None = None
         for frame in decode(container, stream, damage.note):
             if frame.time is not None and last is not None and frame.time - zero < last - JUMP_SECONDS:
                 zero = frame.time - end
@@ -84,11 +92,37 @@ def read_frames(path: Path, warn: Callable[[str], None], seek: float = 0.0, on_g
             if not damage.spoils(frame):
                 is_resized = (frame.width, frame.height) != first_size
                 aspect = float(stream.codec_context.sample_aspect_ratio or 1) if is_resized else first_aspect
-                yield Frame(round(time, 3), round(end, 3), scaler.sketch(frame), partial(scaler.picture, frame, aspect))
+                if shown and not damage.is_since(shown.time):
+                    yield from _held(shown, time, container)
+                sketch = scaler.sketch(frame)
+                shown = Frame(round(time, 3), round(end, 3), sketch, partial(scaler.picture, frame, aspect))
+                yield shown
         if end < (promised := _promised_end(container, stream)) - SHORT_SECONDS and last is not None:
             warn(f"{path}: is cut short at {end:.1f} s of {promised:.1f} s, and is indexed that far")
         elif ends_in_a_packet(container, path):
             warn(f"{path}: is cut short at {end:.1f} s, and is indexed that far")
+        elif shown and not damage.is_since(shown.time):
+            yield from _held(shown, max(end, _sound_end(path, shown.time)), container)
+
+
+def _held(frame: Frame, until: float, container: InputContainer) -> Iterator[Frame]:
+    """A still, for as long as a player shows it. In a broadcast stream, a gap is a jump of the clock."""
+    if until - frame.time > HELD_SECONDS and container.format.name not in {"mpegts", "mpeg"}:
+        for step in range(1, int((until - frame.time) / REPEAT_SECONDS)):
+            yield replace(frame, time=round(frame.time + step * REPEAT_SECONDS, 3), end=round(until, 3))
+
+
+def _sound_end(path: Path, after: float) -> float:
+    """By its packets, since the header of a file that is cut short promises more than there is."""
+    end = 0.0
+    with open_container(path) as container, suppress(av.FFmpegError):
+        stated = (container.duration or 0) / av.time_base
+        if not container.streams.audio or 0 < stated <= after + HELD_SECONDS:
+            return end
+        for packet in container.demux(*container.streams.audio):
+            if packet.pts is not None and packet.time_base:
+                end = max(end, float((packet.pts + (packet.duration or 0)) * packet.time_base) - clock_start(container))
+    return end
 
 
 def _promised_end(container: InputContainer, stream: VideoStream) -> float:

@@ -11,7 +11,7 @@ from vidid.store.location import is_index, locate_current
 from vidid.view import Index
 
 
-def videos_in(paths: Sequence[Path], reporter: Reporter) -> list[Path]:
+def videos_in(paths: Sequence[Path], reporter: Reporter, exclude: Sequence[str] | None = None) -> list[Path]:
     """Each once. An index folder stands for its video."""
 
     def unlisted(error: OSError) -> None:
@@ -20,7 +20,7 @@ def videos_in(paths: Sequence[Path], reporter: Reporter) -> list[Path]:
     found: dict[Path, None] = {}
     for path in paths:
         is_library = path.is_dir() and not is_index(path.resolve())
-        for video in videos_under(path, unlisted) if is_library else [path]:
+        for video in videos_under(path, unlisted, exclude) if is_library else [path]:
             found[video.resolve()] = None
     return list(found)
 

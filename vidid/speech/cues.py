@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from vidid.intervals import Interval, complement
 from vidid.records import Cue, Speech
 
@@ -14,11 +16,33 @@ SPEAKER_TAG = re.compile(
     rf"^[-–>\s]*(?=\D)((?:THE )?{NAME_WORD}(?: (?:on |ON )?{NAME_WORD}){{0,2}}) *:(?=\s|$)", re.MULTILINE
 )
 """Up to three words, each with a capital, and none of those with which a sentence leads up to a colon."""
+LINGER_SECONDS, SLOW_LETTER_SECONDS = 30.0, 0.2
+"""Dialogue that stays this much longer than the slowest speaker needs for it has a wrong end, such as 09:59:59."""
+SHORTEST_SECONDS, LETTER_SECONDS = 2.0, 1 / 12
+"""It is then shown for as long as it takes to read."""
 
 
 def is_dialogue(text: str) -> bool:
     """False for a cue that only names a sound: "[door slams]", "♪"."""
     return any(map(str.isalnum, SPEAKER_TAG.sub("", SOUND_CAPTION.sub("", text))))
+
+
+def tag_of(text: str, speaker: str | None) -> re.Match[str] | None:
+    """The name that opens a cue. Where the file has said who speaks, "Agenda:" is only the first word."""
+    tag = SPEAKER_TAG.match(text)
+    if tag is None or speaker is None or re.fullmatch(r"SPEAKER\d+", speaker):
+        return tag
+    return tag if tag[1].isupper() or tag.start(1) > 0 or tag[1].lower() in speaker.lower() else None
+
+
+def without_overruns(cues: Sequence[Cue]) -> list[Cue]:
+    """A cue that never ends would leave no gap for any description."""
+    return [
+        replace(cue, end=round(cue.start + max(SHORTEST_SECONDS, len(cue.text) * LETTER_SECONDS), 3))
+        if cue.end - cue.start > LINGER_SECONDS + len(cue.text) * SLOW_LETTER_SECONDS and is_dialogue(cue.text)
+        else cue
+        for cue in cues
+    ]
 
 
 def speech(cues: Sequence[Cue], heard: Sequence[Interval]) -> list[Speech]:

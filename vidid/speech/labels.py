@@ -1,15 +1,24 @@
-"""Speaker labels as DCMP's Captioning Key has them: a name in parentheses, on a line of its own above the words."""
+"""Speakers' labels.
+
+DCMP's Captioning Key has a name in parentheses, on a line of its own above the words. A meeting's transcript has
+whatever each person called their account, and a colon, before every cue.
+"""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from vidid.records import Cue
-from vidid.speech.cues import is_dialogue
+from vidid.speech.cues import NO_SPEAKER, SPEAKER_TAG, is_dialogue
 
 LABEL = re.compile(r"\((.+)\)\n")
 NAMELESS = re.compile(r"speaker ?(\d+)", re.IGNORECASE)
+ACCOUNT = re.compile(r"(?![-–>])([^:\n]{1,64}): +(?=\S)")
+ACCOUNT_WORDS = 6
+PRONOUNS = re.compile(r"\s*[(\[]\s*[^\W\d]+(?:\s*/\s*[^\W\d]+)+\s*[)\]]")
+"""Such as "(she/her)", which is no part of a name."""
 
 
 def with_label(text: str, speaker: str) -> str:
@@ -35,7 +44,7 @@ def read_labels(cues: Sequence[Cue], is_ours: bool) -> list[Cue]:
     In captions that vidid wrote, the labels are what the user has corrected. They outrank WebVTT's unseen voices.
     """
     if not _has_labels(cues, is_ours):
-        return list(cues)
+        return [replace(cue, speaker=cue.speaker and PRONOUNS.sub("", cue.speaker)) for cue in _read_accounts(cues)]
     found = []
     speaker = None
     for cue in cues:
@@ -48,8 +57,28 @@ def read_labels(cues: Sequence[Cue], is_ours: bool) -> list[Cue]:
             if LABEL.match(cue.text):  # "(narrator)" or "(laughing)": it may be someone else, so no name goes on
                 speaker = None
             voice = None if NAMELESS.fullmatch(cue.speaker or "") else cue.speaker
-            found.append(replace(cue, speaker=speaker or voice))
+            found.append(replace(cue, speaker=None if SPEAKER_TAG.match(cue.text) else speaker or voice))
     return found
+
+
+def _read_accounts(cues: Sequence[Cue]) -> list[Cue]:
+    """ "jsmith:" is a speaker only in a file where most cues open with a name. Plain names need no such help."""
+    openings = [None if cue.speaker else ACCOUNT.match(cue.text) for cue in cues]
+    counts = Counter(opening[1] for opening in openings if opening)
+    named = sum(count for label, count in counts.items() if _may_be_name(label))
+    if named <= max(1, len(cues) / 2) or all(SPEAKER_TAG.fullmatch(f"{label}:") for label in counts):
+        return list(cues)
+    return [
+        replace(cue, text=cue.text[opening.end() :], speaker=opening[1].strip())
+        if opening and (_may_be_name(opening[1]) or counts[opening[1]] > 1)
+        else cue
+        for cue, opening in zip(cues, openings, strict=True)
+    ]
+
+
+def _may_be_name(label: str) -> bool:
+    words = PRONOUNS.sub("", label).lower().split()
+    return len(words) <= ACCOUNT_WORDS and set(words).isdisjoint(NO_SPEAKER.split())
 
 
 def _has_labels(cues: Sequence[Cue], is_ours: bool) -> bool:

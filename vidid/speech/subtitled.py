@@ -4,10 +4,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from vidid.intervals import Interval, touching
 from vidid.records import Cue, Speech, Turn, Utterance
 from vidid.speech.captions import spread
-from vidid.speech.cues import SOUND_CAPTION, SPEAKER_TAG
+from vidid.speech.cues import SOUND_CAPTION, SPEAKER_TAG, tag_of
 from vidid.speech.speakers import speaker_during
 
 
@@ -17,7 +19,7 @@ def worth_hearing(voiced: Sequence[Interval], worded: Sequence[Interval]) -> lis
 
 
 def tagged(text: str, cue: Cue) -> str | None:
-    name = tag[1] if (tag := SPEAKER_TAG.match(text)) else cue.speaker
+    name = tag[1] if (tag := tag_of(text, cue.speaker)) else cue.speaker
     return name.title() if name and name.isupper() and not re.fullmatch(r"SPEAKER\d+", name) else name
 
 
@@ -35,11 +37,16 @@ def subtitled(spoken: Sequence[Speech], cues: Sequence[Cue], turns: Sequence[Tur
     parts = []
     votes: dict[str, Counter[str]] = defaultdict(Counter)
     for each in spoken:
+        cue = cues[each.cue or 0]
         for (start, end), part in parts_of(each.text or "", (each.start, each.end)):
-            voice, name = speaker_during((start, end), turns) or "", tagged(part, cues[each.cue or 0])
+            own = cue if start == each.start else replace(cue, speaker=None)
+            voice = speaker_during((start, end), turns) or ""
+            name = tagged(part, own) or tagged("", cue)
             votes[voice].update([name] if name else [])
-            said = " ".join(SOUND_CAPTION.sub("", SPEAKER_TAG.sub("", part)).lstrip("-–> ").split())
-            parts += [(start, end, said, voice, name)] * bool(said)
+            is_first_word = SPEAKER_TAG.match(part) and not tag_of(part, own.speaker)
+            words = part if is_first_word else SPEAKER_TAG.sub("", part)
+            if said := " ".join(SOUND_CAPTION.sub("", words).lstrip("-–> ").split()):
+                parts.append((start, end, said, voice, name))
     numbers: dict[str, int] = {}
     utterances = []
     for start, end, said, voice, name in parts:

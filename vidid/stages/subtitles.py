@@ -5,10 +5,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from vidid.atomic import file_digest
+from vidid.clock import clock
 from vidid.errors import InputError
+from vidid.media.embedded import read_embedded
 from vidid.media.sidecars import passed_over
-from vidid.media.subtitles import read_embedded, read_subtitles
+from vidid.media.subtitles import read_subtitles
 from vidid.records import Cue, SubtitleSource, WrittenCaptions
+from vidid.speech.cues import without_overruns
 from vidid.speech.labels import read_labels
 from vidid.stages.declaration import AS_WRITTEN, SUBTITLE_FILE, VIDEO
 from vidid.stages.job import Job
@@ -22,7 +25,12 @@ def run(job: Job) -> None:
     def moved(time: float) -> float:
         return max(0.0, round(time + offset, 3))
 
-    cues, sources = _cues(job, file, written)
+    read, sources = _cues(job, file, written)
+    cues = without_overruns(read)
+    for was, cue in zip(read, cues, strict=True):
+        if cue != was:
+            times = f"at {clock(was.start)} lasts until {clock(was.end)}"
+            job.reporter.notice(f"The cue {times}, too long for its words. It is ended at {clock(cue.end)}.")
     job.write(layout.CUES_AS_READ, cues)
     job.write(layout.CUES, [replace(cue, start=moved(cue.start), end=moved(cue.end)) for cue in cues])
     job.write(layout.SUBTITLE_SOURCE, sources)
@@ -38,7 +46,7 @@ def _cues(job: Job, file: Path | None, written: WrittenCaptions | None) -> tuple
     job.reporter.notice(f"Subtitles: {file}" + (", as you have corrected it" if is_corrected else ""))
     encoding = None if written and written.subs_encoding == settings.subs_encoding else settings.subs_encoding
     try:
-        cues = read_subtitles(file, encoding, job.reporter.notice)
+        cues = read_subtitles(file, encoding, job.reporter.notice, settings.subs_lang, job.source.start_timecode)
     except InputError as error:
         if isinstance(settings.subs, str) or encoding:  # the user asked for this very file
             raise

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from vidid.errors import InputError
-from vidid.media.files import fingerprint
+from vidid.media.files import fingerprint, is_excluded
 from vidid.records import Source
 from vidid.store.folder import IndexFolder
 from vidid.store.layout import LOCK, MANIFEST, PEOPLE
@@ -75,24 +75,27 @@ def video_of(folder: Path, source: Source) -> Path:
     return beside if beside.is_file() else Path(source.path)
 
 
-def indexes_under(paths: Sequence[Path], index_dir: Path | None = None) -> list[Path]:
+def indexes_under(paths: Sequence[Path], index_dir: Path | None = None, exclude: Sequence[str] | None = None) -> list[Path]:
     """For videos, index folders and folders of either. With an index directory, the videos need not be there."""
     found: dict[Path, None] = {}
     for path in map(_real, paths or [index_directory(index_dir) or Path()]):
-        under = ([*_walk(root), *_walk(Path(f"{root}{SUFFIX}"))] for root in (_mirrored(path, index_dir), path))
+        roots = (_mirrored(path, index_dir), path)
+        under = ([*_walk(root, path, exclude), *_walk(Path(f"{root}{SUFFIX}"), path, exclude)] for root in roots)
         own = next(filter(None, under), [])
         if not own:
             advice = "has no index. Run `vidid index` on it first, or give --index-dir."
+            if exclude and any(any(_walk(root, path, None)) for root in roots):
+                advice = "--exclude leaves none of its indexes."
             raise InputError(f"{path}: {advice if path.exists() else 'no such file or folder'}")
         found |= dict.fromkeys(sorted(own))
     return list(found)
 
 
 def current_under(
-    root: Path, index_dir: Path | None, warn: Callable[[str], None]
+    root: Path, index_dir: Path | None, warn: Callable[[str], None], exclude: Sequence[str] | None = None
 ) -> Iterator[tuple[Path, IndexFolder]]:
     """Each video under a folder with its index. One that cannot be read as it is gets a warning."""
-    for path in indexes_under([root], index_dir):
+    for path in indexes_under([root], index_dir, exclude):
         try:
             video, folder = locate_current(path)
             folder.read(PEOPLE)
@@ -102,13 +105,16 @@ def current_under(
             yield video, folder
 
 
-def _walk(root: Path) -> Iterator[Path]:
+def _walk(root: Path, library: Path, exclude: Sequence[str] | None) -> Iterator[Path]:
+    """`root` holds the indexes of the videos in `library`. An index is excluded if its video is."""
     if is_index(root):
         yield root
         return
     for parent, folders, _ in os.walk(root):
-        yield from (Path(parent, name) for name in folders if name.endswith(SUFFIX))
-        folders[:] = [name for name in folders if not name.endswith(SUFFIX)]
+        place = library / Path(parent).relative_to(root)
+        wanted = [name for name in folders if not is_excluded(place / name.removesuffix(SUFFIX), exclude)]
+        yield from (Path(parent, name) for name in wanted if name.endswith(SUFFIX))
+        folders[:] = [name for name in wanted if not name.endswith(SUFFIX)]
 
 
 def _real(path: Path) -> Path:

@@ -47,14 +47,18 @@ def read_descriptions(
     path: Path, encoding: str | None = None, notice: Callable[[str], None] = lambda message: None
 ) -> list[Description]:
     if path.suffix[1:].lower() in OFFICE:
-        return parse_descriptions(_module("office").as_csv(read_bytes(path), path), path)
+        return _descriptions(_module("office").read(read_bytes(path), path), path)
     return parse_descriptions(read_text(path, encoding, notice), path)
 
 
 def parse_descriptions(text: str, path: Path) -> list[Description]:
     """A script with no lines is what vidid writes for a film with no room for one."""
+    return _descriptions(parse_script(text, path)[1] if text.strip() else [], path)
+
+
+def _descriptions(rows: Sequence[Row], path: Path) -> list[Description]:
     script = []
-    for number, row in enumerate(parse_script(text, path)[1] if text.strip() else [], 1):
+    for number, row in enumerate(rows, 1):
         if row.start is None or row.end is None:
             raise InputError(f"{path}: line {number} has no times, and this needs them")
         if not (0 <= row.start <= row.end < LONGEST_SECONDS and 0 <= row.pause < LONGEST_SECONDS):

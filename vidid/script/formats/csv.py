@@ -21,8 +21,16 @@ FORMULA = re.compile(r"^(?=['=+\-@\t\r])")
 COLUMNS = "cue in out duration text words wpm dialogue_before start end pause room as_exported".split()
 AS_EXPORTED = re.compile(rf"([\d.]+) to ([\d.]+)(?: from ({TIMECODE}) at ([\d.]+))?")
 """By this cell, the reader knows which of a line's times were edited, and what its timecode counts."""
-HEADER_LINES = 10
-"""A cue sheet may have a title and notes above its header."""
+HEADINGS = {
+    "text": "text|description|audio description|narration|script",
+    "start": "start|start time",
+    "end": "end|end time",
+    "in": "in|in time|(?:time|timecode|tc) in",
+    "out": "out|out time|(?:time|timecode|tc) out",
+}
+"""What people call the columns that are read."""
+OTHER_FORMAT = re.compile(r"\s*(?:\d+:\d[\d:;.,]*\s*[-–—]+>?\s*\d+:\d+[:.,]\d|\[Events\]|<[?a-z]|\{\")")
+"""A cue sheet may have a title and notes above its header, but no such line."""
 SAME_SECONDS = 0.03
 
 
@@ -56,44 +64,83 @@ def table(rows: Sequence[Sequence[object]]) -> str:
 def read(text: str, path: Path) -> list[Row] | None:
     """None if it has no cue sheet's header."""
     lines = io.StringIO(text, newline="").readlines()
-    untimed = takewhile(lambda line: not re.match(r"\s*(?:\d+:\d|\[Events\]|[<{])", line), lines[:HEADER_LINES])
-    for (above, line), delimiter in product(enumerate(untimed), ",;\t"):
-        names = [name.strip().strip('"').lower() for name in line.split(delimiter)]
-        if "text" in names and len({*COLUMNS}.intersection(names)) >= 3:
-            return _sheet_rows(lines, above + 1, names, delimiter, path)
+    for line, delimiter in product(takewhile(lambda line: not OTHER_FORMAT.match(line), lines), ",;\t"):
+        if header(line.split(delimiter)):
+            sheet = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+            try:
+                return sheet_rows([(f"{path}, line {sheet.line_num}", row) for row in sheet], path)
+            except csv.Error as error:
+                raise InputError(f"{path}, line {sheet.line_num}: {error}") from error
     return None
 
 
-def _sheet_rows(lines: list[str], first: int, names: list[str], delimiter: str, path: Path) -> list[Row]:
+def header(row: Sequence[str]) -> list[str] | None:
+    """The columns' names, if the row names two or more of the start, the end and the text."""
+    typed = [" ".join(re.sub(r'\(.*\)|[":]', "", cell).lower().split()) for cell in row]
+    names = list(typed)
+    for name, headings in HEADINGS.items():
+        others = [k for k, heading in enumerate(typed) if re.fullmatch(headings, heading)]
+        if others and name not in typed:
+            names[others[0]] = name
+    return names if len(_lacking(names)) <= 1 else None
+
+
+def _lacking(names: Sequence[str]) -> list[str]:
+    needed = (["text"], ["start", "in"], ["end", "out"])
+    return [" or ".join(either) for either in needed if set(either).isdisjoint(names)]
+
+
+def sheet_rows(sheet: Sequence[tuple[str, Sequence[str]]], path: Path) -> list[Row]:
+    """From each row's place, for errors, and its cells. The header may come again, with other columns."""
+    headers = [header(row) for _, row in sheet]
+    first = next((k for k, names in enumerate(headers) if names and not _lacking(names)), None)
+    if first is None:
+        lacking = next((_lacking(names)[0] for names in reversed(headers) if names), "text, start or end")
+        raise InputError(f"{path}: has no column headed {lacking}. A cue sheet needs text, start and end.")
+    counted = next((found for _, row in sheet for found in AS_EXPORTED.finditer(" ".join(row)) if found[3]), None)
     rows = []
-    sheet = csv.reader(lines[first:], delimiter=delimiter, skipinitialspace=True)
-    counted = next((each for each in AS_EXPORTED.finditer("".join(lines)) if each[3]), None)
-    try:
-        base = Timebase(float(counted[4]), counted[3]) if counted else None
-        for row in (dict(zip(names, row, strict=False)) for row in sheet if "".join(row).strip()):
-            was = AS_EXPORTED.fullmatch(row.get("as_exported", "").strip())
-            start, end = (
-                _time(row.get(seconds, "").strip(), row.get(typed, "").strip(), float(was[k]) if was else None, base)
-                for k, seconds, typed in ((1, "start", "in"), (2, "end", "out"))
-            )
-            pause = float(row.get("pause", "").strip().replace(",", ".") or 0)
-            rows.append(Row(row["text"].removeprefix("'"), start, end, pause))
-    except UsageError as error:
-        raise InputError(f"{path}, line {first + sheet.line_num}: {error}") from error
-    except (KeyError, ValueError, csv.Error) as error:
-        needs = "needs text, and start and end in seconds or in and out as times"
-        raise InputError(f"{path}, line {first + sheet.line_num}: {needs}") from error
+    columns: list[str] = []
+    for (place, cells), names in zip(sheet[first:], headers[first:], strict=True):
+        if names and not _lacking(names):
+            columns = names
+            continue
+        row = dict(zip(columns, (cell.strip() for cell in cells), strict=False))
+        if not row.get("text") and not any(re.match(r"\d", row.get(name, "")) for name in HEADINGS):
+            continue  # an empty row, or a heading such as "Reel 2"
+        try:
+            rows.append(_row(row, Timebase(float(counted[4]), counted[3]) if counted else None))
+        except UsageError as error:
+            raise InputError(f"{place}: {error}") from error
+        except (KeyError, ValueError) as error:
+            raise InputError(f"{place}: needs text, and a start and an end such as 90.5 or 1:30.5") from error
     return rows
+
+
+def _row(row: dict[str, str], base: Timebase | None) -> Row:
+    was = AS_EXPORTED.fullmatch(row.get("as_exported", ""))
+    start = _time(row.get("start", ""), row.get("in", ""), float(was[1]) if was else None, base)
+    end = _time(row.get("end", ""), row.get("out", ""), float(was[2]) if was else None, base)
+    pause = float(row.get("pause", "").replace(",", ".") or 0)
+    return Row(row["text"].removeprefix("'"), start, end, pause)
+
+
+def _seconds(cell: str, base: Timebase | None) -> float | None:
+    """From seconds, a clock time or timecode."""
+    if not re.fullmatch(TIMECODE, cell):
+        return parse_time(cell)
+    if base is None:
+        raise UsageError(f"{cell} is timecode, and no as_exported cell says what it counts. Give seconds.")
+    return base.seconds(cell)
 
 
 def _time(seconds: str, typed: str, was: float | None, base: Timebase | None) -> float:
     """Whichever of the two the user changed."""
-    own = float(seconds.replace(",", ".")) if seconds else None
+    own = _seconds(seconds, base)
+    if seconds and own is None:
+        raise ValueError(seconds)
     if own is not None and (was is None or not typed):
         return own
-    if re.fullmatch(TIMECODE, typed) and base is None:
-        raise UsageError(f"{typed} is timecode, and no as_exported cell says what it counts. Give seconds.")
-    other = base.seconds(typed) if base and re.fullmatch(TIMECODE, typed) else parse_time(typed)
+    other = _seconds(typed, base)
     near = max(SAME_SECONDS, 0.51 / base.nominal if base else 0)
     if own is not None and was is not None and (other is None or min(abs(other - was), abs(other - own)) <= near):
         return own  # a spreadsheet may also have made something else of the typed time

@@ -1,8 +1,11 @@
-"""The cue sheet as XLSX, and as DOCX for the voice artist. Both are read back as the CSV that they hold."""
+"""The cue sheet as XLSX, and as DOCX for the voice artist. Both are read back as the rows that they hold."""
 
 import io
+import re
 from collections.abc import Sequence
+from datetime import time
 from pathlib import Path
+from typing import Any
 
 import docx
 import openpyxl
@@ -11,8 +14,9 @@ from openpyxl.styles import Alignment
 
 from vidid.errors import InputError
 from vidid.records import Description
-from vidid.script.formats.csv import COLUMNS, cells, table
-from vidid.script.formats.rows import Programme
+from vidid.script.formats import word
+from vidid.script.formats.csv import COLUMNS, cells, header, sheet_rows
+from vidid.script.formats.rows import Programme, Row
 
 WIDTHS = {"text": 60, "dialogue_before": 40, "in": 14, "out": 14}
 SPOKEN = {"cue": 1.2, "in": 2.7, "out": 2.7, "pause": 1.5, "dialogue_before": 6, "text": 9, "as_exported": 2}
@@ -24,17 +28,37 @@ def write(name: str, script: Sequence[Description], programme: Programme) -> byt
     return file.getvalue()
 
 
-def as_csv(content: bytes, path: Path) -> str:
+def read(content: bytes, path: Path) -> list[Row]:
+    """Every table or sheet that has a header or times. Any other holds a title or notes."""
+    is_word = path.suffix.lower() == ".docx"
     try:
-        if path.suffix.lower() == ".docx":
-            return table(
-                [[cell.text for cell in row.cells] for row in docx.Document(io.BytesIO(content)).tables[0].rows]
-            )
-        return table(
-            list(openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets[0].values)
-        )
+        tables = word.tables(content) if is_word else _sheets(content)
     except Exception as error:  # each library lets through the errors of its zip and XML readers
         raise InputError(f"{path}: holds no cue sheet that can be read ({error})") from error
+    sheet = []
+    for number, table in enumerate(tables, 1):
+        if any(header(row) or _has_times(row) for row in table):
+            place = f"{path}, {'table' if is_word else 'sheet'} {number}"
+            sheet += [(f"{place}, row {k}", row) for k, row in enumerate(table, 1)]
+    return sheet_rows(sheet, path)
+
+
+def _has_times(row: Sequence[str]) -> bool:
+    return sum(re.fullmatch(r"\d[\d:;.,]*", cell.strip()) is not None for cell in row) >= 2
+
+
+def _sheets(content: bytes) -> list[list[list[str]]]:
+    sheets = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets
+    for sheet in sheets:
+        sheet.reset_dimensions()  # some programs state too small a size
+    return [[list(map(_shown, row)) for row in sheet.rows] for sheet in sheets if sheet.sheet_state == "visible"]
+
+
+def _shown(cell: Any) -> str:
+    """A spreadsheet keeps a typed 1:30 as half past one, and shows it as it was typed."""
+    if isinstance(cell.value, time) and "s" not in cell.number_format.lower():
+        return cell.value.strftime("%H:%M")
+    return "" if cell.value is None else str(cell.value)
 
 
 def _workbook(rows: Sequence[Sequence[object]], file: io.BytesIO) -> None:

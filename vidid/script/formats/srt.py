@@ -1,10 +1,11 @@
-"""SubRip. ASS is read as this too."""
+"""SubRip. The other formats of subtitles are read as this too."""
 
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from vidid.clock import clock
+from vidid.media.sidecars import SUFFIXES
 from vidid.media.subtitles import parse_subtitles
 from vidid.records import Cue, Description
 from vidid.script.formats.rows import Programme, Row, as_cues, filled_lines, paused
@@ -30,6 +31,6 @@ def write(script: Sequence[Description], programme: Programme) -> str:
 
 def read(text: str, path: Path) -> list[Row] | None:
     has_times = re.search(r"(?m)^\s*-?[\d:.,]+\s*-->\s*-?\d|^\[Events\]", "\n".join(filled_lines(text)))
-    if not has_times and path.suffix.lower() not in {".srt", ".vtt", ".ass", ".ssa"}:
+    if not has_times and path.suffix.lower() not in SUFFIXES:
         return None
     return [paused(cue.text.replace("\u2060", ""), cue.start, cue.end) for cue in parse_subtitles(text, path)]
