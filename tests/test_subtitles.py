@@ -1,6 +1,4 @@
 import re
-from collections import Counter
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -27,9 +25,10 @@ TTML = (
     '<tt xmlns="http://www.w3.org/ns/ttml" xml:lang="en"><body><div>'
     '<p begin="1s" end="2.5s">Café &amp; tea,<br/>please.</p><p begin="3s" end="4s">Two.</p></div></body></tt>'
 )
+SBV = "0:00:01.000,0:00:02.500\nCafé & tea,\nplease.\n\n0:00:03.000,0:00:04.000\nTwo.\n"
 
 
-@pytest.mark.parametrize("text", [SRT, VTT, ASS, TTML], ids=["srt", "vtt", "ass", "ttml"])
+@pytest.mark.parametrize("text", [SRT, VTT, ASS, TTML, SBV], ids=["srt", "vtt", "ass", "ttml", "sbv"])
 @pytest.mark.parametrize(
     ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r")]
 )
@@ -130,14 +129,24 @@ def test_pictures_and_a_file_over_the_limit_are_refused_by_name(tmp_path):
             read_subtitles(tmp_path / name)
 
 
-def test_every_public_test_file_gives_cues_or_one_clear_error():
-    suffixes, read = {".srt", ".vtt", ".ass", ".ssa", ".ttml"}, Counter()
-    for path in (each for each in shared("subtitles").rglob("*") if each.suffix in suffixes):
-        with suppress(InputError):
-            assert all(0 <= cue.start <= cue.end and cue.text for cue in read_subtitles(path)), path
-            read[path.suffix] += 1
-        read["all"] += 1
-    assert read.total() - read["all"] > 0.8 * read["all"]
+WITHOUT_CUES = """Structure002.ttml body_only.ttml referential_styling.ttml signature-bom.vtt
+signature-no-newline.vtt signature-space-no-newline.vtt signature-space.vtt signature-tab-no-newline.vtt
+signature-tab.vtt signature-timings.vtt"""
+WITH_BAD_TIMES = "arrows.vtt nulls.vtt timings-eof.vtt timings-garbage.vtt timings-too-long.vtt timings-too-short.vtt"
+
+
+def test_every_public_test_file_is_read_but_those_that_are_empty_or_malformed_on_purpose():
+    files = [path for path in shared("subtitles").rglob("*") if path.suffix in {".srt", ".vtt", ".ass", ".ttml"}]
+    refused = {}
+    for path in files:
+        try:
+            read_subtitles(path)
+        except InputError as error:
+            refused[path.name] = re.search("no cue|make no sense|$", str(error))[0]
+    assert len(files) == 140
+    assert refused == dict.fromkeys(WITHOUT_CUES.split(), "no cue") | dict.fromkeys(
+        WITH_BAD_TIMES.split(), "make no sense"
+    )
 
 
 @pytest.mark.models

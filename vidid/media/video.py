@@ -97,12 +97,16 @@ def read_frames(path: Path, warn: Callable[[str], None], seek: float = 0.0, on_g
                 sketch = scaler.sketch(frame)
                 shown = Frame(round(time, 3), round(end, 3), sketch, partial(scaler.picture, frame, aspect))
                 yield shown
-        if end < (promised := _promised_end(container, stream)) - SHORT_SECONDS and last is not None:
+        promised = _promised_end(container, stream)
+        if shown and not damage.is_since(shown.time):
+            held_until = max(end, _sound_end(path, shown.time))
+            if held_until >= promised - SHORT_SECONDS:  # or else the file is cut short
+                yield from _held(shown, held_until, container)
+                end = held_until
+        if end < promised - SHORT_SECONDS and last is not None:
             warn(f"{path}: is cut short at {end:.1f} s of {promised:.1f} s, and is indexed that far")
         elif ends_in_a_packet(container, path):
             warn(f"{path}: is cut short at {end:.1f} s, and is indexed that far")
-        elif shown and not damage.is_since(shown.time):
-            yield from _held(shown, max(end, _sound_end(path, shown.time)), container)
 
 
 def _held(frame: Frame, until: float, container: InputContainer) -> Iterator[Frame]:
@@ -127,12 +131,10 @@ def _sound_end(path: Path, after: float) -> float:
 
 def _promised_end(container: InputContainer, stream: VideoStream) -> float:
     """When the header says that the picture ends. The sound may go on for longer."""
-    if stream.duration and stream.time_base:
-        seconds = float(stream.duration * stream.time_base)
-        if container.format.name == "avi" and stream.average_rate:  # FFmpeg shortens an AVI's duration to suit its size
-            return max(seconds, float(stream.frames * stream.time_base))
-        return seconds
     tag = next((value for name, value in stream.metadata.items() if name.upper().startswith("DURATION")), "")
-    if (promised := parse_time(tag)) is not None:
+    if (promised := parse_time(tag)) is not None:  # in Matroska, the stream's own duration is only FFmpeg's guess
         return min(promised, (container.duration or 0) / av.time_base) - clock_start(container)
-    return 0.0
+    seconds = float((stream.duration or 0) * (stream.time_base or 0))
+    if container.format.name == "avi" and stream.time_base:  # FFmpeg shortens an AVI's duration to suit its size
+        return max(seconds, float(stream.frames * stream.time_base))
+    return seconds
