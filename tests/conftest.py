@@ -8,6 +8,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import imageio_ffmpeg
+import jsonschema
 import pytest
 from filelock import FileLock
 from hypothesis import settings
@@ -76,6 +77,17 @@ def ffmpeg(*arguments):
 
 def jsonl(text):
     return [json.loads(line) for line in (text.read_text("utf-8") if isinstance(text, Path) else text).splitlines()]
+
+
+def assert_fits_schema(path):
+    """A file of an index, which must have a record to be judged by."""
+    schema = json.loads((ROOT / "docs" / "schemas" / path.name).with_suffix(".json").read_text())
+    records = jsonl(path) if path.suffix == ".jsonl" else [json.loads(path.read_text("utf-8"))]
+    assert records, f"{path.name} is empty"
+    for record in records:
+        jsonschema.validate(record, schema)
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate({}, schema)
 
 
 @pytest.fixture(autouse=True)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from conftest import ffmpeg, jsonl, run, shared
+from conftest import assert_fits_schema, ffmpeg, jsonl, run, shared
 
 import vidid as api
 from vidid.people.bodies import assign
@@ -40,6 +40,7 @@ def test_people_seen_from_behind_are_listed_named_merged_and_found(tmp_path):
     index = api.index(clip, describe=False)
     assert [{"woman", "man"} & set(each.label.split()) for each in index.unseen] == [{"woman"}, {"man"}]
     assert index.bodies[0].leaves
+    assert_fits_schema(index.path / "unseen.jsonl")
     run("people", "name", clip, "UNSEEN2", "Bo")
     assert jsonl(run("search", "Bo", clip, "--json").stdout)[0]["start"] == pytest.approx(9.5, abs=1.5)
     run("people", "merge", clip, "UNSEEN1", "UNSEEN2")

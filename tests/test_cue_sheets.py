@@ -128,6 +128,10 @@ def test_a_spreadsheet_s_times_are_read_as_it_shows_them(tmp_path):
     assert read_back(book, tmp_path / "a.xlsx") == BOTH[1:]
 
 
+def test_a_document_s_accents_are_one_character_as_a_text_file_s_are(tmp_path):
+    assert read_back(document([HEADER, ["1", "2", "Zoe\u0308 waves."]]), tmp_path / "a.docx") == [(1, 2, "Zo\xeb waves.")]
+
+
 def test_a_csv_may_have_many_notes_and_clock_times():
     sheet = "10:30 in booth 2\n" + "A note\n" * 12 + "Start,End,Text\n00:00:01.000,0:03.5,A man opens the door.\n"
     assert [(x.start, x.end, x.text) for x in parse_descriptions(sheet, Path("a.csv"))] == BOTH[:1]
@@ -138,5 +142,7 @@ def test_a_missing_column_and_a_bad_time_are_named(tmp_path):
         parse_descriptions("Start,End,Remarks\n1,2,Rain.\n", Path("a.csv"))
     with pytest.raises(InputError, match="no column headed text"):
         read_back(document([["Start", "End", "Remarks"], OPENS]), tmp_path / "a.docx")
-    with pytest.raises(InputError, match="table 2, row 2: needs text"):
+    with pytest.raises(InputError, match="text column is empty"):
+        parse_descriptions("Start,End,Text,Remarks\n1,2,,Rain.\n", Path("a.csv"))
+    with pytest.raises(InputError, match="table 2, row 2: soon is not a time"):
         read_back(document([HEADER, OPENS], [SITS, ["soon", "later", "He leaves."]]), tmp_path / "a.docx")

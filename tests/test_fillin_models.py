@@ -130,6 +130,7 @@ def test_the_onnx_network_equals_the_torch_one_at_other_sizes(lsmdc, models, tmp
     torch.manual_seed(0)
     network = Network(Recipe()).eval()
     save(network, sets[0], 1.0, tmp_path / "network.onnx")
+    assert len(sets) > 1
     for each in sets[1::7]:
         inputs = each.inputs | face_inputs(each.faces(np.random.default_rng(0))[0])
         inputs = {name: value.astype(np.float32) for name, value in inputs.items()}

@@ -2,13 +2,12 @@
 
 import json
 
-import jsonschema
 import pytest
-from conftest import ROOT, SMALL_DESCRIBER, contents, jsonl, run, stored_by_release
+from conftest import ROOT, SMALL_DESCRIBER, assert_fits_schema, contents, jsonl, run, stored_by_release
 
 import vidid as api
 from vidid.models.loader import Models
-from vidid.schemas import RECORDS, write_schemas
+from vidid.schemas import write_schemas
 
 KEPT = ROOT / "tests" / "format-1" / "demo.mp4.vidid"
 
@@ -20,13 +19,15 @@ def test_the_schemas_in_the_docs_are_those_of_the_records(tmp_path):
     }
 
 
-@pytest.mark.parametrize("name", [name for name in RECORDS if (KEPT / name).exists()])
+FILLED_BY_THE_DEMO = [
+    "manifest.json",
+    *(f"{name}.jsonl" for name in "descriptions entities labels mentions people shots speech tracks".split()),
+]
+
+
+@pytest.mark.parametrize("name", [*FILLED_BY_THE_DEMO, "edits.json"])
 def test_every_file_of_format_1_fits_its_schema(name):
-    schema = json.loads((ROOT / "docs" / "schemas" / name).with_suffix(".json").read_text())
-    for record in jsonl(KEPT / name) if name.endswith("l") else [json.loads((KEPT / name).read_text())]:
-        jsonschema.validate(record, schema)
-    with pytest.raises(jsonschema.ValidationError):
-        jsonschema.validate({}, schema)
+    assert_fits_schema(KEPT / name)
 
 
 def test_format_1_is_not_stale_and_shows_its_edits(released):
@@ -64,11 +65,9 @@ def test_the_edits_of_format_1_can_be_built_on_and_searched(released):
 
 
 @pytest.mark.models
-def test_every_file_of_today_fits_its_schema(indexed_demo):
-    for name in (name for name in RECORDS if name.endswith("l")):
-        schema = json.loads((ROOT / "docs" / "schemas" / name).with_suffix(".json").read_text())
-        for record in jsonl(api.open_index(indexed_demo[0]).path / name):
-            jsonschema.validate(record, schema)
+@pytest.mark.parametrize("name", [*FILLED_BY_THE_DEMO, "bodies.jsonl", "speakers.jsonl", "transcript.jsonl"])
+def test_the_demo_s_files_of_today_fit_their_schemas(name, indexed_demo):
+    assert_fits_schema(api.open_index(indexed_demo[0]).path / name)
 
 
 @pytest.mark.models

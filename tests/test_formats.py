@@ -61,6 +61,13 @@ def test_a_script_comes_back_as_it_was_written(name, lines, with_timecode):
     assert [row.end for row in rows] == pytest.approx([each.end for each in script])
 
 
+@pytest.mark.parametrize("newline", ["\r\n", "\r"])
+@pytest.mark.parametrize("name", FORMATS)
+def test_a_pause_is_kept_whatever_the_line_ends(name, newline):
+    text = newline.join(write(name, [line(1, 2, "Rain.", 1.5)]).splitlines())
+    assert [(row.text, row.pause) for row in parse_script(text, Path("script"))[1]] == [("Rain.", 1.5)]
+
+
 def test_the_cue_sheet_gives_the_pace_and_the_dialogue_before_and_no_formula():
     speech = [Speech(0, 1, "- Go\nnow!", 0, "subtitles"), Speech(9, 10, "Later.", 1, "subtitles")]
     text = write("csv", [line(2, 4, "=SUM(A1) runs far away")], Programme(Timebase(25, "10:00:00:00"), speech))

@@ -89,6 +89,7 @@ def test_an_animal_s_name_in_another_sense_is_no_animal(text, names, models):
 def test_in_a_drama_with_a_dog_people_are_not_taken_for_it(models):
     text = dialogue("Did you feed the dog?", "Your father called.", "He drove to the office and signed the contract.")
     found = phrases(text)
+    assert "he" in [text.word(phrase.last) for phrase in found]
     assert Reader(text, Cloze(text, found, models.open(DISTILBERT))).doubts(found) == []
 
 

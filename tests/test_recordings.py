@@ -4,7 +4,7 @@ import unicodedata
 from pathlib import Path
 
 import pytest
-from conftest import DEMO, ffmpeg, jsonl, run, stored_by_release
+from conftest import DEMO, assert_fits_schema, ffmpeg, jsonl, run, stored_by_release
 
 from PIL import Image, ImageDraw
 
@@ -147,6 +147,7 @@ def test_what_a_screen_recording_holds_is_indexed_for_as_long_as_it_is_shown(tmp
     assert [(round(shot.start), round(shot.end)) for shot in index.shots] == [(0, 3), (3, 7)]
     assert [(round(text.start), round(text.end), text.text) for text in index.text[:1]] == [(0, 3, "Quarterly Results")]
     assert [round(person.screen_time) for person in index.people] == [4]
+    assert_fits_schema(index.path / "text.jsonl")
 
 
 JUNK = ["@eaDir/a.mp4/SYNOPHOTO_FILM_M.mp4", "#recycle/a.mp4", "x/#snapshot/b.mp4", "$Recycle.Bin/S-1/$R1.mp4"]

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from conftest import DEMO, ffmpeg, jsonl, run
+from conftest import DEMO, assert_fits_schema, ffmpeg, jsonl, run
 from mock_server import MockServer, answer_batch, error, pictures_of, system_of, text_of
 
 import vidid as api
@@ -71,6 +71,7 @@ def test_the_model_s_words_reach_the_script_whole_and_its_events_are_kept(film, 
         (7.5, 1, False),
         (8, 3, True),
     ]
+    assert_fits_schema(index.path / "events.jsonl")
     assert "Here, take this." in text_of(server.requests[-1])
     run("check", index.path / "descriptions.srt", "--video", film)
 
@@ -105,7 +106,7 @@ def test_what_the_model_says_of_people_corrects_the_index_below_the_user_s_edits
         run("describe", film, "--describer", server.url)
     index = api.open_index(film)
     assert [track.person for track in index.tracks] == ["PERSON1", "PERSON2", "PERSON2"]
-    assert {body.person for body in index.bodies if body.track == 3} <= {"PERSON2"}
+    assert {body.person for body in index.bodies if body.track == 3} == {"PERSON2"}
     assert "the captain" in [person.label for person in index.people]
     with MockServer(lambda body: describer(body, cast, [{"figure": 3, "person": "[PERSON1]"}])) as server:
         run("describe", film, "--describer", server.url)

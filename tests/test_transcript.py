@@ -31,4 +31,5 @@ def test_speakers_are_assigned_named_merged_and_undone(demo):
 def test_the_descriptive_transcript_has_dialogue_and_description_in_order(demo):
     index, lines = api.open_index(demo), run("script", "transcript", demo).stdout.splitlines()
     assert [line[:8] for line in lines] == sorted(line[:8] for line in lines)
+    assert index.transcript and index.descriptions
     assert all(any(each.text in line for line in lines) for each in (*index.transcript, *index.descriptions))

@@ -55,7 +55,7 @@ def is_excluded(path: Path, globs: Sequence[str] | None) -> bool:
 
 
 def composed(name: str) -> str:
-    """A Mac may store "é" as two characters, and a name that was typed or downloaded has it as one."""
+    """A Mac may store "é" as two characters, where other systems have one."""
     return unicodedata.normalize("NFC", name)
 
 

@@ -112,7 +112,9 @@ def sheet_rows(sheet: Sequence[tuple[str, Sequence[str]]], path: Path) -> list[R
         except UsageError as error:
             raise InputError(f"{place}: {error}") from error
         except (KeyError, ValueError) as error:
-            raise InputError(f"{place}: needs text, and a start and an end such as 90.5 or 1:30.5") from error
+            raise InputError(f"{place}: needs text, a start and an end, and any pause in seconds") from error
+    if rows and not any(row.text for row in rows):
+        raise InputError(f"{path}: its text column is empty. Put the lines there.")
     return rows
 
 
@@ -137,7 +139,7 @@ def _time(seconds: str, typed: str, was: float | None, base: Timebase | None) ->
     """Whichever of the two the user changed."""
     own = _seconds(seconds, base)
     if seconds and own is None:
-        raise ValueError(seconds)
+        raise UsageError(f"{seconds} is not a time. Write one such as 90.5 or 1:30.5.")
     if own is not None and (was is None or not typed):
         return own
     other = _seconds(typed, base)

@@ -13,6 +13,7 @@ from docx.shared import Cm, Pt
 from openpyxl.styles import Alignment
 
 from vidid.errors import InputError
+from vidid.media.files import composed
 from vidid.records import Description
 from vidid.script.formats import word
 from vidid.script.formats.csv import COLUMNS, cells, header, sheet_rows
@@ -39,7 +40,7 @@ def read(content: bytes, path: Path) -> list[Row]:
     for number, table in enumerate(tables, 1):
         if any(header(row) or _has_times(row) for row in table):
             place = f"{path}, {'table' if is_word else 'sheet'} {number}"
-            sheet += [(f"{place}, row {k}", row) for k, row in enumerate(table, 1)]
+            sheet += [(f"{place}, row {k}", list(map(composed, row))) for k, row in enumerate(table, 1)]
     return sheet_rows(sheet, path)
 
 

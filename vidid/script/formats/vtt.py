@@ -11,7 +11,7 @@ from vidid.script.formats import srt
 from vidid.script.formats.rows import Programme, Row
 
 NOTE = "NOTE Audio description written by vidid"
-PAUSED_CUE = re.compile(r"(?m)^\d+ (pause \d+(?:\.\d+)? s)[ \t]*\r?\n(.*-->.*\n)(?=.*\S)")
+PAUSED_CUE = re.compile(r"(?m)^\d+ (pause \d+(?:\.\d+)? s)[ \t]*\n(.*-->.*\n)(?=.*\S)")
 
 
 def cues_text(cues: Sequence[Cue], *notes: str) -> str:
@@ -31,6 +31,7 @@ def read(text: str, path: Path) -> list[Row] | None:
         return []
     if not text.lstrip().startswith("WEBVTT"):
         return None
+    text = re.sub(r"\r\n?", "\n", text)
     return srt.read(PAUSED_CUE.sub(r"\2[\1] ", text), path)  # with each pause marked as SubRip has it
 
 
