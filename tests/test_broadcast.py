@@ -61,7 +61,9 @@ def test_a_retyped_scc_line_is_read_and_a_broken_one_is_named(read):
 
 def test_a_caption_track_shows_each_cue_when_it_starts_and_keeps_the_last(tmp_path):
     (tmp_path / "c.scc").write_text(scc(POP_ON | {7: "942c"}))
-    film = ffmpeg("-f", "lavfi", "-i", "color=d=8:s=16x16", "-i", tmp_path / "c.scc", "-c:s", "copy", tmp_path / "c.mov")
+    film = ffmpeg(
+        "-f", "lavfi", "-i", "color=d=8:s=16x16", "-i", tmp_path / "c.scc", "-c:s", "copy", tmp_path / "c.mov"
+    )
     cues = read_embedded(film, "en", pytest.fail)
     assert [(round(cue.start), cue.text) for cue in cues] == [(1, "Hello."), (5, "Bye.")]
     assert cues[0].end == pytest.approx(3, abs=0.04)

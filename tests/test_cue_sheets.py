@@ -129,7 +129,9 @@ def test_a_spreadsheet_s_times_are_read_as_it_shows_them(tmp_path):
 
 
 def test_a_document_s_accents_are_one_character_as_a_text_file_s_are(tmp_path):
-    assert read_back(document([HEADER, ["1", "2", "Zoe\u0308 waves."]]), tmp_path / "a.docx") == [(1, 2, "Zo\xeb waves.")]
+    assert read_back(document([HEADER, ["1", "2", "Zoe\u0308 waves."]]), tmp_path / "a.docx") == [
+        (1, 2, "Zo\xeb waves.")
+    ]
 
 
 def test_a_csv_may_have_many_notes_and_clock_times():

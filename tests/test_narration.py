@@ -14,8 +14,8 @@ from rapidfuzz.distance import LCSseq
 from vidid.intervals import overlap
 from vidid.media.audio import read_sound
 from vidid.media.container import probe
-from vidid.media.encoding import local_input, loudness
 from vidid.media.embedded import read_embedded
+from vidid.media.encoding import local_input, loudness
 from vidid.media.video import read_frames
 from vidid.models.narrator import Narrator
 from vidid.models.registry import SEGMENTER, SILERO

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 from conftest import DEMO, assert_fits_schema, ffmpeg, jsonl, run, stored_by_release
-
 from PIL import Image, ImageDraw
 
 import vidid as api
@@ -39,6 +38,7 @@ def test_teams_leaves_out_the_zeros_before_milliseconds_and_a_typist_those_after
 
 def test_webvtt_loses_no_cue_to_a_mistyped_time():
     assert vtt("00:01.000 --> 00:02.000\nOne.", "00:00:03,000 --> 00:00:04,000\nTwo.")[1] == Cue(3, 4, "Two.")
+    assert vtt("00:01.000 --> 00:02.000\n10:00 -> 11:00 Lunch") == [Cue(1, 2, "10:00 -> 11:00 Lunch")]
     with pytest.raises(InputError, match="line 6 has times"):
         vtt("00:01.000 --> 00:02.000\nOne.", "00:03.000 --> 00:O4.000\nTwo.")
 
@@ -185,5 +185,7 @@ def test_every_command_that_walks_a_folder_takes_exclude(tmp_path):
         printed = run(command, library, "--exclude", "drafts", "--json").stdout
         assert [row["video"] for row in jsonl(printed)] == [str(video)], command
     assert run("script", "export", library, "--exclude", "drafts").stdout == f"{video}.descriptions.srt\n"
-    assert "no videos" in run("publish", library, "-o", tmp_path / "site", "--no-voice", "--exclude", "*", status=3).stderr
+    assert (
+        "no videos" in run("publish", library, "-o", tmp_path / "site", "--no-voice", "--exclude", "*", status=3).stderr
+    )
     assert "--exclude leaves none" in run("search", "cat", library, "--exclude", "*", status=3).stderr

@@ -96,7 +96,12 @@ def export(
 
 
 def _scripts_under(
-    root: Path, home: Path | None, script_format: str, index_dir: Path | None, exclude: list[str] | None, reporter: Reporter
+    root: Path,
+    home: Path | None,
+    script_format: str,
+    index_dir: Path | None,
+    exclude: list[str] | None,
+    reporter: Reporter,
 ) -> Iterator[tuple[Index, Path]]:
     """Each with its path: beside its video, or at the same place under the folder that -o names."""
     for video, folder in current_under(root, index_dir, reporter.warning, exclude):

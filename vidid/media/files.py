@@ -25,7 +25,9 @@ FINGERPRINT_SAMPLES, FINGERPRINT_BYTES = 32, 32_768
 """A megabyte in all: quick on a network share, and any new encoding changes it."""
 
 
-def videos_under(folder: Path, unreadable: Callable[[OSError], None], exclude: Sequence[str] | None = None) -> Iterator[Path]:
+def videos_under(
+    folder: Path, unreadable: Callable[[OSError], None], exclude: Sequence[str] | None = None
+) -> Iterator[Path]:
     """In a steady order. Links to folders are followed, each folder once.
 
     Hidden names, published folders and whatever `is_excluded` are passed over.

@@ -116,6 +116,8 @@ def _with_regular_times(text: str) -> str:
     is_unpadded = _leaves_out_zeros("\n".join(TIMING_LINE.findall(text)))
 
     def regular(line: re.Match[str]) -> str:
+        if text.startswith("WEBVTT") and not re.search(r"-->|\d[.,]\d", line[0]):
+            return line[0]  # words, such as "10:00 -> 11:00"
         found = re.match(rf"\s*(-?{TYPED_TIME})\s*-+>\s*(-?{TYPED_TIME})(?![\w:])", line[0])
         times = [_seconds(typed, is_unpadded) for typed in found.groups()] if found else [None]
         if None in times:

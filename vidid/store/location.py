@@ -75,7 +75,9 @@ def video_of(folder: Path, source: Source) -> Path:
     return beside if beside.is_file() else Path(source.path)
 
 
-def indexes_under(paths: Sequence[Path], index_dir: Path | None = None, exclude: Sequence[str] | None = None) -> list[Path]:
+def indexes_under(
+    paths: Sequence[Path], index_dir: Path | None = None, exclude: Sequence[str] | None = None
+) -> list[Path]:
     """For videos, index folders and folders of either. With an index directory, the videos need not be there."""
     found: dict[Path, None] = {}
     for path in map(_real, paths or [index_directory(index_dir) or Path()]):

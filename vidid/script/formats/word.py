@@ -48,6 +48,8 @@ def _cells(row: Any) -> Iterator[str]:
 
 def _paragraph(paragraph: Any) -> str:
     runs = (run for run in _outermost(paragraph, "w:r") if not _has(run, "w:rPr", "w:vanish"))
-    text = "".join(part.text or "" if part.tag == qn("w:t") else MARKS.get(part.tag, "") for run in runs for part in run)
+    text = "".join(
+        part.text or "" if part.tag == qn("w:t") else MARKS.get(part.tag, "") for run in runs for part in run
+    )
     is_joined_to_next = _has(paragraph, "w:pPr", "w:rPr", "w:del")
     return text if is_joined_to_next else f"{text}\n"
