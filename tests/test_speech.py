@@ -36,3 +36,7 @@ def test_subtitles_that_are_late_or_another_film_s_are_noticed():
     assert check_sync([(a + 3600, b + 3600) for a, b in heard], heard, 460).shift == pytest.approx(-3600, abs=0.11)
     assert check_sync(talk(1), heard, 460).shift is None
     assert check_sync(heard, [], 460) is None
+
+
+def test_cues_from_end_to_end_are_not_moved_off_the_silent_credits():
+    assert check_sync([(k, k + 5) for k in range(0, 120, 5)], [(13, 50), (51, 100)], 127) is None

@@ -77,8 +77,8 @@ Cluster = Annotated[str | None, _setting("Many videos", "A Ray cluster to work o
 
 Subs = Annotated[
     Path | None,
-    _setting("Subtitles", "SRT, WebVTT, ASS, TTML, SBV, SAMI, SCC or EBU STL.", "a file beside the video, else a track in it",
-             metavar="FILE", readable=False),
+    _setting("Subtitles", "SRT, WebVTT, ASS, TTML, SBV, SAMI, SCC or EBU STL.",
+             "a file beside the video, else a track in it", metavar="FILE", readable=False),
 ]  # fmt: skip
 NoSubs = Annotated[bool, _setting("Subtitles", "Use none: find speech by sound alone.", None, "--no-subs")]
 SubsLang = Annotated[

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from html.parser import HTMLParser
+from itertools import pairwise
 
 from vidid.media.sidecars import in_language
 from vidid.media.timed_text import ENDLESS_SECONDS
@@ -19,7 +20,7 @@ def read_sami(text: str, language: str) -> list[Cue]:
     track = next((name for name in [*wanted, *parser.tracks] if name and name in parser.tracks), "")
     cues = sorted(parser.tracks[track] + (parser.tracks[""] if track else []), key=lambda cue: cue.start)
     starts = sorted({cue.start for cue in cues})
-    following = dict(zip(starts, starts[1:], strict=False))
+    following = dict(pairwise(starts))
     for cue in cues:
         cue.end = following.get(cue.start, cue.start + ENDLESS_SECONDS)
     return cues

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vidid.intervals import Interval
+from vidid.intervals import Interval, total, union
 
 STEP_SECONDS = 0.1
 MIN_SECONDS = 8.0
@@ -13,6 +13,8 @@ MIN_SECONDS = 8.0
 FITS, UNRELATED, GAIN = 0.4, 0.1, 0.15
 """Correlations of cues with speech: of a fit, of no relation, and what a shift must add."""
 MIN_SHIFT_SECONDS = 1.0
+FULL_SHARE = 0.93
+"""Cues that would fill this much of the film say nothing of when its speech is."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ def check_sync(cues: Sequence[Interval], heard: Sequence[Interval], duration: fl
 
 def _by_sound(cues: Sequence[Interval], heard: Sequence[Interval], duration: float) -> OutOfSync | None:
     if min(sum(end - start for start, end in each) for each in (cues, heard)) < MIN_SECONDS:
+        return None
+    if duration and FULL_SHARE < total(union(cues)) / duration < 1 / FULL_SHARE:
         return None
     steps = round(max(duration, heard[-1][1]) / STEP_SECONDS) + 1
     reach = steps + min(round(max(end for _, end in cues) / STEP_SECONDS), 24 * 36_000)
