@@ -25,6 +25,12 @@ def test_speech_keeps_cue_numbers_and_adds_what_was_only_heard():
     ]
 
 
+def test_subtitles_that_never_pause_leave_room_where_nobody_speaks_and_any_others_are_believed():
+    cues = [Cue(k, k + 10, "Words.") for k in range(0, 50, 10)]
+    assert [line.cue for line in speech(cues, [(11, 39)], duration=50)] == [1, 2, 3]
+    assert len(speech(cues, [(11, 39)], duration=70)) == len(speech(cues, [(11, 19)], duration=50)) == 5
+
+
 def test_subtitles_that_are_late_or_another_film_s_are_noticed():
     def talk(seed):
         edges = np.random.default_rng(seed).uniform(0.5, 4, 200).cumsum()

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from vidid.intervals import Interval, complement
+from vidid.intervals import Interval, complement, spans, touching
 from vidid.records import Cue, Speech
+from vidid.speech.sync import run_end_to_end
 
 SOUND_CAPTION = re.compile(r"\[[^\]]*\]|\([^)]*\)|[♪♫][^♪♫]*[♪♫]|[♪♫].*|^\*[^*]*\*$")
 NO_SPEAKER = """a all and are be here i is it just listen look my no note now of one question remember so that the there
@@ -45,13 +46,20 @@ def without_overruns(cues: Sequence[Cue]) -> list[Cue]:
     ]
 
 
-def speech(cues: Sequence[Cue], heard: Sequence[Interval]) -> list[Speech]:
-    """Every cue of dialogue, and whatever was heard outside them."""
+def speech(cues: Sequence[Cue], heard: Sequence[Interval], duration: float = 0.0) -> list[Speech]:
+    """Every cue of dialogue, and whatever was heard outside them.
+
+    Subtitles that never pause also quote the titles and credits, so of those only the ones with a voice are speech.
+    That needs a voice in most of them, as singing may go unheard.
+    """
     spoken = [
         Speech(cue.start, cue.end, cue.text, number, "subtitles")
         for number, cue in enumerate(cues)
         if is_dialogue(cue.text) and cue.end > 0
     ]
+    voiced = [line for line in spoken if touching(heard, (line.start, line.end))]
+    if run_end_to_end(spans(spoken), duration) and len(voiced) > len(spoken) / 2:
+        spoken = voiced
     end = heard[-1][1] if heard else 0.0
     accounted_for = [(each.start, each.end) for each in spoken] + complement(heard, (0.0, end))
     spoken += [Speech(a, b, None, None, "sound") for a, b in complement(accounted_for, (0.0, end))]

@@ -29,10 +29,14 @@ def check_sync(cues: Sequence[Interval], heard: Sequence[Interval], duration: fl
     return _by_sound(cues, heard, duration)
 
 
+def run_end_to_end(cues: Sequence[Interval], duration: float) -> bool:
+    return FULL_SHARE * duration < total(union(cues)) < duration / FULL_SHARE
+
+
 def _by_sound(cues: Sequence[Interval], heard: Sequence[Interval], duration: float) -> OutOfSync | None:
     if min(sum(end - start for start, end in each) for each in (cues, heard)) < MIN_SECONDS:
         return None
-    if duration and FULL_SHARE < total(union(cues)) / duration < 1 / FULL_SHARE:
+    if run_end_to_end(cues, duration):
         return None
     steps = round(max(duration, heard[-1][1]) / STEP_SECONDS) + 1
     reach = steps + min(round(max(end for _, end in cues) / STEP_SECONDS), 24 * 36_000)

@@ -11,7 +11,7 @@ from vidid.store import layout
 
 def run(job: Job) -> None:
     heard = spans(job.read(layout.VOICED))
-    spoken = cues.speech(job.read(layout.CUES), heard)
+    spoken = cues.speech(job.read(layout.CUES), heard, job.source.duration)
     if fault := check_sync(spans(line for line in spoken if line.text), heard, job.source.duration):
         offset = fault.shift and round(job.settings.subs_offset + fault.shift, 1)
         advice = f"Try --subs-offset {offset:g}." if offset is not None else "Are they this video's?"
