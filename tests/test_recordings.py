@@ -181,9 +181,12 @@ def test_every_command_that_walks_a_folder_takes_exclude(tmp_path):
     library = tmp_path / "library"
     video = stored_by_release("format-1-0.2", library)
     stored_by_release("format-1-0.2", library / "drafts")
-    for command in ("index", "extract", "link", "describe", "audit"):
+    for command in ("index", "extract", "link", "describe", "audit", "list"):
         printed = run(command, library, "--exclude", "drafts", "--json").stdout
         assert [row["video"] for row in jsonl(printed)] == [str(video)], command
+    people = jsonl(run("people", "list", library, "--exclude", "drafts", "--json").stdout)
+    assert {row["video"] for row in people} == {str(video)}
+    assert "no videos" in run("review", library, "--no-open", "--exclude", "*", status=3).stderr
     assert run("script", "export", library, "--exclude", "drafts").stdout == f"{video}.descriptions.srt\n"
     assert (
         "no videos" in run("publish", library, "-o", tmp_path / "site", "--no-voice", "--exclude", "*", status=3).stderr

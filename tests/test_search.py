@@ -1,21 +1,30 @@
 """Searching, naming and reviewing an archive of two copies of the demo."""
 
+import lzma
 import shutil
+import sqlite3
+from contextlib import closing
 
-import av
 import numpy as np
 import onnx
 import pytest
-from conftest import jsonl, run
+from conftest import ROOT, jsonl, run, stored_by_release
 from onnx import TensorProto, helper
 from PIL import Image, ImageOps
 from skimage import data
 
 import vidid as api
-from vidid.records import Hit, Source
-from vidid.search.exports import exported
+from vidid.models.loader import Models
+from vidid.models.sentences import SentenceEncoder
+from vidid.records import Facts
+from vidid.search.finding import Finder
 from vidid.search.hits import Match, ranked
-from vidid.store.catalogue import catalogue_path
+from vidid.search.matching import literal_match
+from vidid.search.passages import TRUST
+from vidid.search.scale import Guess
+from vidid.search.wording import Wording
+from vidid.store import layout
+from vidid.store.catalogue import Passage, catalogue_path
 
 real = pytest.mark.models
 
@@ -24,14 +33,124 @@ def found(*arguments):
     return [(hit["start"], hit["end"]) for hit in jsonl(run("search", *arguments, "--json").stdout)]
 
 
+def hits_of(*arguments):
+    return jsonl(run("search", *arguments, "--json").stdout)
+
+
+@pytest.fixture
+def stored(tmp_path):
+    return stored_by_release("format-1-0.2", tmp_path / "archive" / "reels")
+
+
+@pytest.fixture(autouse=True)
+def _loaded_once(models, monkeypatch):
+    monkeypatch.setattr("vidid.cli.search.Models", lambda device: models)
+
+
 def test_adjacent_matches_are_one_hit_and_two_sources_beat_one():
     matches = [(1, 0, 4, 0.6, "seen"), (1, 4, 8, 0.5, "said"), (1, 20, 24, 0.7, "seen"), (2, 8, 9, 0.1, "seen")]
-    hits = ranked([Match(*each, "x") for each in matches], {1: ("a", ""), 2: ("b", "")})
-    assert [(hit.video, hit.start, hit.end, hit.score) for hit in hits] == [
-        ("a", 0, 8, 0.8),
-        ("a", 20, 24, 0.7),
-        ("b", 8, 9, 0.1),
-    ]
+    hits = ranked([Match(*each, "x") for each in matches], {1: "a", 2: "b"})
+    assert [hit[:4] for hit in hits] == [(1, 0, 8, 0.8), (1, 20, 24, 0.7), (2, 8, 9, 0.1)]
+
+
+def test_no_number_of_guesses_outranks_the_very_words():
+    guesses = [Match(1, 0, 4, 0.99, source, "x", Guess("", {})) for source in ("seen", "said", "described")]
+    line = Passage("said", 20, 22, "Haircut? Please!", ["haircut", "please"], TRUST["own words"])
+    hits = ranked([*guesses, literal_match(1, [line], Wording("haircut"))], {1: "a"})
+    assert [hit.start for hit in hits] == [20, 0]
+
+
+@real
+def test_a_doubtful_hit_is_marked_and_given_only_for_want_of_a_sure_one(stored, monkeypatch):
+    scores = [0.3, 0.1, 0.4]
+
+    def matches(finder, scope, *words, **options):
+        return [Match(min(scope.windows.videos), 5 * k, 5 * k + 1, x, "seen", "x") for k, x in enumerate(scores)]
+
+    monkeypatch.setattr(Finder, "by_words", matches)
+    assert [(hit["score"], hit["doubtful"]) for hit in hits_of("x", stored)] == [(0.4, True), (0.3, True)]
+    assert run("search", "x", stored).stdout.splitlines()[0].endswith("0.40\tdoubtful; seen: x")
+    run("search", "x", stored, "--sure", status=1)
+    scores.append(0.6)
+    assert [(hit["score"], hit["doubtful"]) for hit in hits_of("x", stored)] == [(0.6, False)]
+
+
+@real
+def test_exclusion_a_speaker_s_words_and_talk_about_a_subject(stored):
+    assert sorted(found("", stored, "--person", "Eileen", "--without", '"time to go"')) == [(0, 5), (14, 18.4)]
+    run("search", '"fed the cat"', stored, "--without", "cat", status=1)
+    assert found('"fed the cat"', stored, "--without", "rocket") == [(9.2, 10.4)]
+    said = [hit["why"][0]["text"] for hit in hits_of("", stored, "--speaker", "SPEAKER1")]
+    assert sorted(said) == ["Has anyone fed the cat?", "It is time to go.", "Ready for launch."]
+    assert found("someone talks about feeding a kitten", stored) == [(9.2, 10.4)]
+
+
+@real
+def test_the_record_and_the_file_s_name_are_searched_and_a_date_filters(stored):
+    index = api.open_index(stored).path
+    (index / layout.FACTS.name).write_bytes(layout.FACTS.encode([Facts(title="Shuttle diary", date="1999-07-23")]))
+    video = stored.rename(stored.with_name("reel_0042.mp4"))
+    index.rename(f"{video}.vidid")
+    (hit,) = hits_of('"diary"', video, "--date", "1990..1999-07")
+    assert (hit["start"], hit["why"]) == (0, [{"source": "record", "text": "title: Shuttle diary"}])
+    assert found("reel_0042", video, "--kind", "record") == [(0, 10)]
+    assert found("", video, "--date", "1999") == [(0, 24)]
+    run("search", '"diary"', video, "--date", "2000..", status=1)
+    run("search", '"diary"', video, "--date", "July 1999", status=2)
+
+
+@real
+def test_a_video_that_is_moved_copied_or_gone_gives_its_hits_once_and_is_not_embedded_again(stored, monkeypatch):
+    root = stored.parents[2]
+
+    def where():
+        return [(hit["video"], hit["online"], hit["copies"]) for hit in hits_of('"fed the cat"', root)]
+
+    assert where() == [(str(stored), True, [])]
+    with monkeypatch.context() as patch:
+        patch.setattr(Models, "open", lambda *arguments: pytest.fail("a model was opened"))
+        moved = stored.parents[1].rename(root / "a") / "reels" / "demo.mp4"
+        assert where() == [(str(moved), True, [])]
+        copy = shutil.copytree(moved.parent, root / "b") / "demo.mp4"
+        assert where() == [(str(moved), True, [str(copy)])]
+    run("people", "name", copy, "PERSON2", "Grace")
+    assert where() == [(str(moved), True, [str(copy)])]
+    assert [hit["video"] for hit in hits_of("", root, "--person", "Grace")] == [str(copy)]
+    moved.unlink()
+    assert where() == [(str(copy), True, [])]
+    copy.unlink()
+    assert [online for _, online, _ in where()] == [False]
+
+
+@real
+def test_an_edit_opens_no_model_and_the_next_search_embeds_only_what_it_changed(stored, monkeypatch):
+    assert found('"Eileen stands"', stored)
+    with monkeypatch.context() as patch:
+        patch.setattr(Models, "open", lambda *arguments: pytest.fail("a model was opened"))
+        run("people", "name", stored, "PERSON1", "Collins")
+    embedded, embed = [], SentenceEncoder.__call__
+    monkeypatch.setattr(SentenceEncoder, "__call__", lambda own, texts: embedded.extend(texts) or embed(own, texts))
+    assert found('"Collins stands"', stored)
+    run("search", '"Eileen stands"', stored, status=1)
+    assert "Collins stands in front of a rocket." in embedded
+    assert "Has anyone fed the cat?" not in embedded
+
+
+@real
+def test_the_catalogue_of_0_3_still_suggests_its_names_and_is_searched(stored, tmp_path):
+    """It was written by that release, as PERSON2 was named Grace in /tmp/films/demo.mp4, which had these vectors."""
+    other = stored_by_release("format-1-0.2", tmp_path / "other")
+    for video in (stored, other):
+        np.save(f"{video}.vidid/work/recogniser_vectors.npy", np.eye(2)[[0, 1, 0]])
+    earlier = catalogue_path(1)
+    earlier.parent.mkdir()
+    earlier.write_bytes(lzma.decompress((ROOT / "tests" / "catalogue-1.sqlite.xz").read_bytes()))
+    with closing(sqlite3.connect(earlier)) as db, db:
+        db.execute("UPDATE videos SET folder = ?", (f"{other}.vidid",))
+    people = jsonl(run("people", "list", stored, "--json").stdout)
+    assert [suggestion["name"] for suggestion in people[1]["suggestions"]] == ["Grace"]
+    assert not earlier.exists()
+    assert found('"fed the cat"', other) == [(9.2, 10.4)]
 
 
 @real
@@ -75,6 +194,9 @@ def test_a_photograph_finds_the_face_or_the_picture(demo, tmp_path):
         (14, True),
     ]
     assert found("--image", tmp_path / "cat.png", demo) == [(10, 14)]
+    (hit,) = hits_of('"time to go"', demo, "--image", tmp_path / "face.jpg")
+    assert (hit["start"], {"said", "face"} <= {reason["source"] for reason in hit["why"]}) == (18.4, True)
+    run("search", '"time to go"', demo, "--image", tmp_path / "cat.png", status=1)
 
 
 @real
@@ -89,7 +211,7 @@ def test_search_works_unmounted_and_after_the_catalogue_is_ruined(demo, tmp_path
 
 
 @real
-def test_hits_export_as_a_playlist_a_timeline_and_clips(demo, tmp_path):
+def test_hits_export_as_a_playlist_and_a_timeline(demo, tmp_path):
     assert "start-time=9.2\n#EXTVLCOPT:stop-time=14.0\nfile://" in run("search", "cat", demo, "--format", "m3u").stdout
     otio = pytest.importorskip("opentimelineio", reason="it has no wheel for this Python")
     for name in ("hits.otio", "hits.edl"):
@@ -99,28 +221,6 @@ def test_hits_export_as_a_playlist_a_timeline_and_clips(demo, tmp_path):
             (336, 144),
             (0, 120),
         ]
-    run("search", "cat", demo, "--kind", "seen", "--clips", tmp_path / "clips")
-    with av.open(next((tmp_path / "clips").iterdir())) as clip:
-        frames = [np.asarray(frame.to_image().resize((8, 6)), int) for frame in clip.decode(video=0)]
-    assert len(frames) == 96
-    assert np.abs(frames[0] - frames[-1]).mean() < 12  # the cat from first to last
-
-
-@pytest.mark.parametrize(
-    ("rate", "start", "counting", "times"),
-    [
-        (29.97, "10:00:00:00", "NON-DROP", "10:09:59:12 10:10:01:12"),
-        (29.97, "10:00:00;00", "DROP", "10:10:00;00 10:10:02;00"),
-        (23.976, "01:00:00:00", "NON-DROP", "01:09:59:10 01:10:01:10"),
-        (25, None, "NON-DROP", "00:10:00:00 00:10:02:00"),
-    ],
-)
-def test_an_edl_counts_frames_as_its_source_does(rate, start, counting, times):
-    edl = exported(
-        "edl", [(Hit("/a.mp4", "/a.mp4.vidid", 600, 602, 1, []), Source("/a.mp4", 900, rate, start, ""))], "q"
-    )
-    assert f"\nFCM: {counting} FRAME\n" in edl
-    assert times in edl
 
 
 @real
@@ -144,21 +244,6 @@ def test_every_verb_reaches_the_script_and_entities_without_the_describer(demo):
 
 
 @real
-def test_a_name_is_suggested_in_another_video_only_on_a_recogniser_s_evidence(demo, tmp_path):
-    other = shutil.copytree(demo.parent, tmp_path / "other") / "demo.mp4"
-    for recognised in (np.zeros((0, 0)), np.eye(2)[[0, 1, 0]]):
-        for video in (demo, other):
-            np.save(f"{video}.vidid/work/recogniser_vectors.npy", recognised)
-        run("people", "name", demo, "PERSON2", "Grace")
-        assert ("Grace?" in run("people", "list", other).stdout) == bool(recognised.size)
-    people = jsonl(run("people", "list", other, "--json").stdout)
-    assert [(each["name"], [s["name"] for s in each["suggestions"]]) for each in people] == [
-        (None, []),
-        (None, ["Grace"]),
-    ]
-
-
-@real
 def test_a_name_survives_force_and_a_recogniser_that_takes_everyone_for_one(demo, tmp_path):
     """The stand-in recogniser gives every face the same vector, so it outvotes SigLIP only if it is really used."""
     shapes = [helper.make_tensor_value_info(n, TensorProto.FLOAT, s) for n, s in [("x", [1, 3, 112, 112]), ("y", [4])]]
@@ -178,7 +263,7 @@ def test_a_name_survives_force_and_a_recogniser_that_takes_everyone_for_one(demo
 
 def test_a_hit_in_a_long_run_of_matches_is_the_best_moment():
     scores = [0.3, 0.3, 0.3, 0.3, 0.9, 0.88, 0.4, 0.3]
-    first, *_ = ranked([Match(1, 4 * k, 4 * k + 4, x, "seen", "x") for k, x in enumerate(scores)], {1: ("a", "")})
+    first, *_ = ranked([Match(1, 4 * k, 4 * k + 4, x, "seen", "x") for k, x in enumerate(scores)], {1: "a"})
     assert (first.start, first.end) == (16, 24)
 
 

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
@@ -15,21 +14,24 @@ from vidid.atomic import digest
 from vidid.chat.asking import Forecast, Usage
 from vidid.chat.choosing import choose_describer
 from vidid.errors import DescriberError, InputError, Pending
+from vidid.media.container import require_picture
 from vidid.models.loader import Models
 from vidid.planning import Step, Wanted, is_outdated, is_unfinished, plan, staleness, up_to_date
 from vidid.progress import Reporter
 from vidid.records import FORMAT, WORK_LAYOUT, Edits, Manifest, Source, StageRun
 from vidid.settings import AUTO, Settings, check_describer, is_chat, remembered, with_changes
-from vidid.stages.declaration import NAMED_SERVER, VIDEO, Stage
+from vidid.stages.declaration import NAMED_SERVER, SCRIPT_EDITS, VIDEO, Stage
 from vidid.stages.external import Given, source_of, users_edits, users_files
 from vidid.stages.job import Job
 from vidid.store import layout
 from vidid.store.folder import IndexFolder
-from vidid.store.location import orphan_of
+from vidid.store.following import note_place
 from vidid.store.writer import IndexWriter, Staging, writing
 from vidid.version import __version__
 
 Result = TypeVar("Result")
+Amended = Callable[[], dict[layout.Stored[Any], Any]]
+"""Asked after an edit: the script's files as they now are, or nothing if they must be rendered."""
 
 
 @dataclass(frozen=True)
@@ -63,10 +65,6 @@ class Outcome:
 
 def run(order: Order, video: Path, folder: IndexFolder, models: Models, reporter: Reporter) -> Outcome:
     """Bring the command's stages, and those that they need, up to date."""
-    if not order.dry_run and (orphan := orphan_of(video, folder)):
-        with suppress(OSError):  # another worker may have taken it, for a copy of the same video
-            orphan.rename(folder.path)
-            reporter.notice(f"{orphan.name} is this video's index, and is now {folder.path.name}")
     state = _State(order, video, folder, models, reporter)
     if state.edits.other_videos and not (state.edits.people or state.edits.script):
         reporter.warning(f"{folder.path}: its edits were made on another video. They are kept, but not applied.")
@@ -99,20 +97,24 @@ def edit(
     models: Models,
     reporter: Reporter,
     needs_script: bool = False,
-    version: str | None = None,
+    amended: Amended | None = None,
 ) -> Result:
     """Let `change` alter the edits, then store them with every file that shows them, or else store nothing."""
     folder.require_manifest()
-    with writing(folder, reporter, version) as writer:
+    with writing(folder, reporter) as writer:
         state = _State(Order("edit"), None, folder, models, reporter)
         state.carry_out(writer, saves=False)  # so that `change` reads what the stored edits lead to
         if not {layout.PEOPLE.name, layout.TEXT.name} <= state.digests().keys():
             raise InputError(f"{folder.path}: is unfinished. Run `vidid index` on the video first.")
+        if needs_script:
+            require_picture(state.manifest.source)
         if needs_script and state.script_is_out_of_date:
             raise InputError(f"{folder.path}: run `vidid describe` first, so that there is a script to compare with.")
         result = change(state.edits, state.manifest)
         state.outside |= users_edits(state.edits)
         staging = writer.staging("edit")
+        if amended:
+            state.amend(amended(), staging)
         state.folder = IndexFolder(folder.path, staging.path)
         while steps := state.plan():
             state.perform(steps[0].stage, staging)
@@ -155,7 +157,11 @@ class _State:
         self._describer = "chat" if is_chat(settings.actual_describer) else "small"
         self.has_changed = stored is None or stored.source != source or last != settings
         self.manifest = stored or Manifest(FORMAT, source, work_layout=WORK_LAYOUT)
-        self.manifest.source = source
+        if not is_same_video:
+            self.manifest.source = source
+            self.manifest.has_left_subtitles = False
+        if video and video.is_file():
+            note_place(self.manifest, video)
         self.manifest.settings = msgspec.to_builtins(settings)
         if order.upgrade or not is_same_video:
             self.manifest.known_stages = [stage.name for stage in pipeline.STAGES]
@@ -163,7 +169,7 @@ class _State:
         self.outside = users_files(self.manifest, video, settings, named) | users_edits(self.edits)
         self.outside[VIDEO] = Given(video or Path(source.path), source.fingerprint)
         self.outside[NAMED_SERVER] = Given("describer" in named, "")
-        self._wanted = _wanted(order, settings)
+        self._wanted = _wanted(order, settings, source)
         self._outcome = Outcome()
 
     @property
@@ -207,11 +213,13 @@ class _State:
             if isinstance(file, layout.Pictures):
                 staging.begin_pictures(file)
         job = self._job(stage, staging)
-        if stage.describer in (None, self._describer):
-            _function(stage, "run")(job)
-        else:
+        lacks_picture = stage.is_visual and not self.manifest.source.has_picture
+        if lacks_picture or stage.describer not in (None, self._describer):
             for file in stage.writes:
-                job.write(file, [])
+                if not isinstance(file, layout.Pictures):
+                    job.write(file, file.empty())
+        else:
+            _function(stage, "run")(job)
         models = list(job.opened.values())
         device = None
         if stage.describer == self._describer == "chat":
@@ -231,6 +239,15 @@ class _State:
             warnings=job.warnings,
             revision=stage.revision,
         )
+
+    def amend(self, files: dict[layout.Stored[Any], Any], staging: Staging) -> None:
+        """Take these files as what their stage would write for the script's edits as they now are."""
+        for stage in pipeline.STAGES:
+            if (last := self.manifest.stages.get(stage.name)) and files.keys() & stage.writes:
+                for file, content in files.items():
+                    staging.write(file, content)
+                last.inputs[SCRIPT_EDITS.name] = self.outside[SCRIPT_EDITS].digest
+                last.files |= staging.files
 
     def forecast(self) -> Outcome:
         coming: set[object] = set()
@@ -283,11 +300,13 @@ class _State:
         return {name: self._settings[name] for name in stage.settings}
 
 
-def _wanted(order: Order, settings: Settings) -> Wanted:
+def _wanted(order: Order, settings: Settings, source: Source) -> Wanted:
     if order.command == "transcribe":
         return Wanted(pipeline.TRANSCRIBING, set(), upgrade=True)
+    if order.command in ("describe", "fillin"):
+        require_picture(source)
     commands = pipeline.COMMANDS.get(order.command, set())
-    if not settings.describe:
+    if not (settings.describe and source.has_picture):
         commands = commands - {"describe"}
     stages = [stage for stage in pipeline.STAGES if stage.command in commands]
     forced = {stage.name for stage in stages if order.force and order.command in {"index", stage.command}}

@@ -19,11 +19,14 @@ from vidid.cli import console, options
 from vidid.cli.console import complain, counted, emit, printable
 from vidid.cli.reporter import ConsoleReporter
 from vidid.errors import InputError, UsageError
+from vidid.media.container import is_sound_file
 from vidid.media.files import videos_under
 from vidid.models.loader import Models
 from vidid.running import Order
 from vidid.store import layout
-from vidid.store.location import index_directory, is_index
+from vidid.store.folder import IndexFolder
+from vidid.store.location import follow_all, index_directory, is_index
+from vidid.view import Index
 
 COUNTED = {
     layout.SHOTS.name: ("shot", "shots"),
@@ -50,6 +53,8 @@ class Runner:
         videos, unlisted = self._videos(paths)
         if self._flags.get("subs") and len(videos) > 1:
             raise UsageError(f"--subs names one video's subtitles, and there are {len(videos)} videos. Leave it out.")
+        if not self._order.dry_run:
+            follow_all(videos, paths, self._flags["index_dir"], self.reporter)
         out, results = sys.stdout, []
         for done in chain(unlisted, self._work(videos)):
             results.append(result := done.result)
@@ -78,6 +83,8 @@ class Runner:
         for path in paths:
             is_folder = os.path.isdir(path) and not is_index(path)  # noqa: PTH112, which does not mind a long name
             found = list(videos_under(path, unreadable, self._flags.get("exclude"))) if is_folder else [path]
+            if is_folder and self._order.command == "describe":
+                found = [video for video in found if not is_sound_file(video)]
             if not found:
                 self.reporter.warning(f"{path}: no videos in this folder")
             for video in found:
@@ -127,5 +134,8 @@ class Runner:
 
 
 def _contents(folder: Path) -> str:
+    index = Index(IndexFolder(folder))
+    if not index.manifest.source.has_picture:
+        return f"sound alone, {counted(len(index.utterances), 'utterance')}"
     counts = {name: (folder / name).read_bytes().count(b"\n") for name in COUNTED if (folder / name).exists()}
     return ", ".join(counted(n, *COUNTED[name]) for name, n in counts.items() if n or name != layout.OMITTED.name)

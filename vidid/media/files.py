@@ -13,6 +13,12 @@ from vidid.limits import SMALL_FILE_BYTES
 VIDEO_SUFFIXES = frozenset(
     ".3gp .asf .avi .dv .flv .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .mxf .ogv .ts .vob .webm .wmv".split()
 )
+SOUND_SUFFIXES = frozenset(
+    ".aac .aif .aiff .amr .bwf .caf .flac .m4a .m4b .mka .mp2 .mp3 .oga .ogg .opus .w64 .wav .weba .wma".split()
+)
+MEDIA_SUFFIXES = VIDEO_SUFFIXES | SOUND_SUFFIXES
+BIN = "bin.vidid.json"
+"""The hits that the user has picked in `vidid review FOLDER`."""
 PUBLICATION_RECORD = "published.vidid.json"
 """It marks a folder that `publish` wrote, whose films are copies and no part of a library."""
 SYSTEM_FOLDER = re.compile(
@@ -28,7 +34,7 @@ FINGERPRINT_SAMPLES, FINGERPRINT_BYTES = 32, 32_768
 def videos_under(
     folder: Path, unreadable: Callable[[OSError], None], exclude: Sequence[str] | None = None
 ) -> Iterator[Path]:
-    """In a steady order. Links to folders are followed, each folder once.
+    """With the sound files, in a steady order. Links to folders are followed, each folder once.
 
     Hidden names, published folders and whatever `is_excluded` are passed over.
     """
@@ -44,7 +50,7 @@ def videos_under(
         visited.add(real)
         folders[:] = sorted(name for name in folders if not name.endswith(".vidid") and is_wanted(parent, name))
         for name in sorted(names):
-            if Path(name).suffix.lower() in VIDEO_SUFFIXES and is_wanted(parent, name):
+            if Path(name).suffix.lower() in MEDIA_SUFFIXES and is_wanted(parent, name):
                 yield Path(parent, name)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from langcodes import Language, tag_is_valid
 
 from vidid.errors import UsageError
-from vidid.media.files import VIDEO_SUFFIXES, composed
+from vidid.media.files import MEDIA_SUFFIXES, composed
 from vidid.media.telemetry import holds_telemetry
 
 SUFFIXES = (".srt", ".vtt", ".ass", ".ssa", ".ttml", ".dfxp", ".itt", ".sbv", ".smi", ".sami", ".scc", ".stl")
@@ -79,7 +79,7 @@ def videos_subtitled_by(path: Path) -> list[Path]:
     return [
         video
         for video in _beside(path, path.name.partition(".")[0])
-        if video.suffix.lower() in VIDEO_SUFFIXES and (tags := _tags(path, video)) is not None
+        if video.suffix.lower() in MEDIA_SUFFIXES and (tags := _tags(path, video)) is not None
         if all(tag in FULL_TRACK_TAGS | {"forced"} or _is_language(tag) for tag in tags)
     ]
 
