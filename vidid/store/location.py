@@ -73,7 +73,9 @@ def is_replaced(video: Path, source: Source) -> bool:
     return video.is_file() and os.access(video, os.R_OK) and fingerprint(video) != source.fingerprint
 
 
-def indexes_under(paths: Sequence[Path], index_dir: Path | None = None, exclude: Sequence[str] | None = None) -> list[Path]:
+def indexes_under(
+    paths: Sequence[Path], index_dir: Path | None = None, exclude: Sequence[str] | None = None
+) -> list[Path]:
     """For videos, index folders and folders of either. With an index directory, the videos need not be there."""
     home = index_directory(index_dir)
     found: dict[Path, None] = {}
@@ -109,7 +111,10 @@ def current_under(
 def _indexes_of(path: Path, home: Path | None, exclude: Sequence[str] | None) -> list[Path]:
     """Those in the index directory, or if it has none, those beside the videos."""
     for directory in (home, None):
-        folders = [*index_folders(mirrored(path, directory), exclude, path), *index_folders(index_path(path, directory))]
+        folders = [
+            *index_folders(mirrored(path, directory), exclude, path),
+            *index_folders(index_path(path, directory)),
+        ]
         if listed := [folder for folder in folders if not folder.name.startswith(SET_ASIDE)]:
             return listed
     return []

@@ -72,7 +72,15 @@ class Naming(msgspec.Struct):
 
 
 class Archive:
-    def __init__(self, root: Path, index_dir: Path | None, scratch: Path, models: Models, chat: NamedChat, exclude: list[str] | None = None) -> None:
+    def __init__(
+        self,
+        root: Path,
+        index_dir: Path | None,
+        scratch: Path,
+        models: Models,
+        chat: NamedChat,
+        exclude: list[str] | None = None,
+    ) -> None:
         self._root, self._scratch, self._models, self._chat = root, scratch, models, chat
         self._shelf = Shelf(root, index_dir, exclude)
         if not self._shelf.entries:
