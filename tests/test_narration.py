@@ -15,8 +15,8 @@ from rapidfuzz.distance import LCSseq
 from vidid.intervals import overlap
 from vidid.media.audio import read_sound
 from vidid.media.container import probe
+from vidid.media.embedded import read_embedded
 from vidid.media.encoding import local_input, loudness
-from vidid.media.subtitles import read_embedded
 from vidid.media.video import read_frames
 from vidid.models.registry import SEGMENTER, SILERO
 from vidid.narration.narrate import Film, Narration

@@ -39,13 +39,14 @@ def list(
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="A .csv table, or PBCore as .xml.")
     ] = None,
     overwrite: o.Overwrite = False,
+    exclude: o.Exclude = None,
     index_dir: o.IndexDir = None,
     json: o.Json = False,
     quiet: o.Quiet = False,
 ) -> None:
     if output and output.suffix.lower() not in EXPORTS:
         raise UsageError(f"{output}: give -o a name that ends in .csv or .xml.")
-    folders = [IndexFolder(path) for path in indexes_under(paths or [], index_dir)]
+    folders = [IndexFolder(path) for path in indexes_under(paths or [], index_dir, exclude)]
     target = Output(output, overwrite, index_dir=index_dir) if output else None
     reporter = ConsoleReporter(quiet)
     items = []

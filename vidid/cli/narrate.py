@@ -14,8 +14,9 @@ from vidid.cli.reporter import ConsoleReporter
 from vidid.errors import InputError, UsageError
 from vidid.intervals import spans
 from vidid.media.container import require_picture
+from vidid.media.embedded import read_embedded
 from vidid.media.sidecars import language_tag, sidecars
-from vidid.media.subtitles import read_embedded, read_subtitles
+from vidid.media.subtitles import read_subtitles
 from vidid.models.loader import Models
 from vidid.models.narrator import Narrator
 from vidid.models.registry import SEGMENTER, SILERO

@@ -33,6 +33,7 @@ Id = Annotated[str, typer.Argument(metavar="ID", help="Such as PERSON1.", show_d
 @app.command("list")
 def list_people(
     video: VideoOrFolder,
+    exclude: o.Exclude = None,
     index_dir: o.IndexDir = None,
     json: o.Json = False,
     quiet: o.Quiet = False,
@@ -44,7 +45,7 @@ def list_people(
     if not _is_archive(video):
         return _show(Index.of(video, index_dir), json)
     reporter = ConsoleReporter(quiet)
-    groups = _groups(video, index_dir, reporter)
+    groups = _groups(video, index_dir, exclude, reporter)
     for group in sorted(groups, key=lambda group: (not group.name, group.name or "")):
         for member in group.members:
             person, portrait = member.person, member.index / member.person.thumbnail
@@ -87,13 +88,14 @@ def name(
             "--from", metavar="TIME", help="Seconds or [HH:]MM:SS.", show_default="when the subtitles first have it"
         ),
     ] = None,
+    exclude: o.Exclude = None,
     **flags: Any,
 ) -> None:
     """Name a person. The script uses the name once the film has given it."""
     if _is_archive(video):
         if since:
             raise UsageError("--from is a time in one video. Leave it out, or name that video.")
-        return _name_group(video, person, name, flags)
+        return _name_group(video, person, name, exclude, flags)
     seconds = None if since is None else o.seconds(since)
     return _edit(video, flags, lambda editor: editor.name(person, name, seconds))
 
@@ -169,14 +171,14 @@ def _is_archive(path: Path) -> bool:
     return path.is_dir() and not is_index(path.resolve())
 
 
-def _groups(root: Path, index_dir: Path | None, reporter: Reporter) -> list[Group]:
-    indexes = current_under(root, index_dir, reporter.warning)
+def _groups(root: Path, index_dir: Path | None, exclude: list[str] | None, reporter: Reporter) -> list[Group]:
+    indexes = current_under(root, index_dir, reporter.warning, exclude)
     return grouped([member for video, folder in indexes for member in members_of(video, Index(folder))])
 
 
-def _name_group(root: Path, group_id: str, name: str, flags: dict[str, Any]) -> None:
+def _name_group(root: Path, group_id: str, name: str, exclude: list[str] | None, flags: dict[str, Any]) -> None:
     reporter = ConsoleReporter(flags["quiet"])
-    groups = _groups(root, flags["index_dir"], reporter)
+    groups = _groups(root, flags["index_dir"], exclude, reporter)
     group = next((group for group in groups if group.id.casefold() == group_id.casefold()), None)
     if group is None:
         raise UsageError(

@@ -34,6 +34,7 @@ def review(
         ),
     ] = None,
     describer_model: o.DescriberModel = None,
+    exclude: o.Exclude = None,
     index_dir: o.IndexDir = None,
     quiet: o.Quiet = False,
 ) -> None:
@@ -46,7 +47,7 @@ def review(
     with TemporaryDirectory(prefix="vidid-") as scratch:
         named = NamedChat(describer_choice(describer), describer_model)
         if video.is_dir() and not is_index(root := video.resolve()):
-            return serve(Archive(root, index_dir, Path(scratch), Models(), named).app, root, port, announce)
+            return serve(Archive(root, index_dir, Path(scratch), Models(), named, exclude).app, root, port, announce)
         video, folder = locate_current(video, index_dir)
         folder.read(PEOPLE)  # fails now, if the index is unfinished
         return serve(Site(video, Index(folder), Path(scratch), Models(), chat=named).app, folder.path, port, announce)

@@ -77,6 +77,7 @@ def search(
     ] = HANDLE_SECONDS,
     overwrite: o.Overwrite = False,
     rebuild: Annotated[bool, Option("--rebuild", "--force", help="Build the catalogue anew from the indexes.")] = False,
+    exclude: o.Exclude = None,
     index_dir: o.IndexDir = None,
     device: o.OnDevice = "auto",
     json: o.Json = False,
@@ -95,7 +96,7 @@ def search(
     span = (o.seconds(since) if since else 0.0, o.seconds(until) if until else math.inf)
     if span[0] >= span[1]:
         raise UsageError("--from must be before --to.")
-    folders = indexes_under(paths or [], index_dir)
+    folders = indexes_under(paths or [], index_dir, exclude)
     reporter = ConsoleReporter(quiet)
     handover = None
     if named or clips:

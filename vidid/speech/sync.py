@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vidid.intervals import Interval
+from vidid.intervals import Interval, total, union
 
 STEP_SECONDS = 0.1
 MIN_SECONDS = 8.0
@@ -13,6 +13,8 @@ MIN_SECONDS = 8.0
 FITS, UNRELATED, GAIN = 0.4, 0.1, 0.15
 """Correlations of cues with speech: of a fit, of no relation, and what a shift must add."""
 MIN_SHIFT_SECONDS = 1.0
+FULL_SHARE = 0.93
+"""Cues that would fill this much of the film say nothing of when its speech is."""
 
 
 @dataclass(frozen=True)
@@ -27,8 +29,14 @@ def check_sync(cues: Sequence[Interval], heard: Sequence[Interval], duration: fl
     return _by_sound(cues, heard, duration)
 
 
+def run_end_to_end(cues: Sequence[Interval], duration: float) -> bool:
+    return FULL_SHARE * duration < total(union(cues)) < duration / FULL_SHARE
+
+
 def _by_sound(cues: Sequence[Interval], heard: Sequence[Interval], duration: float) -> OutOfSync | None:
     if min(sum(end - start for start, end in each) for each in (cues, heard)) < MIN_SECONDS:
+        return None
+    if run_end_to_end(cues, duration):
         return None
     steps = round(max(duration, heard[-1][1]) / STEP_SECONDS) + 1
     reach = steps + min(round(max(end for _, end in cues) / STEP_SECONDS), 24 * 36_000)

@@ -73,16 +73,20 @@ def is_replaced(video: Path, source: Source) -> bool:
     return video.is_file() and os.access(video, os.R_OK) and fingerprint(video) != source.fingerprint
 
 
-def indexes_under(paths: Sequence[Path], index_dir: Path | None = None) -> list[Path]:
+def indexes_under(
+    paths: Sequence[Path], index_dir: Path | None = None, exclude: Sequence[str] | None = None
+) -> list[Path]:
     """For videos, index folders and folders of either. With an index directory, the videos need not be there."""
     home = index_directory(index_dir)
     found: dict[Path, None] = {}
     for path in map(_real, paths or [home or Path()]):
-        own = _indexes_of(path, home)
+        own = _indexes_of(path, home, exclude)
+        if exclude and not own and _indexes_of(path, home, None):
+            raise InputError(f"{path}: --exclude leaves none of its indexes.")
         if not own:  # it may have been renamed
-            videos = list(videos_under(path, lambda _: None)) if path.is_dir() else [path]
+            videos = list(videos_under(path, lambda _: None, exclude)) if path.is_dir() else [path]
             follow_all(videos, [], home, Reporter())
-            own = _indexes_of(path, home)
+            own = _indexes_of(path, home, exclude)
         if not own:
             advice = "has no index. Run `vidid index` on it first, or give --index-dir."
             raise InputError(f"{path}: {advice if path.exists() else 'no such file or folder'}")
@@ -91,10 +95,10 @@ def indexes_under(paths: Sequence[Path], index_dir: Path | None = None) -> list[
 
 
 def current_under(
-    root: Path, index_dir: Path | None, warn: Callable[[str], None]
+    root: Path, index_dir: Path | None, warn: Callable[[str], None], exclude: Sequence[str] | None = None
 ) -> Iterator[tuple[Path, IndexFolder]]:
     """Each video under a folder with its index. One that cannot be read as it is gets a warning."""
-    for path in indexes_under([root], index_dir):
+    for path in indexes_under([root], index_dir, exclude):
         try:
             video, folder = locate_current(path)
             folder.read(PEOPLE)
@@ -104,10 +108,13 @@ def current_under(
             yield video, folder
 
 
-def _indexes_of(path: Path, home: Path | None) -> list[Path]:
+def _indexes_of(path: Path, home: Path | None, exclude: Sequence[str] | None) -> list[Path]:
     """Those in the index directory, or if it has none, those beside the videos."""
     for directory in (home, None):
-        folders = [*index_folders(mirrored(path, directory)), *index_folders(index_path(path, directory))]
+        folders = [
+            *index_folders(mirrored(path, directory), exclude, path),
+            *index_folders(index_path(path, directory)),
+        ]
         if listed := [folder for folder in folders if not folder.name.startswith(SET_ASIDE)]:
             return listed
     return []

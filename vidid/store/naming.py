@@ -1,10 +1,11 @@
 """What a video's index folder is called, and where it lies."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from vidid.atomic import digest
+from vidid.media.files import is_excluded
 from vidid.records import Source
 
 SUFFIX = ".vidid"
@@ -43,11 +44,13 @@ def video_of(folder: Path, source: Source) -> Path:
     return beside if beside.is_file() else Path(source.path)
 
 
-def index_folders(root: Path) -> Iterator[Path]:
-    """At any depth."""
+def index_folders(root: Path, exclude: Sequence[str] | None = None, library: Path | None = None) -> Iterator[Path]:
+    """At any depth, but for those of videos that are excluded. The videos are under `library`, or else under `root`."""
     if is_index(root):
         yield root
         return
     for parent, folders, _ in os.walk(root):
-        yield from (Path(parent, name) for name in folders if name.endswith(SUFFIX))
-        folders[:] = [name for name in folders if not name.endswith(SUFFIX)]
+        place = (library or root) / Path(parent).relative_to(root)
+        wanted = [name for name in folders if not is_excluded(place / name.removesuffix(SUFFIX), exclude)]
+        yield from (Path(parent, name) for name in wanted if name.endswith(SUFFIX))
+        folders[:] = [name for name in wanted if not name.endswith(SUFFIX)]

@@ -68,8 +68,9 @@ class Card(msgspec.Struct):
 
 
 class Shelf:
-    def __init__(self, root: Path, index_dir: Path | None) -> None:
+    def __init__(self, root: Path, index_dir: Path | None, exclude: Sequence[str] | None = None) -> None:
         self._root, self._index_dir = root, index_dir
+        self._exclude = exclude
         self._cache = catalogue_path().with_name(f"shelf-{key_of(root)}.json")
         self._reading = Lock()
         self._users = 0
@@ -90,7 +91,7 @@ class Shelf:
     def _files(self) -> Iterator[tuple[Path, Path]]:
         """Each with its index folder. No video is opened unless it may have been moved."""
         home, met = index_directory(self._index_dir), set()
-        for found in videos_under(self._root, lambda error: None):
+        for found in videos_under(self._root, lambda error: None, self._exclude):
             with suppress(InputError, OSError):
                 video = found.resolve()
                 folder = index_path(video, home)
@@ -99,7 +100,7 @@ class Shelf:
                 met.add(folder)
                 yield video, folder
         with suppress(InputError):  # there are none
-            for folder in set(indexes_under([self._root], self._index_dir)) - met:
+            for folder in set(indexes_under([self._root], self._index_dir, self._exclude)) - met:
                 with suppress(InputError):
                     yield locate(folder)[0], folder
 
