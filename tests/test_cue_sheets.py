@@ -5,7 +5,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from vidid.editing.script import grown
+from vidid.editing.lines import grown
 from vidid.errors import InputError
 from vidid.records import Description, Speech
 from vidid.script.formats import OFFICE, exported, parse_descriptions, read_descriptions, write
@@ -43,5 +43,5 @@ def test_an_office_sheet_reads_back_and_its_words_are_never_a_formula(name, tmp_
 
 @pytest.mark.parametrize(("gap", "span"), [((0, 9), (2, 5.001)), ((0, 4), (0.999, 4)), ((2, 4), (2, 4))])
 def test_a_reworded_line_grows_into_the_free_time_after_it_and_then_before(gap, span):
-    (found,) = grown([line(2, 3, "Rain falls on the old roof all night long.")], [line(2, 3, "Rain.")], [gap], 180)
+    found = grown(0, [line(2, 3, "Rain falls on the old roof all night long.")], [gap], 180)
     assert (found.start, found.end) == span

@@ -347,8 +347,8 @@ def test_a_film_that_browsers_cannot_play_gets_a_proxy_with_progress(tmp_path):
 
 
 def test_the_sound_track_that_was_chosen_is_the_one_that_plays(tmp_path):
-    sounds = ("-f", "lavfi", "-i", "anullsrc", "-f", "lavfi", "-i", "sine", "-map", 0, "-map", 1, "-map", 2)
+    sounds = ("-f", "lavfi", "-i", "sine", "-f", "lavfi", "-i", "sine,volume=4", "-map", 0, "-map", 1, "-map", 2)
     film = ffmpeg("-i", DEMO, *sounds, "-t", 2, "-c:v", "copy", tmp_path / "two.mp4")
     assert (browsers_play(film), browsers_play(film, 2)) == (True, False)
     with av.open(make_proxy(film, 2, 2, tmp_path / "proxy.mp4", Work())) as proxy:
-        assert max(abs(frame.to_ndarray()).max() for frame in proxy.decode(audio=0)) > 0.01
+        assert max(abs(frame.to_ndarray()).max() for frame in proxy.decode(audio=0)) > 0.2

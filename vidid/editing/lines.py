@@ -46,6 +46,17 @@ class Wanted(Struct, frozen=True):
         return cls(line.start, line.end, line.text, line.pause)
 
 
+def grown(place: int, lines: Sequence[Description], gaps: Sequence[Interval], wpm: int) -> Description:
+    """A line that was reworded and not retimed takes what it needs from the free time after it, then before."""
+    line = lines[place]
+    needed = seconds_for(count_words(line.text), wpm) - line.pause
+    if needed <= line.end - line.start:
+        return line
+    first, last = room_of(place, lines, gaps)
+    end = min(last, line.start + needed)
+    return replace(line, start=round(max(first, end - needed), 3), end=round(end, 3))
+
+
 class Surroundings:
     """What an index says that no edit to a line changes. Each part is read once."""
 
@@ -155,18 +166,9 @@ class LineEditor:
         first = max(0, place - 1)
         around = [*self.script.lines[first:place], line, *self.script.lines[place + 1 : place + 2]]
         room = room_of(place - first, around, self.film.gaps)
-        is_reworded = text != self.script.lines[place].text
-        return self.grown(place - first, around) if is_reworded else line, room[1] - room[0]
-
-    def grown(self, place: int, lines: Sequence[Description]) -> Description:
-        """A line that was reworded and not retimed takes what it needs from the free time after it, then before."""
-        line = lines[place]
-        needed = self._needed(line)
-        if needed <= line.end - line.start:
-            return line
-        first, last = room_of(place, lines, self.film.gaps)
-        end = min(last, line.start + needed)
-        return replace(line, start=round(max(first, end - needed), 3), end=round(end, 3))
+        if text != self.script.lines[place].text:
+            line = grown(place - first, around, self.film.gaps, self.film.settings.wpm)
+        return line, room[1] - room[0]
 
     def clash(self, line: Description) -> str | None:
         """What to say if it would run into another line. An overlap that an import made may stay as it is."""

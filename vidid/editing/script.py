@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from vidid.editing.lines import LineEditor
+from vidid.editing.lines import LineEditor, grown
 from vidid.errors import InputError
 from vidid.intervals import overlap
 from vidid.records import Description
@@ -50,7 +50,7 @@ def take_in(edited: Sequence[Description], editor: LineEditor) -> Changes:
     for place in new:
         before = _original(lines[place], unmatched)
         if before and _is_reworded(lines[place], before.description):
-            lines[place] = editor.grown(place, lines)
+            lines[place] = grown(place, lines, editor.film.gaps, editor.film.settings.wpm)
         line = replace(lines[place], text=_typed(lines[place], before.description)) if before else lines[place]
         if before and left.pop(before.description.id, None):
             editor.put(replace(line, id=before.description.id), before)
