@@ -18,7 +18,7 @@ from vidid.media.encoding import H264, local_input, write_media
 from vidid.progress import Reporter
 from vidid.records import Hit, Source
 from vidid.script.timecode import Timebase
-from vidid.search.timelines import Hits, counting_rate, source_timecode
+from vidid.search.timelines import Hits, counting_rate, frames_per_count, source_timecode
 from vidid.store.folder import IndexFolder
 from vidid.store.location import is_replaced
 from vidid.view import Index
@@ -105,9 +105,8 @@ def _film(excerpt: Excerpt, is_preview: bool, name: str) -> Any:
     `start` may be from long before, and may be the last.
     """
     source, start = excerpt.source, excerpt.start
-    base = Timebase(counting_rate(source))
-    frames_per_count = round(base.frame_rate / base.rate)  # above 100 a second, timecode counts pairs or fours
-    rate = base.rate * frames_per_count
+    factor = frames_per_count(counting_rate(source))
+    rate = Timebase(counting_rate(source)).rate * factor
     run_up = min(start, float(round(RUN_UP_SECONDS * rate) / rate))
     film = local_input(excerpt.video, ss=f"{start - run_up:.6f}", noaccurate_seek=None)
     picture = [
@@ -123,7 +122,9 @@ def _film(excerpt: Excerpt, is_preview: bool, name: str) -> Any:
     if is_preview:
         options |= {"preset": "ultrafast", "crf": 26, "ac": 2}
     elif timecode := source_timecode(source, start):
-        options["timecode"] = f"{timecode[:-2]}{int(timecode[-2:]) * frames_per_count:02}"
+        options["timecode"] = f"{timecode[:-2]}{int(timecode[-2:]) * factor:02}"
+    else:
+        options["write_tmcd"] = 0  # or it would have the source's first timecode
     return ffmpeg.output(film["V:0"], *excerpt.sound_in(film), name, t=f"{excerpt.end - start:.6f}", **options)
 
 

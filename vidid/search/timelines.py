@@ -37,6 +37,11 @@ def counting_rate(source: Source) -> float:
     return rate if STEADY_RATES[0] <= rate <= STEADY_RATES[1] else USUAL_RATE
 
 
+def frames_per_count(rate: float) -> int:
+    """Above 100 frames a second, timecode counts pairs or fours."""
+    return round(rate / Timebase(rate).rate)
+
+
 def source_timecode(source: Source, seconds: float) -> str | None:
     """None if the file's own timecode is impossible at its frame rate."""
     try:
@@ -46,7 +51,11 @@ def source_timecode(source: Source, seconds: float) -> str | None:
 
 
 def _timebase(source: Source) -> Timebase:
-    return Timebase(counting_rate(source), source.start_timecode or "00:00:00:00")
+    """FFmpeg writes a timecode's frames with one digit at a low rate, and counts every frame at a high one."""
+    rate, start = counting_rate(source), source.start_timecode or "00:00:00:00"
+    if parts := re.fullmatch(r"(.{9})(\d|\d{3})", start):
+        start = f"{parts[1]}{int(parts[2]) // frames_per_count(rate):02}"
+    return Timebase(rate, start)
 
 
 def _frames(hit: Hit, source: Source, rate: float) -> tuple[int, int, int]:
