@@ -59,10 +59,13 @@ class Scope:
             if (video := video_of_row(first)) not in videos:
                 continue
             cosines = probe(sketch.axis).cosines(sketch)
-            near = np.flatnonzero(cosines > least)
+            (near,) = (cosines > least).nonzero()
+            if not len(near):
+                continue
             near = near[self.windows.reaches(video, sketch.spans[near])]
-            rows, estimates = np.append(rows, first + near), np.append(estimates, cosines[near])
-            if len(rows) > 2 * count:
+            rows = np.concatenate([rows, first + near])
+            estimates = np.concatenate([estimates, cosines[near]])
+            if len(rows) > 1.25 * count:  # not after every video, which would be slow
                 best = np.argpartition(-estimates, count)[:count]
                 rows, estimates = rows[best], estimates[best]
                 least = estimates.min()

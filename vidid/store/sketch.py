@@ -15,7 +15,7 @@ Spans = NDArray[np.float64]
 """A start and an end in each row."""
 
 
-class Sketch(msgspec.Struct, array_like=True):
+class Sketch(msgspec.Struct, array_like=True, gc=False):
     """Of one video's keyframes or sentences."""
 
     axis: bytes
@@ -51,17 +51,21 @@ class Probe:
         is_large = np.abs(rotated) >= np.median(np.abs(rotated))
         self._signs = _bits(rotated > 0)[:, None]
         self._kept = _bits(is_large)[:, None]
-        self._count = np.float32(is_large.sum())
-        self._step = float(_step(rotated, np.sign(rotated) * is_large))
+        kept = int(is_large.sum())
+        step = float(_step(rotated, np.sign(rotated) * is_large))
+        self._products = step * (kept - 2 * np.arange(kept + 1, dtype=np.float32))
+        """Its dot product with a row of signs, by how many of them differ from its own."""
 
     def cosines(self, sketch: Sketch) -> Vectors:
         """Estimates."""
-        along, steps, _, _ = np.frombuffer(sketch.rows, np.float32).reshape(4, -1)
+        rows = np.frombuffer(sketch.rows, np.float32).reshape(4, -1)
         differences = np.frombuffer(sketch.signs, np.uint64).reshape(len(self._signs), -1) ^ self._signs
         differences &= self._kept
-        agreement = self._count - 2 * np.bitwise_count(differences).sum(axis=0, dtype=np.uint16)
-        of_mean = np.frombuffer(sketch.mean, np.float32) @ self._across
-        return of_mean + self._along * along + self._step * steps * agreement
+        differing = np.add.reduce(np.bitwise_count(differences), dtype=np.uint16)
+        cosines = self._products.take(differing) * rows[1]
+        cosines += self._along * rows[0]
+        cosines += np.frombuffer(sketch.mean, np.float32).dot(self._across)
+        return cosines
 
 
 def _rotated(vectors: Vectors) -> Vectors:
