@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from vidid.search.words import VERSION
 from vidid.store.catalogue import Passage
 
-CONTENT = f"1 {VERSION}"
+CONTENT = f"2 {VERSION}"
 """Raised when more is catalogued of an index, so that each is read again as it is next searched."""
 TRUST = {"own words": 0.97, "chapter": 0.9, "person": 0.9, "small print": 0.75, "record": 0.8, "linked": 0.7}
 """The score of a passage that is just the query. The film's and the user's own words outrank any guess."""
