@@ -55,7 +55,8 @@ def follow_all(videos: Sequence[Path], roots: Sequence[Path], index_dir: Path | 
     """Before any is indexed, since a new video may have the old name of another. `roots` are searched for indexes."""
     if index_directory(index_dir) is None:
         for root in roots:
-            register.note_all_under(Path(os.path.realpath(root)))
+            with suppress(OSError):  # it is reported when its turn comes
+                register.note_all_under(Path(os.path.realpath(root)))
     for video in videos:
         with suppress(InputError, OSError):  # it is reported when its turn comes
             locate(video, index_dir, reporter)
