@@ -48,9 +48,9 @@ def _loaded_once(models, monkeypatch):
 
 
 def test_adjacent_matches_are_one_hit_and_two_sources_beat_one():
-    matches = [(1, 0, 4, 0.6, "seen"), (1, 4, 8, 0.5, "said"), (1, 20, 24, 0.7, "seen"), (2, 8, 9, 0.1, "seen")]
+    matches = [(1, 0, 4, 0.6, "seen"), (1, 4, 8, 0.6, "said"), (1, 20, 24, 0.7, "seen"), (2, 8, 9, 0.1, "seen")]
     hits = ranked([Match(*each, "x") for each in matches], {1: "a", 2: "b"})
-    assert [hit[:4] for hit in hits] == [(1, 0, 8, 0.8), (1, 20, 24, 0.7), (2, 8, 9, 0.1)]
+    assert [hit[:4] for hit in hits] == [(1, 0, 8, 0.84), (1, 20, 24, 0.7), (2, 8, 9, 0.1)]
 
 
 def test_no_number_of_guesses_outranks_the_very_words():
@@ -59,6 +59,8 @@ def test_no_number_of_guesses_outranks_the_very_words():
     line = Passage("said", 20, 22, "Haircut? Please!", ["haircut", "please"], TRUST["own words"])
     hits = ranked([*guesses, literal_match(1, [line], Wording("haircut"))], {1: "a"})
     assert [hit.start for hit in hits] == [20, 0]
+    credit = Passage("written", 20, 22, "Foley artist", ["foley", "artist"], TRUST["small print"])
+    assert literal_match(1, [credit], Wording("foley artist")).score > guess.score
 
 
 @real

@@ -11,7 +11,7 @@ from vidid.models.siglip import Siglip
 from vidid.people.embeddings import face_distance
 from vidid.search.filters import Windows
 from vidid.search.hits import Match
-from vidid.search.passages import CARRIED_WORDS, run_from
+from vidid.search.passages import CARRIED_WORDS, TRUST, run_from
 from vidid.search.scale import FAINT, Guess
 from vidid.search.wording import Wording
 from vidid.search.words import place_of, stems_of
@@ -118,7 +118,9 @@ def literal_match(video: int, run: Sequence[Passage], wording: Wording) -> Match
         place = min(term.place_in(words, stems) or 0 for term in wording.terms) if phrase_at is None else phrase_at
         start = first.word_starts[min(place, len(first.word_starts) - 1)]
     text = " ".join(passage.text for passage in used)
-    match = Match(video, start, max(passage.end for passage in used), first.trust * closeness, first.source, text)
+    is_written_out = first.source == "written" and phrase_at is not None and len(wording.terms) > 1
+    trust = TRUST["own words"] if is_written_out else first.trust  # a whole phrase is no accident, even in small print
+    match = Match(video, start, max(passage.end for passage in used), trust * closeness, first.source, text)
     if first.is_guess:
         return _guessed(match, Guess(f"{first.source} words", {"confidence": match.score}))
     return match
