@@ -127,15 +127,15 @@ def test_a_video_that_is_moved_copied_or_gone_gives_its_hits_once_and_is_not_emb
 
 @real
 def test_an_edit_opens_no_model_and_the_next_search_embeds_only_what_it_changed(stored, monkeypatch):
-    assert found('"Eileen stands"', stored)
+    assert found('"admiral appears"', stored)
     with monkeypatch.context() as patch:
         patch.setattr(Models, "open", lambda *arguments: pytest.fail("a model was opened"))
-        run("people", "name", stored, "PERSON1", "Collins")
+        run("people", "name", stored, "PERSON2", "Grace")
     embedded, embed = [], SentenceEncoder.__call__
     monkeypatch.setattr(SentenceEncoder, "__call__", lambda own, texts: embedded.extend(texts) or embed(own, texts))
-    assert found('"Collins stands"', stored)
-    run("search", '"Eileen stands"', stored, status=1)
-    assert "Collins stands in front of a rocket." in embedded
+    assert found('"Grace appears"', stored)
+    run("search", '"admiral appears"', stored, status=1)
+    assert "Grace appears." in embedded
     assert "Has anyone fed the cat?" not in embedded
 
 

@@ -14,12 +14,9 @@ from vidid.atomic import digest
 from vidid.chat.asking import Forecast, Usage
 from vidid.chat.choosing import choose_describer
 from vidid.errors import DescriberError, InputError, Pending
-<<<<<<< HEAD
 from vidid.media.container import require_picture
-=======
 from vidid.models.cache import Export
 from vidid.models.fetching import fetching
->>>>>>> main
 from vidid.models.loader import Models
 from vidid.planning import Step, Wanted, is_outdated, is_unfinished, plan, staleness, up_to_date
 from vidid.progress import Reporter

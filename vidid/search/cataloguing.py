@@ -38,7 +38,7 @@ def put(catalogue: Catalogue, folder: IndexFolder, stamp: str, models: Models) -
     required = {layout.PEOPLE.name, layout.SHOTS.name} if source.has_picture else {layout.SPEECH.name}
     if not required <= {name for name, _ in files}:
         raise InputError(f"{index.path}: is unfinished. Run `vidid index` on the video.")
-    content = digest(msgspec.json.encode([CONTENT, source.fingerprint, files]))
+    content = digest(msgspec.json.encode([CONTENT, source.fingerprint, files, index.edits.script]))
     entry = None
     if not catalogue.has(content):
         image_model = face_models(index)[0] if source.has_picture else ""

@@ -128,10 +128,11 @@ def _chapters(index: Index) -> Iterator[Passage]:
 def _described(index: Index, people: Sequence[Person]) -> Iterator[Passage]:
     """The script's lines, and the events that no line tells. Each is found by its people's names too."""
     names = {person.id: person.name or "" for person in people}
-    script = index.script
-    told = {line.template for line in script}
-    for line in script:
-        is_guess = line.origin != "user"
+    script = index.lines
+    told = {listed.description.template for listed in script}
+    for listed in script:
+        line = listed.description
+        is_guess = not listed.is_approved
         trust = line.confidence if is_guess else TRUST["own words"]
         yield _passage("described", line.start, line.end, line.text, trust, is_guess)
     for event in index.folder.optional(layout.EVENTS) or []:
