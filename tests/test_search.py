@@ -48,9 +48,9 @@ def _loaded_once(models, monkeypatch):
 
 
 def test_adjacent_matches_are_one_hit_and_two_sources_beat_one():
-    matches = [(1, 0, 4, 0.6, "seen"), (1, 4, 8, 0.5, "said"), (1, 20, 24, 0.7, "seen"), (2, 8, 9, 0.1, "seen")]
+    matches = [(1, 0, 4, 0.6, "seen"), (1, 4, 8, 0.6, "said"), (1, 20, 24, 0.7, "seen"), (2, 8, 9, 0.1, "seen")]
     hits = ranked([Match(*each, "x") for each in matches], {1: "a", 2: "b"})
-    assert [hit[:4] for hit in hits] == [(1, 0, 8, 0.8), (1, 20, 24, 0.7), (2, 8, 9, 0.1)]
+    assert [hit[:4] for hit in hits] == [(1, 0, 8, 0.84), (1, 20, 24, 0.7), (2, 8, 9, 0.1)]
 
 
 def test_no_number_of_guesses_outranks_the_very_words():
@@ -59,6 +59,8 @@ def test_no_number_of_guesses_outranks_the_very_words():
     line = Passage("said", 20, 22, "Haircut? Please!", ["haircut", "please"], TRUST["own words"])
     hits = ranked([*guesses, literal_match(1, [line], Wording("haircut"))], {1: "a"})
     assert [hit.start for hit in hits] == [20, 0]
+    credit = Passage("written", 20, 22, "Foley artist", ["foley", "artist"], TRUST["small print"])
+    assert literal_match(1, [credit], Wording("foley artist")).score > guess.score
 
 
 @real
@@ -125,15 +127,15 @@ def test_a_video_that_is_moved_copied_or_gone_gives_its_hits_once_and_is_not_emb
 
 @real
 def test_an_edit_opens_no_model_and_the_next_search_embeds_only_what_it_changed(stored, monkeypatch):
-    assert found('"Eileen stands"', stored)
+    assert found('"admiral appears"', stored)
     with monkeypatch.context() as patch:
         patch.setattr(Models, "open", lambda *arguments: pytest.fail("a model was opened"))
-        run("people", "name", stored, "PERSON1", "Collins")
+        run("people", "name", stored, "PERSON2", "Grace")
     embedded, embed = [], SentenceEncoder.__call__
     monkeypatch.setattr(SentenceEncoder, "__call__", lambda own, texts: embedded.extend(texts) or embed(own, texts))
-    assert found('"Collins stands"', stored)
-    run("search", '"Eileen stands"', stored, status=1)
-    assert "Collins stands in front of a rocket." in embedded
+    assert found('"Grace appears"', stored)
+    run("search", '"admiral appears"', stored, status=1)
+    assert "Grace appears." in embedded
     assert "Has anyone fed the cat?" not in embedded
 
 
