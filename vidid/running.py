@@ -187,7 +187,7 @@ class _State:
     def later_exports(self) -> list[Export]:
         """Those that the planned stages are sure to need, if there is a scan during which to fetch them."""
         stages = [step.stage for step in self.plan() if step.stage.describer in (None, self._describer)]
-        if not any(layout.SHOTS in stage.writes for stage in stages):
+        if not (self.manifest.source.has_picture and any(layout.SHOTS in stage.writes for stage in stages)):
             return []
         models = [model for stage in stages for model in stage.models if model.is_sure_to_run(self._settings)]
         exports = (model.export(self._settings.get(model.setting or ""), self._models.device) for model in models)
