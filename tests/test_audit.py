@@ -2,15 +2,15 @@
 
 import csv
 import json
-import shutil
 from importlib import resources
 
 import pytest
 from conftest import DEMO, contents, jsonl, run, stored_by_release
+from selenium.webdriver.common.keys import Keys
 from test_review import Page, serving
 
 import vidid as api
-from vidid.auditing.exports import spreadsheet
+from vidid.auditing import exports
 from vidid.auditing.rows import Row
 from vidid.models.loader import Models
 from vidid.records import Chapter, ScreenText
@@ -35,7 +35,7 @@ def captioned(tmp_path):
 @pytest.fixture
 def library(captioned):
     folder = captioned.parents[1]
-    shutil.copy(DEMO, folder / "<b>new.mp4")
+    (folder / "<b>new.mp4").write_bytes(DEMO.read_bytes() + bytes(8))  # a plain copy would get the other's index
     (folder / "broken.mp4").write_text("not a film")
     return folder
 
@@ -101,7 +101,7 @@ def test_the_spreadsheet_has_the_rows_and_no_formula(library, tmp_path):
         ("indexed", "extended", "2"),
     ]
     assert NAME in rows[2]["reasons"]
-    assert ",'=1+1" in spreadsheet([Row(video="a", status="unreadable", notes=["=1+1"])])
+    assert ",'=1+1" in exports.csv([Row(video="a", status="unreadable", notes=["=1+1"])])
 
 
 def test_the_page_is_accessible_and_keeps_names_as_text(library, tmp_path, browser):
@@ -134,13 +134,14 @@ def test_a_chapter_is_a_hit(captioned):
 def test_the_review_page_lists_what_is_untold_until_a_line_tells_it(browser, captioned):
     with serving(captioned) as address:
         page = Page(browser, address)
-        assert NAME in page("#untold").text
-        page.press("t", "Neither the sound nor a line tells")
+        page.says(NAME, "untold")
+        page.choose(NAME)
         page.wait("Math.abs(document.querySelector('video').currentTime - 9.5) < 0.1")
-        page("#undo").send_keys("a")
+        page.press("a")
         page.wait("document.activeElement.id == 'text' && !document.activeElement.value")
-        page.type("#text", f"{NAME}.", "Line saved")
-        assert NAME not in page("#untold").text
+        page.press(f"{NAME}.", Keys.ENTER)
+        page.says("Added the line")
+        page.wait(f"!document.getElementById('untold').textContent.includes({NAME!r})")
 
 
 @pytest.mark.models

@@ -25,6 +25,12 @@ def test_speech_keeps_cue_numbers_and_adds_what_was_only_heard():
     ]
 
 
+def test_subtitles_that_never_pause_leave_room_where_nobody_speaks_and_any_others_are_believed():
+    cues = [Cue(k, k + 10, "Words.") for k in range(0, 50, 10)]
+    assert [line.cue for line in speech(cues, [(11, 39)], duration=50)] == [1, 2, 3]
+    assert len(speech(cues, [(11, 39)], duration=70)) == len(speech(cues, [(11, 19)], duration=50)) == 5
+
+
 def test_subtitles_that_are_late_or_another_film_s_are_noticed():
     def talk(seed):
         edges = np.random.default_rng(seed).uniform(0.5, 4, 200).cumsum()
@@ -36,3 +42,7 @@ def test_subtitles_that_are_late_or_another_film_s_are_noticed():
     assert check_sync([(a + 3600, b + 3600) for a, b in heard], heard, 460).shift == pytest.approx(-3600, abs=0.11)
     assert check_sync(talk(1), heard, 460).shift is None
     assert check_sync(heard, [], 460) is None
+
+
+def test_cues_from_end_to_end_are_not_moved_off_the_silent_credits():
+    assert check_sync([(k, k + 5) for k in range(0, 120, 5)], [(13, 50), (51, 100)], 127) is None

@@ -14,7 +14,6 @@ from vidid.publishing.folder import Edition, Voice
 from vidid.publishing.library import finished_index, videos_in
 from vidid.publishing.record import PAGE
 from vidid.publishing.site import Site
-from vidid.settings import VOICE
 
 
 def publish(
@@ -23,18 +22,19 @@ def publish(
         Path, typer.Option("--output", "-o", metavar="DIR", help="It gets a folder for each video, and a list of them.")
     ],
     draft: Annotated[bool, typer.Option("--draft", help="Also publish videos with unapproved model lines.")] = False,
-    voice: o.Voice = VOICE,
+    voice: o.Voice = None,
     no_voice: Annotated[
         bool, typer.Option("--no-voice", help="Leave description to screen readers, and write no described.mp4.")
     ] = False,
     pronounce: o.Pronounce = None,
     overwrite: o.Overwrite = False,
+    exclude: o.Exclude = None,
     index_dir: o.IndexDir = None,
     quiet: o.Quiet = False,
 ) -> None:
     reporter = ConsoleReporter(quiet)
     speaker = None if no_voice else Voice(voice, reporter, o.pronunciations(pronounce))
-    videos = videos_in(paths, reporter)
+    videos = videos_in(paths, reporter, exclude)
     if not videos:
         raise InputError(f"{', '.join(map(str, paths))}: no videos were found")
     outcomes: Counter[str] = Counter()

@@ -1,42 +1,53 @@
 """`vidid review`"""
 
-import socket
 import webbrowser
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Thread
 from typing import Annotated
 
-import uvicorn
-from typer import Option
+from typer import Argument, Option
 
 from vidid.cli import options as o
 from vidid.cli.reporter import ConsoleReporter
-from vidid.errors import UsageError
+from vidid.models.loader import Models
+from vidid.review.archive.server import Archive
+from vidid.review.hosting import serve
 from vidid.review.server import Site
+from vidid.review.suggestions import NamedChat
+from vidid.settings import describer_choice
 from vidid.store.layout import PEOPLE
-from vidid.store.location import locate_current
+from vidid.store.location import is_index, locate_current
 from vidid.view import Index
 
 
 def review(
-    video: o.Video,
-    port: Annotated[int, Option(min=0, max=65_535, metavar="N", show_default="a free one")] = 0,
+    video: Annotated[Path, Argument(help="A video, its index folder, or a folder of videos.", readable=False)],
+    port: Annotated[int, Option(min=0, max=65_535, metavar="N", show_default="the last one, or a free one")] = 0,
     no_open: Annotated[bool, Option("--no-open", help="Do not open a browser.")] = False,
+    describer: Annotated[
+        str | None,
+        Option(
+            metavar="MODEL",
+            help="The chat model that describes a moment or shortens a line. Also VIDID_DESCRIBER.",
+            show_default="the index's, unless that is a server",
+        ),
+    ] = None,
+    describer_model: o.DescriberModel = None,
+    exclude: o.Exclude = None,
     index_dir: o.IndexDir = None,
     quiet: o.Quiet = False,
 ) -> None:
-    video, folder = locate_current(video, index_dir)
-    folder.read(PEOPLE)  # fails now, if the index is unfinished
-    try:
-        listener = socket.create_server(("127.0.0.1", port))
-    except OSError as error:
-        raise UsageError(f"--port {port}: {error.strerror}. Give another, or leave it out.") from error
-    with listener, TemporaryDirectory(prefix="vidid-") as scratch, suppress(KeyboardInterrupt):
-        site = Site(video, Index(folder), port := listener.getsockname()[1], Path(scratch))
-        print(address := f"http://127.0.0.1:{port}/{site.token}/", flush=True)
+    def announce(address: str) -> None:
+        print(address, flush=True)
         ConsoleReporter(quiet).notice("Every change is saved as it is made. Ctrl+C stops the server.")
         if not no_open:
             Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-        uvicorn.Server(uvicorn.Config(site.app, log_level="error", timeout_graceful_shutdown=1)).run([listener])
+
+    with TemporaryDirectory(prefix="vidid-") as scratch:
+        named = NamedChat(describer_choice(describer), describer_model)
+        if video.is_dir() and not is_index(root := video.resolve()):
+            return serve(Archive(root, index_dir, Path(scratch), Models(), named, exclude).app, root, port, announce)
+        video, folder = locate_current(video, index_dir)
+        folder.read(PEOPLE)  # fails now, if the index is unfinished
+        return serve(Site(video, Index(folder), Path(scratch), Models(), chat=named).app, folder.path, port, announce)

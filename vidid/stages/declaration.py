@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from vidid.models.registry import Model
-from vidid.records import PersonEdit, ScriptEdit, SpeechEdit, WrittenCaptions
+from vidid.records import Edits, EntityEdit, PersonEdit, SpeechEdit, WrittenCaptions
 from vidid.store.layout import Input, Stored
 
 VIDEO = Input[Path]("video")
@@ -16,8 +16,10 @@ MENTION_FILE = Input[Path | None]("mention_file")
 PHOTOGRAPHS = Input[list[tuple[str, Path]]]("photographs")
 NAMED_SERVER = Input[bool]("named_server")
 """Whether the describer comes from this command or its environment. Pictures go to no server that an index names."""
+ENTITY_EDITS = Input[list[EntityEdit]]("entity_edits")
 PEOPLE_EDITS = Input[list[PersonEdit]]("people_edits")
-SCRIPT_EDITS = Input[list[ScriptEdit]]("script_edits")
+SCRIPT_EDITS = Input[Edits]("script_edits")
+"""Only a change to its `script` makes a stage stale."""
 SPEECH_EDITS = Input[list[SpeechEdit]]("speech_edits")
 
 
@@ -42,6 +44,8 @@ class Stage:
     """Whether it is renewed after every edit. Such a stage needs no video."""
     describer: Literal["chat", "small"] | None = None
     """The kind of describer that it is for. With the other kind it is not run, and its files are empty."""
+    is_visual: bool = False
+    """Whether it works on the picture. For a sound file it is not run, and its files are empty."""
     may_be_partial: bool = False
     """Whether a warning from it means that some of the video is left out."""
 
