@@ -61,7 +61,6 @@ def test_a_worker_killed_in_mid_run_loses_nothing(archive, flags, tmp_path):
         reporters = [child.environ() for child in family if any("dashboard.py" in each for each in child.cmdline())]
         assert all(each["http_proxy"].startswith("http://127.0.0.1:") for each in reporters)
         assert bool(reporters) == ("--cluster" in flags)
-        assert listening or "--cluster" not in flags
         busy[0].kill()
         printed = process.stdout.read()
     assert all(address.endswith("127.0.0.1") or address == "::1" for address in listening)

@@ -9,6 +9,8 @@ from conftest import DEMO, assert_fits_schema, ffmpeg, jsonl, run
 from mock_server import MockServer, answer_batch, error, pictures_of, system_of, text_of
 
 import vidid as api
+from vidid.people.corrections import corrected_bodies
+from vidid.records import Body, Correction
 
 pytestmark = pytest.mark.models
 HURLS = "[PERSON2] hurls [PERSON1's] helmet {hard}; someone drapes a cloth from behind."
@@ -106,7 +108,6 @@ def test_what_the_model_says_of_people_corrects_the_index_below_the_user_s_edits
         run("describe", film, "--describer", server.url)
     index = api.open_index(film)
     assert [track.person for track in index.tracks] == ["PERSON1", "PERSON2", "PERSON2"]
-    assert {body.person for body in index.bodies if body.track == 3} == {"PERSON2"}
     assert "the captain" in [person.label for person in index.people]
     with MockServer(lambda body: describer(body, cast, [{"figure": 3, "person": "[PERSON1]"}])) as server:
         run("describe", film, "--describer", server.url)
@@ -115,6 +116,16 @@ def test_what_the_model_says_of_people_corrects_the_index_below_the_user_s_edits
     assert "hurls a captain's helmet" in script(film)[0]
     run("people", "merge", film, "PERSON1", "PERSON2")
     assert script(film) == []
+
+
+def test_a_body_follows_a_correction_of_its_face_or_else_of_itself():
+    bodies = [
+        Body(7, 1, "PERSON1", 0, 1, [], track=3),
+        Body(8, 1, "PERSON1", 0, 1, []),
+        Body(9, 1, "PERSON1", 0, 1, []),
+    ]
+    found = corrected_bodies(bodies, [Correction(3, "PERSON2"), Correction(8, None)])
+    assert [body.person for body in found] == ["PERSON2", None, "PERSON1"]
 
 
 def test_the_brief_the_language_and_the_user_s_lines_are_passed_on(film, tmp_path):
