@@ -8,7 +8,7 @@ from vidid.media.sidecars import language_tag
 from vidid.models.loader import Models
 from vidid.progress import Reporter
 from vidid.settings import Device, IdMode, PresetName, describer_choice, subtitle_choice
-from vidid.store.location import locate
+from vidid.store.location import locate, note_index
 from vidid.view import Index
 
 __all__ = ["Index", "index", "open_index"]
@@ -63,6 +63,7 @@ def index(
     }
     path, folder = locate(Path(video), _path(index_dir))
     running.run(running.Order("index", changes, force, upgrade=upgrade), path, folder, Models(device), Reporter())
+    note_index(folder, _path(index_dir))
     return Index(folder)
 
 

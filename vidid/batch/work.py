@@ -14,7 +14,7 @@ from vidid.progress import Collector, Reporter
 from vidid.running import Order, Outcome, run
 from vidid.script.verdict import advice
 from vidid.settings import Device
-from vidid.store.location import locate
+from vidid.store.location import locate, note_index
 from vidid.view import Index
 
 
@@ -67,6 +67,8 @@ class Indexer:
         try:
             video, folder = locate(video, self._assignment.index_dir, self._reporter, order.dry_run)
             outcome = run(order, video, folder, self._models, self._reporter)
+            if not order.dry_run:
+                note_index(folder, self._assignment.index_dir)
             if "render" in outcome.stages and not (order.dry_run or outcome.waiting):
                 self._advise(video, Index(folder), outcome)
         except Exception as error:

@@ -43,7 +43,8 @@ def follow(video: Path, folder: IndexFolder, home: Path | None, reporter: Report
             _bring(found, video, folder, home, reporter)
         else:
             _recover_edits(content, video, folder, home, reporter)
-    register.note(content, folder.path, home)
+    if folder.path.is_dir():
+        register.note(content, folder.path, home)
 
 
 def present_index(video: Path, folder: IndexFolder, home: Path | None) -> IndexFolder:

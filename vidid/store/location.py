@@ -51,6 +51,11 @@ def locate(
     return path, folder
 
 
+def note_index(folder: IndexFolder, index_dir: Path | None) -> None:
+    """After indexing, so that it is found again wherever its video goes."""
+    register.note(folder.require_manifest().source.fingerprint, folder.path, index_directory(index_dir))
+
+
 def follow_all(videos: Sequence[Path], roots: Sequence[Path], index_dir: Path | None, reporter: Reporter) -> None:
     """Before any is indexed, since a new video may have the old name of another. `roots` are searched for indexes."""
     if index_directory(index_dir) is None:
