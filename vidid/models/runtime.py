@@ -59,12 +59,9 @@ class Session:
         options.add_session_config_entry("session.intra_op.allow_spinning", str(int(spin)))
         options.add_session_config_entry("session.force_spinning_stop", "1")
         options.add_session_config_entry("session.record_ep_graph_assignment_info", str(int(is_inspected)))
-        # The default searches for convolution kernels anew at each input shape, and may pick other ones.
-        cuda = (CUDA, {"cudnn_conv_algo_search": "HEURISTIC"})
+        providers = [(CUDA, _cuda_options()), CPU] if device == "cuda" else [CPU]
         with self._explained():
-            self._session = ort.InferenceSession(
-                path, options, providers=[cuda, CPU] if device == "cuda" else [CPU], enable_fallback=False
-            )
+            self._session = ort.InferenceSession(path, options, providers=providers, enable_fallback=False)
         # The runtime lists CUDA even where it cannot load, and then quietly leaves it out of the session.
         if device == "cuda" and CUDA not in self._session.get_providers():
             raise ModelError("the CUDA libraries did not load")
@@ -161,6 +158,16 @@ class Cache:
         _, heads, _, size = past[0].shape
         element = np.float16 if "float16" in past[0].type else np.float32
         return [item.name for item in past], element, (heads, tokens, size)
+
+
+def _cuda_options() -> dict[str, str]:
+    options = {
+        "cudnn_conv_algo_search": "HEURISTIC",  # the default searches anew at each shape, and may pick other kernels
+        "arena_extend_strategy": "kSameAsRequested",  # the default doubles, and takes what another worker needs
+    }
+    if hardware.memory_share() < 1 and (ours := int(hardware.memory("cuda"))):
+        options["gpu_mem_limit"] = str(ours)
+    return options
 
 
 def heavy_work_on_cpu(folder: Path, device: str) -> list[str]:
