@@ -169,10 +169,8 @@ def test_a_hit_says_where_and_why(demo):
     "query", ["giraffe", 'dog" OR "cat', "ca*", "zebra OR cat", "words:cat", "'; DROP TABLE videos"]
 )
 def test_what_is_not_there_finds_nothing_and_operators_are_text(indexed_demo, query):
-    assert (
-        run("search", query, indexed_demo[0], "--kind", "said,described" if "ca" in query else "", status=1).stdout
-        == ""
-    )
+    flags = ["--kind", "said,described", "--sure"] if "ca" in query else []
+    assert run("search", query, indexed_demo[0], *flags, status=1).stdout == ""
 
 
 @real
@@ -232,7 +230,7 @@ def test_every_verb_reaches_the_script_and_entities_without_the_describer(demo):
     drafted = index.manifest.stages["draft"]
     run("people", "label", demo, "PERSON1", "An astronaut")
     assert "n astronaut" in index.descriptions[0].text
-    last = jsonl(run("people", "tracks", demo, "PERSON1", "--json").stdout)[-1]
+    last = max(jsonl(run("people", "tracks", demo, "PERSON1", "--json").stdout), key=lambda track: track["start"])
     run("people", "split", demo, last["id"])
     assert [(each.id, each.screen_time) for each in index.people] == [("PERSON1", 5), ("PERSON2", 5), ("PERSON3", 6)]
     assert len({each.label for each in index.people}) == 3

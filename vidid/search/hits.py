@@ -13,6 +13,8 @@ ADJACENT_SECONDS = 0.5
 MOMENT_SECONDS = 20.0
 NEARLY = 0.9
 """A match with this share of the best one's score is as good."""
+BEARING_OUT = 0.5
+"""One from another source needs only this share to lengthen the hit."""
 REASONS = 3
 """Shown for each source of a hit, at most."""
 
@@ -58,7 +60,7 @@ def _moments(run: Sequence[Match]) -> Iterator[Moment]:
         near = [match for match in rest if match.start < end + MOMENT_SECONDS and match.end > start - MOMENT_SECONDS]
         for match in sorted(near, key=lambda match: abs(match.start + match.end - best.start - best.end)):
             is_adjacent = overlap((start, end), (match.start, match.end)) >= -ADJACENT_SECONDS
-            is_as_good = match.score >= NEARLY * best.score or (match.source != best.source and match.score >= SURE)
+            is_as_good = match.score >= (NEARLY if match.source == best.source else BEARING_OUT) * best.score
             if is_adjacent and is_as_good and max(end, match.end) - min(start, match.start) <= MOMENT_SECONDS:
                 start, end = min(start, match.start), max(end, match.end)
             if overlap((start, end), (match.start, match.end)) > 0:
