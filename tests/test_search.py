@@ -139,6 +139,15 @@ def test_an_edit_opens_no_model_and_the_next_search_embeds_only_what_it_changed(
     assert "Has anyone fed the cat?" not in embedded
 
 
+def test_an_edit_downloads_nothing(stored, tmp_path, monkeypatch):
+    monkeypatch.setenv("VIDID_CACHE", str(tmp_path / "empty"))
+    monkeypatch.setattr("huggingface_hub.snapshot_download", lambda *names, **options: pytest.fail("a download"))
+    run("people", "split", stored, "3")
+    run("people", "name", stored, "PERSON2", "Grace")
+    people = api.open_index(stored).people
+    assert [(person.name, person.label) for person in people[1:]] == [("Grace", "the admiral"), (None, "the other person")]
+
+
 @real
 def test_the_catalogue_of_0_3_still_suggests_its_names_and_is_searched(stored, tmp_path):
     """It was written by that release, as PERSON2 was named Grace in /tmp/films/demo.mp4, which had these vectors."""

@@ -105,7 +105,7 @@ def edit(
     """Let `change` alter the edits, then store them with every file that shows them, or else store nothing."""
     folder.require_manifest()
     with writing(folder, reporter) as writer:
-        state = _State(Order("edit"), None, folder, models, reporter)
+        state = _State(Order("edit"), None, folder, models.at_hand(), reporter)
         state.carry_out(writer, saves=False)  # so that `change` reads what the stored edits lead to
         if not {layout.PEOPLE.name, layout.TEXT.name} <= state.digests().keys():
             raise InputError(f"{folder.path}: is unfinished. Run `vidid index` on the video first.")

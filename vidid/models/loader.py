@@ -1,5 +1,6 @@
 """Hands out the networks, each loaded on first use and then kept for the next video."""
 
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,10 +13,21 @@ from vidid.settings import Device
 from vidid.shipped import shipped
 
 
+class NotFetched(ModelError):
+    pass
+
+
 class Models:
     def __init__(self, device: Device = "auto", reporter: Reporter | None = None) -> None:
         self.wanted, self._reporter = device, reporter or Reporter()
         self._loaded: dict[tuple[str, str | None], Any] = {}
+        self._may_fetch = True
+
+    def at_hand(self) -> "Models":
+        """The same networks, but one that would have to be downloaded raises `NotFetched`."""
+        models = copy(self)
+        models._may_fetch = False
+        return models
 
     @cached_property
     def device(self) -> str:
@@ -40,6 +52,8 @@ class Models:
             return None
         device = "cpu" if model.cpu_only else self.device
         if export := model.export(choice, device):
+            if not (self._may_fetch or export.ready):
+                raise NotFetched(f"{export.model}: has not been fetched. Run `vidid models prepare`.")
             path = export.prepare(self._reporter)
         else:
             path = Path(choice or model.checkpoint or shipped(model.shipped or ""))

@@ -1,11 +1,16 @@
 """Writes the people and their tracks, as a chat describer has corrected them and then as the user has."""
 
+from collections.abc import Sequence
+from itertools import chain, count
+
+from vidid.english.grammar import ORDINALS
+from vidid.models.loader import NotFetched
 from vidid.models.registry import SIGLIP
 from vidid.people.characters import Labeller
 from vidid.people.corrections import corrected, corrected_bodies, corrected_people
 from vidid.people.edits import apply_edits
 from vidid.people.names import with_cast
-from vidid.records import all_tracks
+from vidid.records import Person, all_tracks
 from vidid.stages.declaration import PEOPLE_EDITS
 from vidid.stages.job import Job
 from vidid.store import layout
@@ -26,10 +31,22 @@ def run(job: Job) -> None:
         job.warn(f"{job.source.path}: no face is now found for an edit to {edit.who.id}. It is kept, but not applied.")
     if not all(person.label for person in edited.people):
         faces, figures = job.read(layout.TRACK_VECTORS), job.optional(layout.FIGURE_VECTORS)
-        labeller = Labeller.of(edited.tracks, faces, edited.bodies, figures, job.model(SIGLIP), job.picture)
-        labeller.label_the_rest(edited.people)
+        try:
+            labeller = Labeller.of(edited.tracks, faces, edited.bodies, figures, job.model(SIGLIP), job.picture)
+            labeller.label_the_rest(edited.people)
+        except NotFetched:  # an edit downloads nothing
+            _label_plainly(edited.people)
     faced = {track.person for track in edited.tracks}
     job.write(layout.TRACKS, edited.tracks)
     job.write(layout.BODIES, edited.bodies)
     job.write(layout.PEOPLE, [person for person in edited.people if person.id in faced])
     job.write(layout.UNSEEN, [person for person in edited.people if person.id not in faced])
+
+
+def _label_plainly(people: Sequence[Person]) -> None:
+    taken = {person.label for person in people}
+    counted = (f"the {ordinal} person" for ordinal in ORDINALS[1:])
+    numbered = (f"the person number {number}" for number in count(len(ORDINALS) + 1))
+    free = (label for label in chain(["the other person"], counted, numbered) if label not in taken)
+    for person in people:
+        person.label = person.label or next(free)
