@@ -145,7 +145,10 @@ def test_an_edit_downloads_nothing(stored, tmp_path, monkeypatch):
     run("people", "split", stored, "3")
     run("people", "name", stored, "PERSON2", "Grace")
     people = api.open_index(stored).people
-    assert [(person.name, person.label) for person in people[1:]] == [("Grace", "the admiral"), (None, "the other person")]
+    assert [(person.name, person.label) for person in people[1:]] == [
+        ("Grace", "the admiral"),
+        (None, "the other person"),
+    ]
 
 
 @real
