@@ -139,6 +139,18 @@ def test_an_edit_opens_no_model_and_the_next_search_embeds_only_what_it_changed(
     assert "Has anyone fed the cat?" not in embedded
 
 
+def test_an_edit_downloads_nothing(stored, tmp_path, monkeypatch):
+    monkeypatch.setenv("VIDID_CACHE", str(tmp_path / "empty"))
+    monkeypatch.setattr("huggingface_hub.snapshot_download", lambda *names, **options: pytest.fail("a download"))
+    run("people", "split", stored, "3")
+    run("people", "name", stored, "PERSON2", "Grace")
+    people = api.open_index(stored).people
+    assert [(person.name, person.label) for person in people[1:]] == [
+        ("Grace", "the admiral"),
+        (None, "the other person"),
+    ]
+
+
 @real
 def test_the_catalogue_of_0_3_still_suggests_its_names_and_is_searched(stored, tmp_path):
     """It was written by that release, as PERSON2 was named Grace in /tmp/films/demo.mp4, which had these vectors."""
@@ -169,10 +181,8 @@ def test_a_hit_says_where_and_why(demo):
     "query", ["giraffe", 'dog" OR "cat', "ca*", "zebra OR cat", "words:cat", "'; DROP TABLE videos"]
 )
 def test_what_is_not_there_finds_nothing_and_operators_are_text(indexed_demo, query):
-    assert (
-        run("search", query, indexed_demo[0], "--kind", "said,described" if "ca" in query else "", status=1).stdout
-        == ""
-    )
+    flags = ["--kind", "said,described", "--sure"] if "ca" in query else []
+    assert run("search", query, indexed_demo[0], *flags, status=1).stdout == ""
 
 
 @real
@@ -232,7 +242,7 @@ def test_every_verb_reaches_the_script_and_entities_without_the_describer(demo):
     drafted = index.manifest.stages["draft"]
     run("people", "label", demo, "PERSON1", "An astronaut")
     assert "n astronaut" in index.descriptions[0].text
-    last = jsonl(run("people", "tracks", demo, "PERSON1", "--json").stdout)[-1]
+    last = max(jsonl(run("people", "tracks", demo, "PERSON1", "--json").stdout), key=lambda track: track["start"])
     run("people", "split", demo, last["id"])
     assert [(each.id, each.screen_time) for each in index.people] == [("PERSON1", 5), ("PERSON2", 5), ("PERSON3", 6)]
     assert len({each.label for each in index.people}) == 3
