@@ -191,7 +191,7 @@ def test_edits_wait_for_their_own_video_when_another_takes_its_name(demo, clip):
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [('{"format": 1, "finger', "holds your edits"), ('{"format": 2}', "Upgrade")]
+    ("text", "cause"), [('{"format": 1, "finger', "holds your edits"), ('{"format": 3}', "Upgrade")]
 )
 def test_edits_that_cannot_be_read_are_never_written_over(demo, text, cause):
     edits = Path(f"{demo}.vidid", "edits.json")
