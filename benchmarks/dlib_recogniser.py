@@ -2,7 +2,9 @@
 
     pip install face-recognition-models && python benchmarks/dlib_recogniser.py dlib.onnx
 
-The graph takes the usual 112 × 112 five-point face, and cuts dlib's tighter 150 × 150 one out of it.
+The graph takes the usual 112 × 112 five-point face, and cuts dlib's tighter 150 × 150 one out of it. dlib compares
+faces by Euclidean distance and the usual recognisers by cosine, so the graph ends in random Fourier features (Rahimi and
+Recht, 2007), whose cosine is a Gaussian of that distance. Its width puts dlib's published threshold on SFace's.
 """
 
 import io
@@ -16,11 +18,15 @@ import numpy as np
 from onnx import TensorProto
 
 from vidid.export.graph import Array, Graph
+from vidid.people.embeddings import RECOGNISER_DISTANCE
 
 WEIGHTS = "face_recognition_models/models/dlib_face_recognition_resnet_model_v1.dat"
 LEVELS = [(32, 3, False), (64, 4, True), (128, 3, True), (256, 3, True), (256, 1, True)]
 """Channels, residual blocks, and whether the first block halves the picture."""
 MEAN = np.array([122.782, 117.001, 104.298], np.float32)[:, None, None]
+THRESHOLD = 0.6
+"""The distance within which dlib sees one person."""
+WAVES = 1024
 
 
 def parameters(content: bytes) -> Iterator[Array]:
@@ -62,7 +68,10 @@ def convert(target: Path) -> None:
                 width, side = channels, side // 2
             x = graph.op("Relu", graph.op("Add", x, y))
     x = graph.op("Flatten", graph.op("GlobalAveragePool", x))
-    graph.output("vector", graph.op("MatMul", x, next(layers).reshape(256, 128)))
+    x = graph.op("MatMul", x, next(layers).reshape(256, 128))
+    spread = np.sqrt(-2 * np.log(1 - RECOGNISER_DISTANCE)) / THRESHOLD
+    phases = graph.op("MatMul", x, np.random.default_rng(0).normal(0, spread, (128, WAVES)).astype(np.float32))
+    graph.output("vector", graph.op("Concat", graph.op("Cos", phases), graph.op("Sin", phases), axis=1))
     graph.save(target)
 
 

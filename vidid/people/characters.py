@@ -1,5 +1,6 @@
 """From tracks to the video's people: who counts, their ids, labels and portraits."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -8,21 +9,30 @@ from msgspec.structs import replace
 from PIL import Image
 
 from vidid.models.siglip import Siglip
-from vidid.people.clustering import NO_NAMES, CaptionName, cluster
+from vidid.people.beings import being, never_moves
+from vidid.people.clustering import NO_NAMES, CaptionName, Clusters, cluster, film_vectors
 from vidid.people.embeddings import mean_vector
-from vidid.people.labels import Features, is_human, labels, unused_label, visible_features
-from vidid.people.likeness import Likeness, is_drawn, look_vectors
+from vidid.people.fitted import typical_portrait
+from vidid.people.labels import Features, unused_label, visible_features
+from vidid.people.likeness import Metric, is_drawn, looks_of
 from vidid.people.presence import is_character, is_extra, prominence, screen_time
 from vidid.records import Body, Double, Person, Track
 from vidid.vectors import Vectors
 
 MIN_COLOUR = 4.0
 """Spread of a portrait's chroma, out of 255. Below it the film is grey or tinted, and colours are guesses."""
+LEAD_SHARE = 0.1
+"""A lead is seen for this share of the time of whoever is seen most, and is no extra."""
+RECURRING_SHOTS = 3
+GLIMPSE_SECONDS = 3.0
+"""Someone who is seen for less, and may well be another, is not listed as a person of their own."""
+OFFERED = 0.5
+"""The least chance at which two people are shown as perhaps the same."""
 
 
 @dataclass(frozen=True)
 class Labeller:
-    """`vectors` has each track's crops, as `visible_features` takes them."""
+    """`vectors` is (tracks, 2, width): each track's face, then its head and shoulders."""
 
     tracks: Sequence[Track]
     vectors: Vectors
@@ -48,18 +58,28 @@ class Labeller:
         crops = figure_vectors[[body.id - first_figure for body in faceless]]
         return cls([*tracks, *faceless], np.concatenate([face_vectors, np.stack([crops] * 2, axis=1)]), siglip, load)
 
-    def features(self, person: Person) -> Features:
-        rows = [row for row, track in enumerate(self.tracks) if track.person == person.id]
-        weights = np.array([prominence(self.tracks[row]) + 1e-6 for row in rows])
-        chroma = np.asarray(self.load(person.thumbnail).convert("YCbCr"))[..., 1:]
-        return visible_features(self.vectors[rows], weights, chroma.std(axis=(0, 1)).max() >= MIN_COLOUR, self.siglip)
-
     def label_the_rest(self, people: Sequence[Person]) -> None:
-        """Give those who have no label one that nobody has, and leave the others' as they are."""
-        seen = {each.id: self.features(each) for each in people if not (each.label and each.extra)}
-        for person in (each for each in people if not each.label):
-            others = [seen[each.id] for each in people if each is not person and not each.extra]
-            person.label = unused_label(seen[person.id], others, {each.label for each in people})
+        """Give those who have no label one that nobody has, and leave the others' as they are. Leads choose first."""
+        rows, typical = defaultdict(list), typical_portrait(self.vectors, self.siglip)
+        for row, track in enumerate(self.tracks):
+            rows[track.person].append(row)
+        wanted = (person for person in people if not (person.label and person.extra))
+        seen = {person.id: self._features(person, rows[person.id], typical) for person in wanted}
+        taken = {person.label for person in people}
+        ranked = sorted(people, key=lambda person: -person.screen_time)
+        for person in (person for person in ranked if not person.label):
+            others = [seen[other.id] for other in people if other is not person and not other.extra]
+            is_lead = not person.extra and person.screen_time >= LEAD_SHARE * ranked[0].screen_time
+            person.label = unused_label(seen[person.id], others, taken, is_lead)
+            taken.add(person.label)
+
+    def _features(self, person: Person, rows: Sequence[int], typical: Vectors) -> Features:
+        tracks = [self.tracks[row] for row in rows]
+        crops = mean_vector(tracks, self.vectors[rows])
+        chroma = np.asarray(self.load(person.thumbnail).convert("YCbCr"))[..., 1:]
+        seen = visible_features(crops, typical, chroma.std(axis=(0, 1)).max() >= MIN_COLOUR, self.siglip)
+        is_odd = tracks[0].kind == "face" and being(crops, self.siglip) == "odd"
+        return Features("character", seen.chances, seen.suspicions) if is_odd else seen
 
 
 def find_people(
@@ -77,16 +97,10 @@ def find_people(
     """
     if not tracks:
         return [], []
-    drawn = is_drawn(vectors, siglip)  # and then a recogniser, which knows only real faces, is no help
-    likeness = Likeness.of(tracks, look_vectors(vectors, siglip), None if drawn else recognised)
-    clusters = cluster(tracks, likeness, distance, drawn, names)
+    faces = None if is_drawn(vectors, siglip) else recognised  # a recogniser knows only real faces
+    clusters = cluster(tracks, film_vectors(tracks, looks_of(vectors, siglip), Metric.plain(siglip), faces), distance, names)
     tracks = [replace(track) for track in tracks]
-    groups = {}
-    for key, rows in enumerate(clusters.groups):
-        own = [tracks[row] for row in rows]
-        counts = is_character(own) or any(names[track.id].is_sure for track in own if track.id in names)
-        if counts and is_human(mean_vector(own, vectors[rows]), screen_time(own), siglip):
-            groups[key] = own
+    groups = _characters(clusters, tracks, vectors, siglip, names)
     lead, people = max(map(screen_time, groups.values()), default=0), {}
     for number, (key, own) in enumerate(groups.items(), 1):
         portrait = max(own, key=prominence).portrait
@@ -96,11 +110,31 @@ def find_people(
         for track in own:
             track.person = people[key].id
     for first, second, chance in clusters.doubles:
-        if first in people and second in people:
+        if first in people and second in people and chance >= OFFERED:
             people[first].may_be.append(Double(people[second].id, chance))
             people[second].may_be.append(Double(people[first].id, chance))
-    labeller, main = Labeller(tracks, vectors, siglip, load), [each for each in people.values() if not each.extra]
-    for person, label in zip(main, labels(list(map(labeller.features, main))), strict=True):
-        person.label = label
-    labeller.label_the_rest(list(people.values()))
+    Labeller(tracks, vectors, siglip, load).label_the_rest(list(people.values()))
     return tracks, list(people.values())
+
+
+def _characters(
+    clusters: Clusters, tracks: Sequence[Track], vectors: Vectors, siglip: Siglip, names: Mapping[int, CaptionName]
+) -> dict[int, list[Track]]:
+    """The tracks of each group that is to be listed, by its place among the groups."""
+    groups = [[tracks[row] for row in rows] for rows in clusters.groups]
+    seconds = [screen_time(own) for own in groups]
+    doubted = {min(pair, key=lambda key: seconds[key]) for *pair, _ in clusters.doubles}
+    stills = [never_moves(own) for own in groups]
+    lively_shots = {track.shot for own, is_still in zip(groups, stills, strict=True) if not is_still for track in own}
+    listed = {}
+    for key, own in enumerate(groups):
+        shots = {track.shot for track in own}
+        kind = being(mean_vector(own, vectors[clusters.groups[key]]), siglip)
+        if kind == "thing" or (kind == "odd" and (stills[key] or len(shots) < RECURRING_SHOTS)):
+            continue
+        is_poster = stills[key] and shots <= lively_shots  # a photograph that has a shot to itself is of someone
+        is_fragment = key in doubted and seconds[key] < GLIMPSE_SECONDS
+        is_named = any(names[track.id].is_sure for track in own if track.id in names)
+        if is_named or (is_character(own) and not is_poster and not is_fragment):
+            listed[key] = own
+    return listed

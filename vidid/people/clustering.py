@@ -1,39 +1,38 @@
 """Clustering face tracks into people.
 
-Average linkage first finds a person's looks: one for each light and costume. Two looks are then one person if their
-nearest tracks are near, as where someone walks from one light into another, and nothing in the film says otherwise.
+A first pass finds the tracks that plainly look alike, and the film's metric is learnt from those groups. The second
+starts again under that metric, and goes by the calibrated chance that two groups are one person.
 """
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations, pairwise
+from itertools import combinations
 from types import MappingProxyType
 from typing import NamedTuple
 
-import numpy as np
+from scipy.special import expit, logit
 
-from vidid.people.likeness import Likeness
-from vidid.people.linkage import average_linkage
+from vidid.people.fitted import fitted
+from vidid.people.likeness import Metric, track_weights, with_recogniser
+from vidid.people.linkage import Calibration, link
 from vidid.people.presence import prominence, seen_together
 from vidid.records import Track
+from vidid.settings import Settings
+from vidid.vectors import Vectors
 
-REFLECTION = 0.5
-"""Two faces in one frame that are within this share of the distance are a mirror's or twins', and teach nothing."""
-CLEAR_SECONDS = 1.5
-"""Any two glimpses look alike, being dark or blurred, so those teach nothing either."""
-FIT_PAIRS, FIT_RANGE = 3, (0.75, 1.15)
-"""So many pairs of strangers move the distance halfway to what they show, within these shares of the setting."""
-BRIDGE = {False: 0.78, True: 0.88}
-"""The share of the distance within which two looks' nearest tracks join them: in live action, and in animation,
-whose characters are drawn to be told apart."""
-LOOK_TRACKS, RIVALS = 40, 12
-"""A look is compared by this many of its tracks, with this many of the looks nearest to it."""
-REVERSE_CUTS = 3
-"""Two looks between which the film cuts this often are two people who face each other."""
-DOUBT = 1.15
-"""Up to this share of the distance, two people are shown as perhaps the same."""
+PLAINLY_ALIKE = 0.6
+"""The nearness at which the first pass joins two groups."""
+BY_NEARNESS = Calibration(nearness=1, cohesion=0, bias=0)
+JOINED = 0.7
+"""The chance at which two groups become one person. It is above a half since a split is easier to mend than a merge."""
+DISTANCE_LOG_ODDS = 7.0
+"""The log-odds that are needed fall by this much for each factor of e by which `--person-distance` is raised."""
+DOUBTED = 0.25
+"""Pairs that stay apart are reported down to this chance."""
+REFLECTION = 0.8
+"""Two faces in one frame with this cosine are a mirror's or twins'. The lesser is kept out, or it would split a person."""
 
 
 class CaptionName(NamedTuple):
@@ -53,92 +52,54 @@ class Clusters:
     """Two groups that may be one person, and the chance of it."""
 
 
+def film_vectors(tracks: Sequence[Track], looks: Vectors, metric: Metric, faces: Vectors | None = None) -> Vectors:
+    """A unit vector for each track. `faces` are a recogniser's."""
+    alone = [[row] for row in range(len(tracks))]
+    first = link(alone, metric(looks), track_weights(tracks), seen_together(tracks), BY_NEARNESS, PLAINLY_ALIKE)
+    groups = [group for group in first.groups if group]
+    vectors = metric.learnt(tracks, looks, groups)(looks)
+    return vectors if faces is None or not faces.size else with_recogniser(vectors, faces, tracks, groups)
+
+
 def cluster(
-    tracks: Sequence[Track],
-    likeness: Likeness,
-    distance: float,
-    is_drawn: bool = False,
-    names: Mapping[int, CaptionName] = NO_NAMES,
+    tracks: Sequence[Track], vectors: Vectors, distance: float, names: Mapping[int, CaptionName] = NO_NAMES
 ) -> Clusters:
-    """Faces seen at once are different people. They also show how alike strangers look in this film.
+    """Faces seen at once are different people.
 
     `names` are from name captions, by track id. Tracks with different ones stay apart, and those with the same join.
     A track that may have a name joins nobody who surely has another, since it would then be given the wrong one.
     """
-    if not tracks:
-        return Clusters([], [])
-    together = {(a, b): float(likeness([a], [b])[0, 0]) for a, b in seen_together(tracks)}
-    clear = {pair: d for pair, d in together.items() if min(tracks[row].seconds for row in pair) >= CLEAR_SECONDS}
-    clear = {pair: d for pair, d in clear.items() if d > REFLECTION * distance}
-    distance = _fitted(distance, list(clear.values()))
-    reflections = {
-        min(pair, key=lambda row: prominence(tracks[row])) for pair, d in together.items() if d <= REFLECTION * distance
-    }
+    together = seen_together(tracks)
+    mirrored = [(a, b) for a, b in together if vectors[a] @ vectors[b] >= REFLECTION]
+    reflections = {min(pair, key=lambda row: prominence(tracks[row])) for pair in mirrored}
     named = {row: names[track.id] for row, track in enumerate(tracks) if track.id in names}
-    pairs = [(a, b) for a, b in combinations(named, 2) if named[a].is_sure or named[b].is_sure]
-    namesakes = [(a, b) for a, b in pairs if named[a] == named[b]]
-    others = [(a, b) for a, b in pairs if named[a].key != named[b].key]
-    apart = [*together, *others, *((row, other) for row in reflections for other in range(len(tracks)) if other != row)]
-    look_of = average_linkage(likeness, len(tracks), distance, apart)
-    strangers = {frozenset((look_of[a], look_of[b])) for a, b in [*together, *others]}
-    bridges = _bridges(tracks, look_of, likeness)
-    # If two who share a frame are this near, then nearness proves nothing in this film.
-    proven = {frozenset((look_of[a], look_of[b])) for a, b in clear}
-    known = [d for d, a, b in bridges if frozenset((a, b)) in proven and d > REFLECTION * distance]
-    limit = min([BRIDGE[is_drawn] * distance, *(0.95 * each for each in known)])
-    rivals = strangers | (set() if is_drawn else _reverse_shots(tracks, look_of))
-    person = {look: {look} for look in look_of}
+    reflections -= named.keys()
+    pairs = ((a, b) for a, b in combinations(named, 2) if named[a].is_sure or named[b].is_sure)
+    apart = together + [(a, b) for a, b in pairs if named[a].key != named[b].key]
+    begun = _namesakes([row for row in range(len(tracks)) if row not in reflections], named, together)
+    least = logit(JOINED) - DISTANCE_LOG_ODDS * math.log(distance / Settings().person_distance)
+    linkage = link(begun, vectors, track_weights(tracks), apart, fitted().calibration, least)
 
-    def are(pairs: set[frozenset[int]], first: int, second: int) -> bool:
-        return any(frozenset((a, b)) in pairs for a in person[first] for b in person[second])
+    def appearance(row: int) -> tuple[float, ...]:
+        return tracks[row].start, *tracks[row].faces[0].box
 
-    for nearness, first, second in [*((0.0, look_of[a], look_of[b]) for a, b in namesakes), *bridges]:
-        if nearness < limit and not are(rivals, first, second):
-            person |= dict.fromkeys(joined := person[first] | person[second], joined)
-    groups = defaultdict(list)
-    for row in sorted(range(len(tracks)), key=lambda row: (tracks[row].start, tracks[row].faces[0].box)):
-        groups[min(person[look_of[row]])].append(row)
-    number = {look: k for k, key in enumerate(groups) for look in person[key]}
-    doubles: dict[tuple[int, int], float] = {}
-    for nearness, first, second in bridges:
-        if nearness < DOUBT * distance and number[first] != number[second] and not are(strangers, first, second):
-            pair = min(number[first], number[second]), max(number[first], number[second])
-            doubles.setdefault(pair, round(1 / (1 + math.exp((nearness / distance - 0.9) / 0.15)), 3))
-    return Clusters(list(groups.values()), [(*pair, chance) for pair, chance in doubles.items()])
+    groups = [sorted(group, key=appearance) for group in linkage.groups if group] + [[row] for row in reflections]
+    groups.sort(key=lambda group: appearance(group[0]))
+    number_of = {row: number for number, group in enumerate(groups) for row in group}
+    doubles = []
+    for pair in linkage.pairs(logit(DOUBTED)):
+        first, second = (number_of[linkage.groups[key][0]] for key in (pair.first, pair.second))
+        doubles.append((first, second, round(float(expit(pair.log_odds)), 3)))
+    return Clusters(groups, doubles)
 
 
-def _fitted(distance: float, strangers: Sequence[float]) -> float:
-    """Strangers in one frame share its light, so few other strangers are nearer than they."""
-    if not strangers:
-        return distance
-    shown = np.clip(0.95 * np.percentile(strangers, 10), *np.multiply(FIT_RANGE, distance))
-    return float(distance + (shown - distance) * len(strangers) / (len(strangers) + FIT_PAIRS))
-
-
-def _bridges(tracks: Sequence[Track], look_of: Sequence[int], likeness: Likeness) -> list[tuple[float, int, int]]:
-    """Pairs of looks, nearest first. Large looks count more of their pairs, or chance alone would bring them near."""
-    rows = defaultdict(list)
-    for row in sorted(range(len(tracks)), key=lambda row: -prominence(tracks[row])):
-        rows[look_of[row]].append(row)
-    looks, clearest = list(rows), [own[0] for own in rows.values()]
-    pairs = set()
-    for look, row in zip(looks, clearest, strict=True):
-        nearest = np.argsort(likeness([row], clearest)[0], kind="stable")[: RIVALS + 1]
-        pairs |= {(min(look, looks[k]), max(look, looks[k])) for k in nearest if looks[k] != look}
-    bridges = []
-    for first, second in pairs:
-        distances = np.sort(likeness(rows[first][:LOOK_TRACKS], rows[second][:LOOK_TRACKS]), axis=None)
-        bridges.append((float(distances[: max(3, math.isqrt(distances.size))].mean()), first, second))
-    return sorted(bridges)
-
-
-def _reverse_shots(tracks: Sequence[Track], look_of: Sequence[int]) -> set[frozenset[int]]:
-    in_shot = defaultdict(set)
-    for track, look in zip(tracks, look_of, strict=True):
-        in_shot[track.shot].add(look)
-    cuts = Counter(
-        frozenset(in_shot[a] | in_shot[b])
-        for a, b in pairwise(sorted(in_shot))
-        if b == a + 1 and len(in_shot[a]) == len(in_shot[b]) == 1
-    )
-    return {pair for pair, count in cuts.items() if count >= REVERSE_CUTS and len(pair) == 2}
+def _namesakes(
+    rows: Sequence[int], named: Mapping[int, CaptionName], together: Sequence[tuple[int, int]]
+) -> list[list[int]]:
+    """Each row as a group, but those that surely have one name as one."""
+    shared = {max(a, b) for a, b in together if a in named and named[a] == named.get(b)}
+    groups: dict[str | int, list[int]] = defaultdict(list)
+    for row in rows:
+        is_named = row in named and named[row].is_sure and row not in shared
+        groups[named[row].key if is_named else row].append(row)
+    return list(groups.values())

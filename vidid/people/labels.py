@@ -1,39 +1,18 @@
 """What can be seen of a person, judged by SigLIP, and a label that tells them from the others."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, combinations, count
+from math import prod
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit, softmax
 
 from vidid.english.grammar import FEMALE_NOUNS, MALE_NOUNS, ORDINALS
 from vidid.models.siglip import Siglip
-from vidid.vectors import Vectors, unit
-
-HUMAN = [
-    "a photo of a person",
-    "the face of a man",
-    "the face of a woman",
-    "the face of a child",
-    "a cartoon person",
-]
-ANIMAL = ["a photo of an animal", "a cartoon animal", "an animated creature"]
-LIKENESS = ["a robot", "a statue"]
-NO_FACE = ["a blurry texture"]
-FIGURE = [
-    "a man",
-    "a woman",
-    "a child",
-    "a person seen from behind",
-    "a person far away",
-    "an animated human character",
-]
-NO_FIGURE = ["a robot", "a statue", "a rock", "a plant", "a machine", "a hologram", "a piece of furniture"]
-MAX_ANIMAL, MAX_LIKENESS, MAX_NO_FACE = 0.5, 0.8, 0.9
-"""Make-up, masks and poor light all make a real person look like a statue or a blur, so those need more proof."""
-GLIMPSE_SECONDS = 2.0
-"""Someone seen for less gets no such allowance for looking like a statue."""
+from vidid.people.likeness import COLOURS
+from vidid.vectors import Vectors
 
 NOUNS = {
     "man": ["man", "male face", "guy", "gentleman", "young man", "old man", "actor"],
@@ -43,68 +22,87 @@ CHILD = [
     ["a photo of an adult", "a photo of a teenager"],
     ["a photo of a small child", "a photo of a toddler"],
 ]
-SURE, LIKELY = 0.85, 0.65
-"""Probabilities among rivals. A likely feature is said only if no sure one sets the person apart."""
-AGREEMENT = 0.6
-"""The share of a person's views in which a feature must lead its rivals."""
-
-NO_MARK = ["wearing a helmet", "wearing a headscarf", "with long hair", "with short hair"]
-"""SigLIP picks these when there is nothing to pick, so they are rivals only."""
-HAIR = ["dark", "blond", "red", "grey"]
-NO_HAIR = [["a bald man", "a man with a shaved head"], ["a person in a hood", "a person in a hat"]]
-"""Without these rivals, a bald head is given the colour of its stubble."""
-CLOTHES = ["black", "white", "grey", "red", "blue", "green", "yellow", "brown", "pink", "purple", "orange"]
-GREYS = {"dark", "black", "white"}
+SURE = 0.85
+"""The chance that a noun needs."""
+SAID, SUSPECTED = 2.6, 1.0
+"""By how much SigLIP's log-odds for a feature must exceed a typical portrait's for an even chance that the person has
+it; and for an even chance that it is no use in telling someone else from them."""
+LIKELY = 0.6
+"""No label is used that is less likely than this to be true."""
+SECOND_FEATURE, CLOTHING, NO_FEATURE = 0.85, 0.9, 0.8
+"""A label is worth this much less for being longer, for going by clothes, which change, and for being a bare noun."""
+GREYS = {"black", "white"}
 """Colours that can be told in a grey film."""
 
 
-@dataclass(frozen=True)
-class Feature:
-    """Something visible, with the words that go before the noun or after it."""
+class Feature(NamedTuple):
+    """How SigLIP is asked for it, and the words that go before the noun or after it. With neither it is only a rival."""
 
+    phrase: str
     before: str = ""
     after: str = ""
     needs_colour: bool = False
 
 
-MARKS = {
-    Feature(after="with glasses"): "wearing glasses",
-    Feature(after="in a hat"): "wearing a hat",
-    Feature("bearded"): "with a beard",
-    Feature("bald"): "with a bald head",
-    Feature(after="with dreadlocks"): "with dreadlocks",
-    Feature("curly-haired"): "with curly hair",
-}
-FEATURES = [
-    *MARKS,
-    *(Feature(f"{colour}-haired", needs_colour=colour not in GREYS) for colour in HAIR),
-    Feature("old"),
-    Feature("long-haired"),
-    *(Feature(after=f"in {colour}", needs_colour=colour not in GREYS) for colour in CLOTHES),
+def _worn(*things: str) -> list[Feature]:
+    return [Feature(f"wearing {thing}", after=f"in {thing}") for thing in things]
+
+
+def _rivals(*phrases: str) -> list[Feature]:
+    return [Feature(phrase) for phrase in phrases]
+
+
+BALD = Feature("with a bald head", "bald")
+FACIAL_HAIR = [Feature("with a beard", "bearded"), Feature("with a moustache", after="with a moustache")]
+OF_THE_HEAD = [
+    [
+        BALD,
+        Feature("with long hair", "long-haired"),
+        Feature("with curly hair", "curly-haired"),
+        Feature("with dreadlocks", after="with dreadlocks"),
+        Feature("with a ponytail", after="with a ponytail"),
+        *_worn("a hat", "a cap", "a hood"),
+        *_rivals("with short hair", "wearing a helmet", "wearing a headscarf"),
+    ],
+    [
+        Feature("with black hair", "dark-haired"),
+        Feature("with dark brown hair", "dark-haired"),
+        Feature("with grey hair", "grey-haired"),
+        Feature("with white hair", "grey-haired"),
+        Feature("with blond hair", "blond", needs_colour=True),
+        Feature("with red hair", "red-haired", needs_colour=True),
+        *_rivals("with light brown hair", BALD.phrase, "wearing a hat"),
+    ],
+    [*FACIAL_HAIR, *_rivals("with stubble", "with a clean-shaven face")],
+    [
+        Feature("wearing glasses", after="with glasses"),
+        Feature("wearing sunglasses", after="with glasses"),
+        *_rivals("wearing an eyepatch", "with closed eyes"),
+    ],
 ]
+OF_THE_BODY = [
+    [*_worn("a bow tie"), Feature("wearing a necktie", after="in a tie"), *_rivals("wearing a scarf", "with an open collar")],
+    [
+        *_worn("a suit", "a T-shirt", "a hoodie", "a robe", "an apron", "a checked shirt", "a floral shirt"),
+        *_rivals("wearing a shirt", "wearing a jacket", "wearing a dress", "wearing a uniform", "wearing armour"),
+    ],
+    [Feature(f"wearing {colour} clothes", after=f"in {colour}", needs_colour=colour not in GREYS) for colour in COLOURS],
+]
+"""Each list is of features that exclude each other. Age is not among them, as SigLIP cannot tell it."""
+
+
+class Words(NamedTuple):
+    before: str = ""
+    after: str = ""
 
 
 @dataclass(frozen=True)
 class Features:
     noun: str
-    chances: dict[Feature, float]
-    """The most lasting first."""
-
-
-def is_human(crops: Vectors, seconds: float, siglip: Siglip) -> bool:
-    """The detector also finds faces on animals, statues and lamps. `crops` is (face, head and shoulders)."""
-    groups = [HUMAN, ANIMAL, LIKENESS, NO_FACE]
-    chances = softmax(siglip.logits(crops, siglip.phrases([each for group in groups for each in group])), axis=1)
-    _, animal, likeness, no_face = np.add.reduceat(chances.T, np.cumsum([0, *map(len, groups[:-1])]))
-    if seconds < GLIMPSE_SECONDS:
-        animal = animal + likeness
-    return bool(animal.max() < MAX_ANIMAL and likeness.min() < MAX_LIKENESS and no_face.min() < MAX_NO_FACE)
-
-
-def is_human_figure(crops: Vectors, scores: Sequence[float], siglip: Siglip) -> Vectors:
-    """DETR also takes upright animals, robots and rocks for people. The surer it is, the less SigLIP must be."""
-    chances = softmax(siglip.logits(crops, siglip.phrases([*FIGURE, *ANIMAL, *NO_FIGURE])), axis=1)
-    return chances[:, : len(FIGURE)].sum(axis=1) >= np.interp(scores, [0.85, 0.97], [0.6, 0.12])
+    chances: dict[Words, float]
+    """That each is true."""
+    suspicions: dict[Words, float]
+    """That a viewer might take it to be."""
 
 
 def maleness(crops: Vectors, siglip: Siglip) -> Vectors:
@@ -114,69 +112,66 @@ def maleness(crops: Vectors, siglip: Siglip) -> Vectors:
     return man - woman
 
 
-def visible_features(views: Vectors, weights: Vectors, in_colour: bool, siglip: Siglip) -> Features:
-    """Of one person. `views` is (tracks, 2, width): each track's face, then its head and shoulders."""
-    crops = unit(np.average(views, axis=0, weights=weights))
+def visible_features(crops: Vectors, typical: Vectors, in_colour: bool, siglip: Siglip) -> Features:
+    """`crops` and `typical` are (2, width): the mean face and head and shoulders of one person, and of people at large.
 
-    def chances(wordings: list[list[str]], kept: int) -> Vectors:
-        """Those of the mean view, or none where the single views disagree."""
-        concepts = siglip.concepts(wordings)
-        leads = siglip.logits(views[:, 1], concepts).argmax(axis=1)
-        agreement = np.bincount(leads, weights, len(wordings)) / weights.sum()
-        return (softmax(siglip.logits(crops[1], concepts)) * (agreement >= AGREEMENT))[:kept]
-
+    SigLIP favours some phrases for any portrait at all, so what counts is how much more it favours them for this one.
+    """
     male = expit(maleness(crops[None], siglip))[0]
     noun = "man" if male >= SURE else "woman" if 1 - male >= SURE else "person"
     if softmax(siglip.logits(crops.mean(axis=0), siglip.concepts(CHILD)))[1] >= SURE:
         noun = {"man": "boy", "woman": "girl", "person": "child"}[noun]
-    marks = chances([[f"a person {mark}"] for mark in [*MARKS.values(), *NO_MARK]], len(MARKS))
-    hair = chances(
-        [*([f"a man with {c} hair", f"a woman with {c} hair", f"{c} hair"] for c in HAIR), *NO_HAIR], len(HAIR)
-    )
-    clothes = chances([[f"a person wearing {colour} clothes"] for colour in CLOTHES], len(CLOTHES))
-    old = chances([[f"{age} {sex}" for sex in ("man", "woman")] for age in ("an old", "a middle-aged", "a young")], 1)
-    long = chances([[f"a person with {length} hair"] for length in ("very long", "shoulder-length", "short", "no")], 1)
-    old *= noun != "person"  # a face too unclear to be a man's or a woman's looks old too
-    seen = zip(FEATURES, np.hstack([marks, hair, old, long, clothes]).tolist(), strict=True)
-    return Features(noun, {feature: chance for feature, chance in seen if in_colour or not feature.needs_colour})
+    groups = [*OF_THE_HEAD, *OF_THE_BODY]
+    asked = siglip.concepts([[f"a {who} {feature.phrase}" for who in NOUNS] for feature in chain(*groups)])
+    logits = siglip.logits(crops, asked) - siglip.logits(typical, asked)
+    logits -= logits.mean(axis=1, keepdims=True)
+    seen = Features(noun, {}, {})
+    for group, own in zip(groups, np.split(logits, np.cumsum([len(group) for group in groups])[:-1], 1), strict=True):
+        leads = own.mean(axis=0) if group in OF_THE_HEAD else own[1]
+        for chances, even in ((seen.chances, SAID), (seen.suspicions, SUSPECTED)):
+            for feature, chance in zip(group, softmax([*leads, even])[:-1].tolist(), strict=True):
+                words = Words(feature.before, feature.after)
+                if any(words) and (in_colour or not feature.needs_colour) and (noun == "man" or feature not in FACIAL_HAIR):
+                    chances[words] = chances.get(words, 0) + chance
+    return seen
 
 
 def noun_of(label: str) -> str:
     return next((word for word in label.split() if word in MALE_NOUNS | FEMALE_NOUNS | {"child"}), "person")
 
 
-def unused_label(own: Features, others: Sequence[Features], taken: Collection[str]) -> str:
-    """For someone who comes after the main cast, whose labels stay as they are."""
-    label = _label(own, [other for other in others if other.noun == own.noun])
-    counted = (_counted(label, earlier) for earlier in count(1))
-    options = counted if f"the first {label}" in taken else chain([f"the {label}"], counted)
-    return next(each for each in options if each not in taken)
+def unused_label(own: Features, others: Sequence[Features], taken: Collection[str], is_lead: bool = False) -> str:
+    """The label that is likeliest to be true of this person and of none of the others.
+
+    When all that is likely has been taken, a lead is "the other man". A number is the last resort.
+    """
+    rivals = [other for other in others if own.noun in (other.noun, "person") or other.noun == "person"]
+    options = sorted(_options(own), key=lambda option: -_worth(option, own, rivals))
+    found = [_worded(option, own.noun) for option in options]
+    plain = (f"the {label}" for label in found)
+    other = (f"the other {label}" for label in found if is_lead)
+    counted = (_counted(found[0], earlier) for earlier in count(1))
+    return next(label for label in chain(plain, other, counted) if label not in taken)
 
 
-def labels(people: Sequence[Features]) -> list[str]:
-    """No two alike. Best is a feature that nobody else of the same noun has, then two features, then a number."""
-    found = [_label(own, [x for x in people if x is not own and x.noun == own.noun]) for own in people]
-    return [
-        f"the {label}" if found.count(label) == 1 else _counted(label, found[:row].count(label))
-        for row, label in enumerate(found)
-    ]
+def _options(own: Features) -> Iterator[tuple[Words, ...]]:
+    likely = [words for words, chance in own.chances.items() if chance >= LIKELY]
+    yield from ((words,) for words in likely)
+    for first, second in combinations(likely, 2):
+        if bool(first.before) != bool(second.before) and own.chances[first] * own.chances[second] >= LIKELY:
+            yield first, second
+    yield ()
+
+
+def _worth(option: Sequence[Words], own: Features, rivals: Sequence[Features]) -> float:
+    is_true = prod(own.chances[words] * (CLOTHING if words.after.startswith("in ") else 1) for words in option)
+    sharers = sum(prod(rival.suspicions.get(words, 0) for words in option) for rival in rivals)
+    return is_true * (NO_FEATURE, 1, SECOND_FEATURE)[len(option)] / (1 + sharers)
+
+
+def _worded(option: Sequence[Words], noun: str) -> str:
+    return " ".join(filter(None, [*(words.before for words in option), noun, *(words.after for words in option)]))
 
 
 def _counted(label: str, earlier: int) -> str:
     return f"the {ORDINALS[earlier]} {label}" if earlier < len(ORDINALS) else f"the {label} number {earlier + 1}"
-
-
-def _label(own: Features, others: Sequence[Features]) -> str:
-    options: list[tuple[Feature, ...]] = []
-    for needed in (SURE, LIKELY) if others else (SURE,):
-        seen = [feature for feature, chance in own.chances.items() if chance >= needed]
-        options += [(feature,) for feature in seen]
-        options += [(a, b) for a, b in combinations(seen, 2) if bool(a.before) != bool(b.before)]
-
-    def sharers(option: tuple[Feature, ...]) -> int:
-        return sum(all(other.chances.get(feature, 0) >= 0.5 for feature in option) for other in others)
-
-    label = own.noun
-    for feature in min(options, key=sharers, default=()):
-        label = f"{feature.before} {label} {feature.after}".strip()
-    return label

@@ -1,51 +1,129 @@
-"""Average-linkage clustering that takes two bytes for each pair.
+"""Joining groups of tracks, the likeliest pair first, for as long as they are likely enough to be one person."""
 
-SciPy and scikit-learn take eight or more, which for a long recording's 20,000 tracks is several gigabytes.
-"""
-
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
+from scipy.sparse import csr_array
 
 from vidid.vectors import Vectors
 
-APART = 2**16 - 1
-STEPS = (APART - 1) / 2
-"""To a cosine distance of 1."""
-BLOCK = 512
+SHARPNESS = 10.0
+"""Two groups' nearness is a soft maximum of their tracks' cosines: the log of the mean of exp(this × cosine), over this.
+So a person's looks are joined where they meet, as when someone walks from one light into another."""
+COMPARED_TRACKS = 32
+"""A group that is already formed is compared by this many of its tracks."""
+BLOCK = 1000
+"""Groups that are joined among themselves before they meet the rest, and tracks that are compared at once."""
 
 
-def average_linkage(
-    between: Callable[[slice, slice], Vectors], count: int, distance: float, apart: Sequence[tuple[int, int]]
-) -> list[int]:
-    """A label for each of `count` rows, by the nearest-neighbour chain. No cluster holds a pair that is `apart`."""
-    table = np.empty((count, count), np.uint16)
-    for row in range(0, count, BLOCK):
-        block = np.rint(between(slice(row, row + BLOCK), slice(row, None)).clip(0, 2) * STEPS).astype(np.uint16)
-        block[:, :BLOCK] = np.minimum(block[:, :BLOCK], block[:, :BLOCK].T)  # the chain needs exact symmetry
-        table[row : row + BLOCK, row:], table[row:, row : row + BLOCK] = block, block.T
-    for first, second in apart:
-        table[first, second] = table[second, first] = APART
-    np.fill_diagonal(table, APART)
-    sizes, parents, gone = np.ones(count, np.float32), list(range(count)), np.zeros(count, np.uint16)
-    for start in range(count):
-        chain: list[int] = []
-        while chain or not gone[start]:
-            chain = chain or [start]
-            distances = table[chain[-1]] | gone
-            nearest = int(distances.argmin())
-            if distances[nearest] >= min(APART, distance * STEPS):  # a mean of others is no nearer, so it is finished
-                gone[chain.pop()] = APART
-            elif chain[1:] and distances[chain[-2]] == distances[nearest]:
-                kept, other = sorted((chain.pop(), chain.pop()))
-                mean = (sizes[kept] * table[kept] + sizes[other] * table[other]) / (sizes[kept] + sizes[other])
-                table[kept] = table[:, kept] = np.where(
-                    np.maximum(table[kept], table[other]) == APART, APART, np.rint(mean)
-                )
-                sizes[kept] += sizes[other]
-                parents[other], gone[other] = kept, APART
-            else:
-                chain.append(nearest)
-    for row in range(count):
-        parents[row] = parents[parents[row]]
-    return parents
+class Calibration(Struct, frozen=True):
+    """A logistic model of whether two groups are one person. Groups whose own tracks are all alike must be nearer."""
+
+    nearness: float
+    cohesion: float
+    bias: float
+
+
+class Pair(NamedTuple):
+    first: int
+    second: int
+    log_odds: float
+
+
+class Linkage:
+    """`vectors` has a unit vector for each track. A group is a list of rows, and none holds a pair that is `apart`."""
+
+    def __init__(
+        self,
+        groups: Sequence[Sequence[int]],
+        vectors: Vectors,
+        weights: Vectors,
+        apart: Sequence[tuple[int, int]],
+        calibration: Calibration,
+    ) -> None:
+        self.groups = [list(group) for group in groups]
+        """One that has been joined to another is left empty."""
+        self._calibration = calibration
+        compared = [group[:: -(-len(group) // COMPARED_TRACKS)] for group in self.groups]
+        rows = np.concatenate(compared)
+        owners = np.repeat(np.arange(len(groups)), [len(group) for group in compared])
+        members = csr_array((weights[rows], (owners, np.arange(len(rows)))), dtype=np.float32)
+        vectors = vectors[rows]
+        self._weights = members.sum(axis=1)
+        self._means = members @ vectors / self._weights[:, None]
+        self._lengths = np.linalg.norm(self._means, axis=1)
+        self._sums = np.zeros((len(groups), len(groups)), np.float32)
+        """Of exp(SHARPNESS × cosine) over two groups' pairs of tracks. NaN, which spreads, where they must stay apart."""
+        for start in range(0, len(rows), BLOCK):
+            block = slice(start, start + BLOCK)
+            own = slice(owners[block][0], owners[block][-1] + 1)
+            self._sums[own] += members[own, block] @ (members @ np.exp(SHARPNESS * vectors @ vectors[block].T)).T
+        group_of = {row: number for number, group in enumerate(groups) for row in group}
+        for first, second in apart:
+            if first in group_of and second in group_of:
+                self.part(group_of[first], group_of[second])
+        np.fill_diagonal(self._sums, np.nan)
+
+    def evidence(self, group: int) -> tuple[Vectors, Vectors]:
+        """Its nearness to each group, and their cohesion: the geometric mean of the mean cosines within the two."""
+        nearness = np.log(self._sums[group] / (self._weights[group] * self._weights)) / SHARPNESS
+        return nearness, self._lengths[group] * self._lengths
+
+    def log_odds(self, group: int) -> Vectors:
+        nearness, cohesion = self.evidence(group)
+        model = self._calibration
+        return np.fmax(model.nearness * nearness + model.cohesion * cohesion + model.bias, -np.inf)
+
+    def part(self, first: int, second: int) -> None:
+        self._sums[first, second] = self._sums[second, first] = np.nan
+
+    def join(self, kept: int, other: int) -> None:
+        both = [kept, other]
+        self._means[kept] = np.average(self._means[both], axis=0, weights=self._weights[both])
+        self._lengths[kept] = np.linalg.norm(self._means[kept])
+        self._weights[kept] += self._weights[other]
+        self._sums[kept] = self._sums[:, kept] = self._sums[kept] + self._sums[other]
+        self._sums[other] = self._sums[:, other] = np.nan
+        self.groups[kept] += self.groups[other]
+        self.groups[other] = []
+
+    def likeliest(self, least: float) -> Iterator[Pair]:
+        """The likeliest pair, again and again, while its log-odds reach `least`. The caller joins or parts each."""
+        bounds = np.full(len(self.groups), np.inf)  # no pair's log-odds are above the bounds of both its groups
+        while bounds[first := int(bounds.argmax())] >= least:
+            log_odds = self.log_odds(first)
+            second = int(log_odds.argmax())
+            is_likeliest = log_odds[second] >= bounds[first]
+            bounds[first] = log_odds[second]
+            if is_likeliest:
+                yield Pair(first, second, float(log_odds[second]))
+                bounds[[first, second]] = np.inf
+
+    def pairs(self, least: float) -> list[Pair]:
+        """All whose log-odds reach `least`."""
+        found = []
+        for first in range(len(self.groups)):
+            log_odds = self.log_odds(first)[:first]
+            found += [Pair(int(k), first, float(log_odds[k])) for k in np.flatnonzero(log_odds >= least)]
+        return found
+
+
+def link(
+    groups: Sequence[Sequence[int]],
+    vectors: Vectors,
+    weights: Vectors,
+    apart: Sequence[tuple[int, int]],
+    calibration: Calibration,
+    least: float,
+) -> Linkage:
+    """Joins every pair whose log-odds reach `least`. A long film is taken a stretch at a time, and then whole."""
+    if len(groups) > BLOCK:
+        stretches = (groups[start : start + BLOCK] for start in range(0, len(groups), BLOCK))
+        linked = (link(stretch, vectors, weights, apart, calibration, least) for stretch in stretches)
+        groups = [group for linkage in linked for group in linkage.groups if group]
+    linkage = Linkage(groups, vectors, weights, apart, calibration)
+    for pair in linkage.likeliest(least):
+        linkage.join(pair.first, pair.second)
+    return linkage

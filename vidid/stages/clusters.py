@@ -2,10 +2,11 @@
 
 from vidid.link.name_captions import captioned
 from vidid.models.registry import SIGLIP
+from vidid.people.beings import being, human_figures
 from vidid.people.characters import find_people
 from vidid.people.clustering import CaptionName
-from vidid.people.labels import is_human, visible_features
-from vidid.people.likeness import is_drawn, look_vectors
+from vidid.people.labels import visible_features
+from vidid.people.likeness import Metric, is_drawn
 from vidid.stages.job import Job
 from vidid.store import layout
 
@@ -25,7 +26,8 @@ def prepare(job: Job) -> None:
     """Each of these embeds its phrases on first use, whatever it is asked about."""
     siglip = job.model(SIGLIP)
     crops = siglip.phrases(["a face", "a head and shoulders"])
-    is_human(crops, 0, siglip)
-    visible_features(crops[None], abs(crops[0, :1]), True, siglip)
+    being(crops, siglip)
+    human_figures(crops, [1, 1], siglip)
+    visible_features(crops, crops, True, siglip)
     is_drawn(crops[None], siglip)
-    look_vectors(crops[None], siglip)
+    Metric.plain(siglip)

@@ -3,10 +3,10 @@
 import numpy as np
 
 from vidid.models.registry import SIGLIP
+from vidid.people.beings import human_figures
 from vidid.people.bodies import assign, unseen_people
 from vidid.people.characters import Labeller
-from vidid.people.labels import is_human_figure
-from vidid.people.likeness import look_vectors
+from vidid.people.likeness import Metric, looks_of
 from vidid.stages.job import Job
 from vidid.store import layout
 
@@ -19,10 +19,10 @@ def run(job: Job) -> None:
         job.read(layout.TRACK_VECTORS),
     )
     if bodies:
-        looks = look_vectors(np.stack([vectors] * 2, axis=1), siglip)
-        track_looks = look_vectors(np.stack([faces[:, 1]] * 2, axis=1), siglip)
-        is_human = is_human_figure(vectors, [max(box.score for box in body.boxes) for body in bodies], siglip)
-        bodies = assign(bodies, looks * is_human[:, None], tracks, track_looks)
+        busts = np.concatenate([vectors, faces[:, 1]])
+        looks, track_looks = np.split(Metric.plain(siglip)(looks_of(np.stack([busts] * 2, axis=1), siglip)), [len(bodies)])
+        is_human, wholes = human_figures(vectors, [max(box.score for box in body.boxes) for body in bodies], siglip)
+        bodies = assign(bodies, looks * is_human[:, None], wholes, tracks, track_looks)
     if unseen := unseen_people(bodies, people):
         Labeller.of(tracks, faces, bodies, vectors, siglip, job.picture).label_the_rest(people + unseen)
     job.write(layout.FOUND_BODIES, bodies)
