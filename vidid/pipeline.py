@@ -57,7 +57,7 @@ STAGES = [
           writes=(f.SHOTS, f.KEYFRAMES, f.KEYFRAME_VECTORS, f.FRAMES, f.FRAME_PICTURES, f.TEXT_LINES,
                   f.FACE_TRACKS, f.PORTRAITS, f.TRACK_VECTORS, f.RECOGNISER_VECTORS),
           settings=("face_rate", "image_model", "face_model", "portraits", "search_seconds"),
-          models=(m.RETINAFACE, m.SIGLIP, m.PP_OCR, m.RECOGNISER), revision=3, may_be_partial=True),
+          models=(m.RETINAFACE, m.SIGLIP, m.PP_OCR, m.RECOGNISER), revision=4, may_be_partial=True),
     Stage("words", "extract",
           needs=(VIDEO, PHOTOGRAPHS, f.CUES, f.VOICED), consults=("audio_track", f.SPEECH_TRACK, f.TEXT_LINES),
           writes=(f.WORDS,),

@@ -6,6 +6,8 @@ import numpy as np
 from PIL import Image
 
 from vidid.models.faces import Detection
+from vidid.records import Box
+from vidid.vectors import Vectors, unit
 
 SIDE = 224
 FACE_HEIGHT = 1.25
@@ -16,6 +18,8 @@ ALIGNED_LANDMARKS = np.array([38.29 + 51.70j, 73.53 + 51.50j, 56.03 + 71.74j, 41
 """Where ArcFace and the recognisers that follow it expect the eyes, the nose and the corners of the mouth."""
 FULL_DETAIL_PIXELS = 80
 """A face taller than this is no easier to recognise."""
+PALETTE_LEVELS = 4
+"""Of each of red, green and blue."""
 
 
 @dataclass(frozen=True)
@@ -34,14 +38,25 @@ def quality(detection: Detection, size: tuple[int, int]) -> float:
 
 
 def portrait(picture: Image.Image, detection: Detection) -> Portrait:
+    bust = picture.resize((SIDE, SIDE), Image.Resampling.BICUBIC, _bust_box(picture, detection))
+    return Portrait(upright(picture, detection), bust, aligned(picture, detection))
+
+
+def palette(picture: Image.Image, detection: Detection) -> Vectors:
+    """The colours of the head and shoulders, as a unit vector: the square roots of a soft histogram."""
+    pixels = np.asarray(picture.resize((16, 16), Image.Resampling.BOX, _bust_box(picture, detection)), np.float32)
+    levels = pixels.reshape(-1, 3).T[..., None] / 255 * (PALETTE_LEVELS - 1)
+    red, green, blue = np.maximum(0, 1 - np.abs(levels - np.arange(PALETTE_LEVELS)))
+    return unit(np.sqrt(np.einsum("pr,pg,pb->rgb", red, green, blue)).ravel())
+
+
+def _bust_box(picture: Image.Image, detection: Detection) -> Box:
+    """In pixels. It is square, and slid back inside the picture, so never squeezed."""
     x0, y0, x1, y1 = detection.box * (*picture.size, *picture.size)
-    height = y1 - y0
-    side = min(BUST_HEIGHT * height, *picture.size)  # square, and slid back inside the picture, so never squeezed
+    side = float(min(BUST_HEIGHT * (y1 - y0), *picture.size))
     middle = np.array([(x0 + x1) / 2, (y0 + y1) / 2 + 0.135 * side])
     left, top = np.clip(middle - side / 2, 0, np.subtract(picture.size, side)).tolist()
-    inside = (left, top, min(picture.width, left + float(side)), min(picture.height, top + float(side)))
-    bust = picture.resize((SIDE, SIDE), Image.Resampling.BICUBIC, inside)
-    return Portrait(upright(picture, detection), bust, aligned(picture, detection))
+    return left, top, min(picture.width, left + side), min(picture.height, top + side)
 
 
 def upright(picture: Image.Image, detection: Detection, side: int = SIDE) -> Image.Image:

@@ -1,5 +1,6 @@
 """Following faces from sample to sample within one shot."""
 
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -9,7 +10,7 @@ from scipy.optimize import linear_sum_assignment
 
 from vidid.models.faces import Detection
 from vidid.people.mouths import grey_face, movement
-from vidid.people.portraits import Portrait, portrait, quality
+from vidid.people.portraits import Portrait, palette, portrait, quality
 from vidid.people.presence import SURE_SCORE
 from vidid.records import Face
 from vidid.vectors import Vectors
@@ -22,9 +23,12 @@ MAX_COST = 1.5
 """Face sizes moved between sightings, plus twice the log of the change in size."""
 PORTRAIT_SECONDS = 1.5
 """A track is recognised by its few best faces, this far apart so that they differ."""
+NEW_PALETTE, PALETTES = 0.1, 3
+"""A track ends where its colours are this cosine distance from any of so many sightings just before. A wipe or a
+dissolve that was not seen as a cut may have put someone else in the same place."""
 
 
-@dataclass
+@dataclass(eq=False)
 class OpenTrack:
     """A track in the making."""
 
@@ -33,8 +37,13 @@ class OpenTrack:
     best: list[tuple[float, float, Portrait]] = field(default_factory=list)
     """(quality, time, crops), best first."""
     _grey: Vectors | None = None
+    _palettes: deque[Vectors] = field(default_factory=lambda: deque(maxlen=PALETTES))
 
-    def add(self, time: float, picture: Image.Image, detection: Detection) -> None:
+    def is_unlike(self, colours: Vectors) -> bool:
+        return len(self._palettes) == PALETTES and any(1 - colours @ old > NEW_PALETTE for old in self._palettes)
+
+    def add(self, time: float, picture: Image.Image, detection: Detection, colours: Vectors) -> None:
+        self._palettes.append(colours)
         x0, y0, x1, y1 = (round(float(edge), 4) for edge in detection.box)
         before, self._grey = self._grey, grey_face(picture, detection)
         mouth = None if before is None else movement(before, self._grey)
@@ -70,9 +79,13 @@ class Tracker:
         pairs = zip(*linear_sum_assignment(np.minimum(costs, MAX_COST)), strict=True)
         matches = {row: self._open[column] for row, column in pairs if costs[row, column] < MAX_COST}
         for row, detection in enumerate(detections):
+            colours = palette(picture, detection)
+            if row in matches and matches[row].is_unlike(colours):
+                ended.append(matches.pop(row))
+                self._open.remove(ended[-1])
             if row not in matches:
                 self._open.append(matches.setdefault(row, OpenTrack(self._portraits)))
-            matches[row].add(time, picture, detection)
+            matches[row].add(time, picture, detection, colours)
         return [track for track in ended if track.is_sure]
 
     def finish(self) -> list[OpenTrack]:
