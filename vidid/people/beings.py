@@ -11,15 +11,14 @@ from vidid.records import Track
 from vidid.vectors import Vectors
 
 Being = Literal["human", "odd", "thing"]
-"""An odd one is drawn as a creature or a robot, and is a character if it recurs and moves."""
+"""An odd one looks like a monster or a robot, and is a character if it recurs and moves."""
 
 HUMAN = ["a photo of a person", "the face of a man", "the face of a woman", "the face of a child", "a cartoon person"]
-CREATURE = ["a cartoon animal", "an animated creature"]
+ANIMAL = ["a photo of an animal", "a cartoon animal", "a furry animal"]
 FACES = {
     "human": HUMAN,
-    "animal": ["a photo of an animal"],
-    "creature": CREATURE,
-    "robot": ["a robot"],
+    "animal": ANIMAL,
+    "odd": ["a robot", "a troll", "an alien", "a monster"],
     "statue": ["a statue"],
     "blur": ["a blurry texture"],
 }
@@ -27,10 +26,10 @@ FIGURE = ["a man", "a woman", "a child", "a person seen from behind", "a person 
 FIGURES = {
     "whole": FIGURE,
     "part": ["a hand", "an arm", "legs", "a blurry texture"],
-    "animal": [*FACES["animal"], *CREATURE],
+    "animal": [*ANIMAL, "an animated creature"],
     "thing": ["a robot", "a statue", "a rock", "a plant", "a machine", "a hologram", "a piece of furniture"],
 }
-LIKELY, SURE, CERTAIN = 0.5, 0.75, 0.9
+LIKELY, SURE = 0.5, 0.75
 """Make-up, masks and poor light all make a real person look like a statue or a blur, so those need more proof."""
 STILL_MOUTH, STILL_SIGHTINGS = 0.08, 6
 """A face never moves if `Face.mouth` differs from 1 by less than this on average, over at least so many sightings."""
@@ -39,12 +38,14 @@ STILL_MOUTH, STILL_SIGHTINGS = 0.08, 6
 def being(crops: Vectors, siglip: Siglip) -> Being:
     """`crops` is the mean face, then the mean head and shoulders, which shows a statue's plinth."""
     chances = _chances(crops, FACES, siglip)
-    beast = chances["animal"] + chances["creature"]
-    if chances["animal"].max() >= LIKELY or beast.min() >= CERTAIN:
+    if chances["animal"].max() >= LIKELY or chances["statue"].max() >= SURE or chances["blur"].min() >= SURE:
         return "thing"
-    if chances["statue"].max() >= SURE or chances["blur"].min() >= SURE:
-        return "thing"
-    return "odd" if beast.max() >= LIKELY or chances["robot"].min() >= LIKELY else "human"
+    return "odd" if chances["odd"].mean() >= LIKELY else "human"
+
+
+def are_statues(crops: Vectors, siglip: Siglip) -> Vectors:
+    """For each track. A statue may have been grouped with someone whom it resembles."""
+    return _chances(crops[:, 1], FACES, siglip)["statue"] >= SURE
 
 
 def never_moves(tracks: Sequence[Track]) -> bool:

@@ -21,12 +21,12 @@ NEAR_TRACKS, CLEAR_TRACKS = 100, 200
 """A body is compared with this many faces on either side of it in time, and this many of the film's clearest."""
 STRANGER_SECONDS = 0.7
 """A stranger is as likely, beforehand, as someone whose face is seen for this long right beside the body."""
-EVEN_COSINE, SOFTNESS = 0.35, 0.1
+EVEN_COSINE, SOFTNESS = 0.3, 0.07
 """The cosine between a body and a portrait that says nothing either way, and how quickly it begins to."""
-SURE = 0.75
+SURE = 0.7
 CLEAR_HEIGHT = 0.5
 """The look of a smaller figure says less."""
-SAME_STRANGER, STRANGER_GAP_SECONDS = 0.75, 120.0
+SAME_STRANGER, STRANGER_GAP_SECONDS = 0.82, 120.0
 MIN_HEIGHT = 0.25
 ALONE_SECONDS, IN_COMPANY_SECONDS = 2.0, 10.0
 """Someone never seen from the front is a character if they are plainly a stranger for this long: in a film with no

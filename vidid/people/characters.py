@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from PIL import Image
 
 from vidid.models.siglip import Siglip
-from vidid.people.beings import being, never_moves
+from vidid.people.beings import are_statues, being, never_moves
 from vidid.people.clustering import NO_NAMES, CaptionName, Clusters, cluster, film_vectors
 from vidid.people.embeddings import mean_vector
 from vidid.people.fitted import typical_portrait
@@ -26,7 +26,7 @@ LEAD_SHARE = 0.1
 RECURRING_SHOTS = 3
 GLIMPSE_SECONDS = 3.0
 """Someone who is seen for less, and may well be another, is not listed as a person of their own."""
-OFFERED = 0.5
+OFFERED = 0.6
 """The least chance at which two people are shown as perhaps the same."""
 
 
@@ -121,6 +121,7 @@ def _characters(
     clusters: Clusters, tracks: Sequence[Track], vectors: Vectors, siglip: Siglip, names: Mapping[int, CaptionName]
 ) -> dict[int, list[Track]]:
     """The tracks of each group that is to be listed, by its place among the groups."""
+    statues = are_statues(vectors, siglip)
     groups = [[tracks[row] for row in rows] for rows in clusters.groups]
     seconds = [screen_time(own) for own in groups]
     doubted = {min(pair, key=lambda key: seconds[key]) for *pair, _ in clusters.doubles}
@@ -135,6 +136,7 @@ def _characters(
         is_poster = stills[key] and shots <= lively_shots  # a photograph that has a shot to itself is of someone
         is_fragment = key in doubted and seconds[key] < GLIMPSE_SECONDS
         is_named = any(names[track.id].is_sure for track in own if track.id in names)
-        if is_named or (is_character(own) and not is_poster and not is_fragment):
-            listed[key] = own
+        living = [tracks[row] for row in clusters.groups[key] if not statues[row]]
+        if living and (is_named or (is_character(living) and not is_poster and not is_fragment)):
+            listed[key] = living
     return listed

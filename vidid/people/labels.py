@@ -27,7 +27,7 @@ SURE = 0.85
 SAID, SUSPECTED = 2.6, 1.0
 """By how much SigLIP's log-odds for a feature must exceed a typical portrait's for an even chance that the person has
 it; and for an even chance that it is no use in telling someone else from them."""
-LIKELY = 0.6
+LIKELY = 0.55
 """No label is used that is less likely than this to be true."""
 SECOND_FEATURE, CLOTHING, NO_FEATURE = 0.85, 0.9, 0.8
 """A label is worth this much less for being longer, for going by clothes, which change, and for being a bare noun."""
@@ -120,7 +120,7 @@ def visible_features(crops: Vectors, typical: Vectors, in_colour: bool, siglip: 
     male = expit(maleness(crops[None], siglip))[0]
     noun = "man" if male >= SURE else "woman" if 1 - male >= SURE else "person"
     if softmax(siglip.logits(crops.mean(axis=0), siglip.concepts(CHILD)))[1] >= SURE:
-        noun = {"man": "boy", "woman": "girl", "person": "child"}[noun]
+        noun = {"man": "boy", "woman": "girl"}.get(noun, noun)
     groups = [*OF_THE_HEAD, *OF_THE_BODY]
     asked = siglip.concepts([[f"a {who} {feature.phrase}" for who in NOUNS] for feature in chain(*groups)])
     logits = siglip.logits(crops, asked) - siglip.logits(typical, asked)
