@@ -11,8 +11,8 @@ from vidid.records import Body, Face, Sighting, Track
 ANN, BOB, OTHER = np.eye(3, dtype=np.float32)
 
 
-def body(start, shot, track=None):
-    return Body(9, shot, None, start, start + 3, [Sighting(start + 1, (0.4, 0.1, 0.6, 0.9), 1)], track)
+def body(start, shot, track=None, seconds=3):
+    return Body(9, shot, None, start, start + seconds, [Sighting(start + 1, (0.4, 0.1, 0.6, 0.9), 1)], track)
 
 
 def face(number, start, shot):
@@ -25,13 +25,19 @@ def face(number, start, shot):
         (body(0, 1, track=1), BOB, "PERSON1"),
         (body(8, 3), ANN, "PERSON1"),
         (body(8, 3), BOB, "PERSON2"),
-        (body(8, 3), OTHER, "UNSEEN1"),
-        (body(0, 1), ANN, "UNSEEN1"),  # she is there at the same moment
+        (body(8, 3), OTHER, None),
+        (body(8, 3, seconds=20), OTHER, "UNSEEN1"),
+        (body(0, 1), ANN, None),  # she is there at the same moment
     ],
 )
 def test_a_body_goes_to_its_face_or_to_whoever_nearby_looks_like_it(found, look, who):
-    (assigned,) = assign([found], look[None], [face(1, 0, 1), face(2, 4, 2)], np.stack([ANN, BOB]))
+    (assigned,) = assign([found], look[None], np.ones(1), [face(1, 0, 1), face(2, 4, 2)], np.stack([ANN, BOB]))
     assert assigned.person == who
+
+
+@pytest.mark.parametrize(("whole", "who"), [(0.9, "UNSEEN1"), (0.1, None)])
+def test_in_a_film_with_no_faces_a_figure_is_someone_unless_it_is_a_hand_or_a_blur(whole, who):
+    assert assign([body(0, 1)], ANN[None], np.array([whole]), [], np.zeros((0, 3)))[0].person == who
 
 
 @pytest.mark.models

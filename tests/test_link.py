@@ -152,6 +152,18 @@ def test_someone_talking_on_the_telephone_does_not_take_the_name_they_say():
     assert [(each.name, each.suggestions) for each in conversation([5, 20, 30, 40], (2.0, None))] == [(None, [])] * 2
 
 
+@pytest.mark.parametrize("mouth", [1.05, None])
+def test_a_name_is_not_suggested_for_the_only_face_in_view_unless_its_mouth_is_still(mouth):
+    def suggestions(mouth):
+        person = Person("PERSON1", None, None, [], "", 60, "")
+        track = Track(1, 1, person.id, 0, 60, [Face(t, (0, 0, 1, 1), 1, mouth) for t in range(60)])
+        said = Addresses([Address("Boris", "to", Mention(0, 5.2, 5.8, "Boris", (0, 5), None, 0))], {"Boris": 1.0})
+        (named,), _ = name_people(said, [person], [track], [Shot(1, 0, 60, [])], {person.id: 5}, "lbp")
+        return [offer.name for offer in named.suggestions]
+
+    assert (suggestions(mouth), suggestions(0.5)) == ([], ["Boris"])
+
+
 def test_how_a_name_suits_a_face_never_names_anyone_by_itself():
     man, woman = conversation([5], (1.0, 1.0), name_is_male=1.0)
     assert (man.name, man.suggestions[0].name, woman.name) == (None, "Sam", None)

@@ -75,12 +75,8 @@ def test_a_voice_goes_with_a_captioned_face_only_if_that_talks():
 
 def test_captions_part_faces_that_look_alike_and_join_those_that_do_not():
     tracks = [face(number, 0.5, start=10 * number, end=10 * number + 6) for number in (1, 2, 3)]
-    distances = np.array([[0, 0.01, 0.9], [0.01, 0, 0.9], [0.9, 0.9, 0]])
-
-    def likeness(rows, columns):
-        return distances[rows][:, columns]
-
-    assert cluster(tracks, likeness, 0.3).groups == [[0, 1], [2]]
+    vectors = np.array([[1, 0], [1, 0], [0, 1]], np.float32)
+    assert cluster(tracks, vectors, 0.175).groups == [[0, 1], [2]]
     ann, bo, maybe_ann = CaptionName("annlee", True), CaptionName("bochen", True), CaptionName("annlee", False)
-    assert cluster(tracks, likeness, 0.3, names={1: ann, 2: bo, 3: ann}).groups == [[0, 2], [1]]
-    assert cluster(tracks, likeness, 0.3, names={1: maybe_ann, 2: bo, 3: ann}).groups == [[0], [1], [2]]
+    assert cluster(tracks, vectors, 0.175, names={1: ann, 2: bo, 3: ann}).groups == [[0, 2], [1]]
+    assert cluster(tracks, vectors, 0.175, names={1: maybe_ann, 2: bo, 3: ann}).groups == [[0], [1], [2]]

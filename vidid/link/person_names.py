@@ -32,6 +32,8 @@ NEIGHBOUR, NEIGHBOUR_SECONDS = {"to": 0.55, "by": 0.1}, 4.0
 GENDER_TRUST = 0.8
 MOVING_SOFTNESS = 0.25
 """How gradually the chance that a face is speaking rises with its `mouth`."""
+MOUTH_SECONDS = 1.5
+"""A mouth is watched for at least this long, as one word has too few sightings."""
 SPEAKER_IN_VIEW = 0.75
 """The chance that one of the faces in view is the speaker's, before their mouths are looked at."""
 EXCLUSION = -8.0
@@ -60,29 +62,37 @@ def name_people(
             by_shot[track.shot].append(track)
     starts = [shot.start for shot in shots]
     evidence, counts = np.zeros((len(names), len(ids))), np.zeros((len(names), 1))
+    standing = np.zeros(evidence.shape)  # the uses at which they may be its bearer, less those at which they call it
     suits = np.outer(list(addresses.male.values()), np.tanh([male[who] / 4 for who in ids]))
     for address in addresses.uses:
         if address.use != "of":  # someone spoken of is as often absent as not
             span = (address.mention.start, address.mention.end)
             around = shots[max(0, bisect_right(starts, span[0]) - 2) : bisect_right(starts, span[1]) + 1]
-            weights = _weights(address, [track for shot in around for track in by_shot[shot.id]], ids)
+            near = [track for shot in around for track in by_shot[shot.id]]
+            speaking = _speaking(address, near, ids)
+            weights = _weights(address, near, ids, speaking)
             odds = ABSENT + (1 - ABSENT) * CAST_SIZE * weights / (weights.sum() + OFF_SCREEN)
             speaker, partner = _voices(address, said)
             bearer = speaker if address.use == "by" else partner
             fits = suits[names.index(address.name)]
             if address.use == "to" and _is_conversation(span, said) and (plainly := _one_of_two(weights, fits, ids)):
                 speaker, bearer = None, plainly  # which is surer than a tie between a voice and a face
+            says_it = np.array([who == speaker for who in ids], bool) if speaker else speaking > 0.5
             if bearer in ids and fits[ids.index(bearer or "")] > -PLAIN_SEX:
                 column = ids.index(bearer or "")  # and more if they are seen to be there
                 odds[column] = VOICE_ODDS[address.use] * max(1, odds[column] / 2)
+                says_it[column] = False
             if address.use == "to" and speaker in ids and weights.any():
                 odds[ids.index(speaker or "")] = NOT_SELF
+            is_caller = says_it & (address.use == "to")
+            standing[names.index(address.name)] += np.where(is_caller, -1, odds > ABSENT)
             if weights.any() or bearer in ids:
                 evidence[names.index(address.name)] += np.log(odds)
                 counts[names.index(address.name)] += 1
     # Uses in one scene repeat each other's mistakes, so many count for less than their sum.
     bias = np.log(PRIOR_ODDS) + evidence * np.minimum(1, 2 / np.sqrt(counts + 1e-9)) + np.log1p(GENDER_TRUST * suits)
     bias[evidence <= np.log(ABSENT) * counts + 1e-9] = -np.inf
+    bias[standing <= 0] = -np.inf
     belief = _infer(bias, method)
     return _people(people, names, belief, addresses), [
         _mention(address, ids, belief[names.index(address.name)])
@@ -130,21 +140,29 @@ def name_creatures(mentions: Sequence[Mention], survey: Sequence[Surveyed]) -> l
     return [replace(each, **owners.get(each.text.casefold(), {})) for each in mentions]
 
 
-def _weights(address: Address, tracks: Sequence[Track], ids: Sequence[str]) -> np.ndarray:
-    """How well each person fits: the one addressed keeps their mouth still, and the speaker does not."""
+def _speaking(address: Address, tracks: Sequence[Track], ids: Sequence[str]) -> np.ndarray:
+    """The chance that each person says it, by their mouth. NaN for those who are not in view."""
     start, end = address.mention.start, address.mention.end
-    weights = np.zeros(len(ids))
+    margin = max(0.0, MOUTH_SECONDS - (end - start)) / 2
     moves: dict[int, list[float]] = defaultdict(list)
+    for track in (track for track in tracks if overlap((start, end), (track.start, track.end)) > 0):
+        faces = (face for face in track.faces if start - margin <= face.time <= end + margin)
+        moves[ids.index(track.person or "")] += [face.mouth for face in faces if face.mouth is not None]
+    chances = np.full(len(ids), np.nan)
+    for column, mouths in moves.items():
+        lead = (np.mean(mouths) - MOVING) / MOVING_SOFTNESS if mouths else 0
+        chances[column] = expit(logit(SPEAKER_IN_VIEW / len(moves)) + lead)
+    return chances
+
+
+def _weights(address: Address, tracks: Sequence[Track], ids: Sequence[str], speaking: np.ndarray) -> np.ndarray:
+    """How well each person fits: the one addressed keeps their mouth still, and the speaker does not."""
+    weights = np.zeros(len(ids))
     for track in tracks:
-        column = ids.index(track.person or "")
-        if track.start < end + NEIGHBOUR_SECONDS and track.end > start - NEIGHBOUR_SECONDS:
-            weights[column] = NEIGHBOUR[address.use]
-        moves[column] += [face.mouth for face in track.faces if face.mouth is not None and start <= face.time <= end]
-    in_view = {column: np.mean(mouths) for column, mouths in moves.items() if mouths}
-    for column, mouth in in_view.items():
-        speaking = float(expit(logit(SPEAKER_IN_VIEW / len(in_view)) + (mouth - MOVING) / MOVING_SOFTNESS))
-        weights[column] = 0.05 + 0.95 * (speaking if address.use == "by" else 1 - speaking)
-    return weights
+        if overlap((address.mention.start, address.mention.end), (track.start, track.end)) > -NEIGHBOUR_SECONDS:
+            weights[ids.index(track.person or "")] = NEIGHBOUR[address.use]
+    fits = speaking if address.use == "by" else 1 - speaking
+    return np.where(np.isnan(speaking), weights, 0.05 + 0.95 * fits)
 
 
 def _infer(bias: np.ndarray, method: str) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Applying the user's names, labels, merges and splits to the people that were found."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -64,6 +64,7 @@ def apply_edits(
     lead = max((screen_time(own[each.id]) for each in left), default=0)
     now = successor(all_tracks(tracks, bodies), replay.tracks)
     parted = {frozenset(map(replay.finder.person, (e.who, e.other))) for e in edits if isinstance(e, Parting)}
+    split_off = {replay.finder.person(edit.who) for edit in edits if isinstance(edit, Splitting)}
     for each in left:
         each.screen_time, each.extra = screen_time(own[each.id]), is_extra(own[each.id], lead) and not each.name
         each.thumbnail = max(own[each.id], key=prominence).portrait
@@ -72,6 +73,7 @@ def apply_edits(
             Double(who, chance)
             for who, chance in sorted(doubles.items(), key=lambda entry: -entry[1])
             if who and who != each.id and frozenset((who, each.id)) not in parted
+            and not _told_apart(each, replay.people.get(who), split_off)
         ]
     for source, weaker in OVERRULES.items():  # such a name is nobody else's
         given = {each.name.casefold() for each in left if each.name and each.name_source == source}
@@ -81,6 +83,13 @@ def apply_edits(
                 each.name = each.name_source = each.named_from = each.role = None
     bodies = [replace(body, person=track.person) for body, track in zip(bodies, figures, strict=True)]
     return Edited(faces, bodies, sorted(left, key=lambda each: (each.id[0], number(each.id))), lost)
+
+
+def _told_apart(first: Person, second: Person | None, split_off: Collection[str | None]) -> bool:
+    """Whether they have different names, or the user has made one of them a person of their own."""
+    if second is None or first.id in split_off or second.id in split_off:
+        return True
+    return bool(first.name and second.name and first.name.casefold() != second.name.casefold())
 
 
 def successor(before: Sequence[Track], after: Sequence[Track]) -> Callable[[str], str | None]:

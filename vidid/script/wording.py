@@ -46,6 +46,8 @@ def people_in(template: str) -> list[str]:
 
 def introduction(label: str) -> str:
     """ "a man in red" for "the man in red"."""
+    if label.startswith("the other "):
+        return label.replace("the other", "another", 1)
     plain = label.removeprefix("the ").removeprefix("first ")
     return f"{article_for(plain)} {plain}" if label.startswith("the ") else label
 
