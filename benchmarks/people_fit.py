@@ -21,7 +21,7 @@ from vidid.metrics.people import LabelledFace, track_at
 from vidid.models.loader import Models
 from vidid.models.registry import SIGLIP
 from vidid.people.anchors import TrackFinder
-from vidid.people.clustering import film_vectors
+from vidid.people.clustering import film_likeness
 from vidid.people.fitted import Fitted
 from vidid.people.likeness import CROP_WEIGHTS, WHOLE_SECONDS, Metric, track_weights
 from vidid.people.linkage import Calibration, Linkage
@@ -66,14 +66,14 @@ class Film:
 def examples(film: Film, typical: Vectors, metric: Metric) -> Iterator[tuple[float, float, bool, float]]:
     """Nearness, cohesion, whether the two are one person, and how much that matters."""
     tracks = film.tracks
-    vectors = film_vectors(tracks, CROP_WEIGHTS @ (film.crops - typical), metric)
+    likeness = film_likeness(tracks, CROP_WEIGHTS @ (film.crops - typical), metric)
     alone = [[row] for row in range(len(tracks))]
-    linkage = Linkage(alone, vectors, track_weights(tracks), seen_together(tracks), FIRST_GUESS)
+    linkage = Linkage(alone, likeness, track_weights(tracks), seen_together(tracks), FIRST_GUESS)
     for first, second, log_odds in linkage.likeliest(LEAST_LOG_ODDS):
         groups = [[tracks[row] for row in linkage.groups[key]] for key in (first, second)]
         one, other = map(_person, groups)
         if one and other:
-            nearness, cohesion = linkage.evidence(first)
+            nearness, cohesion = linkage.measures(first)
             yield nearness[second], cohesion[second], one == other, min(*map(screen_time, groups), WHOLE_SECONDS) ** 0.5
         if one == other if one and other else log_odds > 1:
             linkage.join(first, second)

@@ -1,50 +1,57 @@
-"""Telling people apart among 20,000 tracks: the figure in docs/speed.md.
+"""Telling people apart, and saying whose each body is, in a long film: the figures in docs/people.md.
 
-    python benchmarks/people_scale.py INDEX_FOLDER WORK_FOLDER
+    python benchmarks/people_scale.py TRACKS PEOPLE
 
-In a copy of the index, the tracks are replaced by noisy views of 300 made-up people, two to a shot.
+The tracks are noisy views of made-up people, two to a shot, and each shot has a body without a face. A two-hour film
+has about 2,000 tracks.
 """
 
-import shutil
+import resource
 import sys
-from pathlib import Path
+import time
 
-import msgspec
 import numpy as np
-from speed import measure
+from PIL import Image
 
-import vidid
-from vidid.records import Face, Track
-from vidid.store.layout import FACE_TRACKS, TRACK_VECTORS
-from vidid.vectors import unit
+from vidid.models.loader import Models
+from vidid.models.registry import SIGLIP
+from vidid.people.bodies import assign
+from vidid.people.characters import find_people
+from vidid.people.fitted import fitted
+from vidid.people.likeness import Metric, looks_of
+from vidid.records import Body, Face, Sighting, Track
+from vidid.settings import Settings
+from vidid.vectors import Vectors, unit
 
-TRACKS, PEOPLE, FACES = 20_000, 300, 12
+FACES, SHOT_SECONDS = 12, 4.0
 
 
-def main(index: Path, work: Path) -> None:
-    folder, chance = work / "crowd.mp4.vidid", np.random.default_rng(0)
-    shutil.rmtree(folder, ignore_errors=True)
-    shutil.copytree(index, folder)
-    real = np.load(folder / TRACK_VECTORS.name).astype(np.float32)
+def main(count: int, cast_size: int) -> None:
+    chance, siglip = np.random.default_rng(0), Models().open(SIGLIP, Settings().image_model)
 
-    def scattered(vectors: np.ndarray, by: float) -> np.ndarray:
+    def scattered(vectors: Vectors, by: float) -> Vectors:
         return unit(vectors + by * unit(chance.standard_normal(vectors.shape, np.float32)))
 
-    people = scattered(real[chance.integers(len(real), size=PEOPLE)], 0.6)
-    cast = np.concatenate([chance.choice(PEOPLE, 2, replace=False) for _ in range(TRACKS // 2)])
-    with (folder / TRACK_VECTORS.name).open("wb") as file:
-        np.save(file, np.concatenate([scattered(people[each], 0.3).astype(np.float16) for each in np.split(cast, 20)]))
-    with (folder / FACE_TRACKS.name).open("wb") as file:
-        for row in range(TRACKS):
-            start, left = 4.0 * (row // 2), 0.1 + 0.5 * (row % 2)
-            faces = [Face(start + k / 3, (left, 0.2, left + 0.2, 0.5), 0.99) for k in range(FACES)]
-            track = Track(row + 1, row // 2 + 1, None, start, start + 4, faces)
-            file.write(msgspec.json.encode(track) + b"\n")
-            if not (portrait := folder / track.portrait).exists():
-                portrait.symlink_to(portrait.with_name("000001.jpg"))
-    seconds, gigabytes, _ = measure(sys.executable, "-m", "vidid", "extract", folder, "--person-distance", 0.174, "-q")
-    print(f"{TRACKS} tracks, {len(vidid.open_index(folder).people)} people: {seconds:.1f} s, {gigabytes:.2f} GB")
+    people = scattered(np.array([fitted().portrait] * cast_size, np.float32), 0.5)
+    cast = np.concatenate([chance.choice(cast_size, 2, replace=False) for _ in range(count // 2)])
+    crops = np.concatenate([scattered(people[part], 0.25) for part in np.array_split(cast, 20)])
+    tracks, bodies = [], []
+    for row in range(len(cast)):
+        shot, left = row // 2, 0.1 + 0.5 * (row % 2)
+        start, end = SHOT_SECONDS * shot, SHOT_SECONDS * (shot + 1)
+        faces = [Face(start + k / 3, (left, 0.2, left + 0.2, 0.5), 0.99) for k in range(FACES)]
+        tracks.append(Track(row + 1, shot, None, start, end, faces))
+        if row % 2:
+            bodies.append(Body(count + shot + 1, shot, None, start, end, [Sighting(start, (0.4, 0.2, 0.5, 0.9), 1)]))
+    began, portrait = time.process_time(), Image.new("RGB", (224, 224))
+    tracks, found = find_people(tracks, crops, crops[:0], Settings().person_distance, siglip, lambda name: portrait)
+    clustered = time.process_time()
+    looks = Metric.plain(siglip)(looks_of(crops, siglip))
+    assign(bodies, looks[chance.integers(len(looks), size=len(bodies))], np.ones(len(bodies)), tracks, looks)
+    gigabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    print(f"{count} tracks, {len(found)} people: {clustered - began:.1f} s of CPU time")
+    print(f"{len(bodies)} bodies: {time.process_time() - clustered:.1f} s; {gigabytes:.2f} GB at most")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve())
+    main(int(sys.argv[1]), int(sys.argv[2]))

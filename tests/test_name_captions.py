@@ -5,6 +5,7 @@ import pytest
 
 from vidid.link.name_captions import captioned, with_caption_names
 from vidid.people.clustering import CaptionName, cluster
+from vidid.people.linkage import Likeness
 from vidid.records import Face, Person, ScreenText, Track, Turn
 from vidid.speech.speakers import tie_voices
 
@@ -75,8 +76,9 @@ def test_a_voice_goes_with_a_captioned_face_only_if_that_talks():
 
 def test_captions_part_faces_that_look_alike_and_join_those_that_do_not():
     tracks = [face(number, 0.5, start=10 * number, end=10 * number + 6) for number in (1, 2, 3)]
-    vectors = np.array([[1, 0], [1, 0], [0, 1]], np.float32)
-    assert cluster(tracks, vectors, 0.175).groups == [[0, 1], [2]]
+    looks = np.array([[1, 0], [1, 0], [0, 1]], np.float32)
+    likeness = Likeness(looks, looks)
+    assert cluster(tracks, likeness, 0.175).groups == [[0, 1], [2]]
     ann, bo, maybe_ann = CaptionName("annlee", True), CaptionName("bochen", True), CaptionName("annlee", False)
-    assert cluster(tracks, vectors, 0.175, names={1: ann, 2: bo, 3: ann}).groups == [[0, 2], [1]]
-    assert cluster(tracks, vectors, 0.175, names={1: maybe_ann, 2: bo, 3: ann}).groups == [[0], [1], [2]]
+    assert cluster(tracks, likeness, 0.175, names={1: ann, 2: bo, 3: ann}).groups == [[0, 2], [1]]
+    assert cluster(tracks, likeness, 0.175, names={1: maybe_ann, 2: bo, 3: ann}).groups == [[0], [1], [2]]

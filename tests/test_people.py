@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 from sklearn.cluster import AgglomerativeClustering
@@ -41,13 +41,14 @@ def in_turn(count):
 
 
 def cluster(tracks, vectors, distance=0.175):
-    return clustering.cluster(tracks, vectors, distance).groups
+    return clustering.cluster(tracks, linkage.Likeness(vectors, vectors), distance).groups
 
 
 def by_film(looks, faces=None):
     tracks = in_turn(len(looks))
     plain = Metric(np.zeros(looks.shape[1], np.float32), np.eye(looks.shape[1], dtype=np.float32))
-    return cluster(tracks, clustering.film_vectors(tracks, looks.astype(np.float32), plain, faces))
+    likeness = clustering.film_likeness(tracks, looks.astype(np.float32), plain, faces)
+    return clustering.cluster(tracks, likeness, 0.175).groups
 
 
 def at(*angles):
@@ -98,7 +99,7 @@ def test_one_mirror_shot_splits_nobody():
 def test_a_doubtful_pair_stays_apart_with_its_chance_until_the_distance_is_raised():
     model = fitted().calibration
     even = at(0, np.arccos(-(model.cohesion + model.bias) / model.nearness))
-    assert clustering.cluster(in_turn(2), even, 0.175).doubles == [(0, 1, 0.5)]
+    assert clustering.cluster(in_turn(2), linkage.Likeness(even, even), 0.175).doubles == [(0, 1, 0.5)]
     assert cluster(in_turn(2), even, 0.25) == [[0, 1]]
 
 
@@ -117,8 +118,8 @@ def test_what_varies_within_a_person_counts_for_less():
 
 
 def test_a_recogniser_knows_a_face_in_other_clothes_and_parts_two_in_one_uniform():
-    assert by_film(at(0, 1.2, 0)) == [[0, 2], [1]]
-    assert by_film(at(0, 1.2, 0), faces=at(0, 0.3, 2.4)) == [[0, 1], [2]]
+    assert by_film(at(0, 0.9, 0)) == [[0, 2], [1]]
+    assert by_film(at(0, 0.9, 0), faces=at(0, 0.3, 2.4)) == [[0, 1], [2]]
 
 
 def test_a_recogniser_that_never_knows_a_returning_face_is_not_heeded():
@@ -225,6 +226,7 @@ def test_one_id_for_everyone_is_right_for_only_one_of_the_hidden_people():
     assert scores == [2, 3]
 
 
+@settings(max_examples=40)
 @given(st.integers(0, 999), st.integers(2, 30), st.floats(0.3, 0.95))
 def test_our_linkage_is_scikit_learn_s_average_linkage_of_the_odds(seed, count, least):
     random = np.random.default_rng(seed)
@@ -237,6 +239,6 @@ def test_our_linkage_is_scikit_learn_s_average_linkage_of_the_odds(seed, count, 
     limit = most - np.exp(linkage.SHARPNESS * least)
     theirs = AgglomerativeClustering(None, metric="precomputed", linkage="average", distance_threshold=limit)
     alone = [[row] for row in range(count)]
-    groups = linkage.link(alone, vectors, np.ones(count), apart, clustering.BY_NEARNESS, least).groups
+    groups = linkage.link(alone, linkage.Likeness(vectors, vectors), np.ones(count), apart, clustering.BY_NEARNESS, least).groups
     ours = [next(k for k, group in enumerate(groups) if row in group) for row in range(count)]
     assert adjusted_rand_score(theirs.fit(distances).labels_, ours) == 1

@@ -10,7 +10,7 @@ from PIL import Image
 
 from vidid.models.siglip import Siglip
 from vidid.people.beings import are_statues, being, never_moves
-from vidid.people.clustering import NO_NAMES, CaptionName, Clusters, cluster, film_vectors
+from vidid.people.clustering import NO_NAMES, CaptionName, Clusters, cluster, film_likeness
 from vidid.people.embeddings import mean_vector
 from vidid.people.fitted import typical_portrait
 from vidid.people.labels import Features, unused_label, visible_features
@@ -98,7 +98,8 @@ def find_people(
     if not tracks:
         return [], []
     faces = None if is_drawn(vectors, siglip) else recognised  # a recogniser knows only real faces
-    clusters = cluster(tracks, film_vectors(tracks, looks_of(vectors, siglip), Metric.plain(siglip), faces), distance, names)
+    likeness = film_likeness(tracks, looks_of(vectors, siglip), Metric.plain(siglip), faces)
+    clusters = cluster(tracks, likeness, distance, names)
     tracks = [replace(track) for track in tracks]
     groups = _characters(clusters, tracks, vectors, siglip, names)
     lead, people = max(map(screen_time, groups.values()), default=0), {}

@@ -16,7 +16,7 @@ from scipy.special import expit, logit
 
 from vidid.people.fitted import fitted
 from vidid.people.likeness import Metric, track_weights, with_recogniser
-from vidid.people.linkage import Calibration, link
+from vidid.people.linkage import Calibration, Likeness, link
 from vidid.people.presence import prominence, seen_together
 from vidid.records import Track
 from vidid.settings import Settings
@@ -52,17 +52,20 @@ class Clusters:
     """Two groups that may be one person, and the chance of it."""
 
 
-def film_vectors(tracks: Sequence[Track], looks: Vectors, metric: Metric, faces: Vectors | None = None) -> Vectors:
-    """A unit vector for each track. `faces` are a recogniser's."""
+def film_likeness(tracks: Sequence[Track], looks: Vectors, metric: Metric, faces: Vectors | None = None) -> Likeness:
+    """`faces` are a recogniser's."""
     alone = [[row] for row in range(len(tracks))]
-    first = link(alone, metric(looks), track_weights(tracks), seen_together(tracks), BY_NEARNESS, PLAINLY_ALIKE)
+    plain = metric(looks)
+    first = link(alone, Likeness(plain, plain), track_weights(tracks), seen_together(tracks), BY_NEARNESS, PLAINLY_ALIKE)
     groups = [group for group in first.groups if group]
     vectors = metric.learnt(tracks, looks, groups)(looks)
-    return vectors if faces is None or not faces.size else with_recogniser(vectors, faces, tracks, groups)
+    if faces is None or not faces.size:
+        return Likeness(vectors, vectors)
+    return Likeness(vectors, with_recogniser(vectors, faces, tracks, groups))
 
 
 def cluster(
-    tracks: Sequence[Track], vectors: Vectors, distance: float, names: Mapping[int, CaptionName] = NO_NAMES
+    tracks: Sequence[Track], likeness: Likeness, distance: float, names: Mapping[int, CaptionName] = NO_NAMES
 ) -> Clusters:
     """Faces seen at once are different people.
 
@@ -70,7 +73,7 @@ def cluster(
     A track that may have a name joins nobody who surely has another, since it would then be given the wrong one.
     """
     together = seen_together(tracks)
-    mirrored = [(a, b) for a, b in together if vectors[a] @ vectors[b] >= REFLECTION]
+    mirrored = [(a, b) for a, b in together if likeness.evidence[a] @ likeness.evidence[b] >= REFLECTION]
     reflections = {min(pair, key=lambda row: prominence(tracks[row])) for pair in mirrored}
     named = {row: names[track.id] for row, track in enumerate(tracks) if track.id in names}
     reflections -= named.keys()
@@ -78,7 +81,7 @@ def cluster(
     apart = together + [(a, b) for a, b in pairs if named[a].key != named[b].key]
     begun = _namesakes([row for row in range(len(tracks)) if row not in reflections], named, together)
     least = logit(JOINED) - DISTANCE_LOG_ODDS * math.log(distance / Settings().person_distance)
-    linkage = link(begun, vectors, track_weights(tracks), apart, fitted().calibration, least)
+    linkage = link(begun, likeness, track_weights(tracks), apart, fitted().calibration, least)
 
     def appearance(row: int) -> tuple[float, ...]:
         return tracks[row].start, *tracks[row].faces[0].box

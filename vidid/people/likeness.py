@@ -36,8 +36,7 @@ PRIOR_PEOPLE, PRIOR_TRACKS = 2, 100
 WHOLE_SECONDS = 4.0
 """A group that is seen for less counts as a part of a person."""
 RECOGNISER_WEIGHT = 0.6
-EVEN_COSINE = 0.5
-"""About where two tracks' looks are as likely one person's as two's. A recogniser's threshold is moved to it."""
+"""Its cosines need no scaling: SFace's threshold, 0.36, is about where two groups' looks are joined."""
 CLEAR_HEIGHT = 0.12
 """Smaller faces lower the recogniser's weight."""
 SURE_SHARE, TRUSTED_TRACKS = (0.65, 0.9), 20
@@ -107,8 +106,7 @@ def with_recogniser(
         accepted += (1 - cosines.max(axis=1) < RECOGNISER_DISTANCE).tolist()
     trust = np.interp(np.mean(accepted), SURE_SHARE, (0, 1))
     clarity = np.mean([min(1, face_height(track) / CLEAR_HEIGHT) for track in tracks])
-    moved = _blend(faces, np.ones_like(faces[:, :1]), (1 - EVEN_COSINE) / RECOGNISER_DISTANCE)
-    return _blend(moved, vectors, float(RECOGNISER_WEIGHT * trust * clarity))
+    return _blend(faces, vectors, float(RECOGNISER_WEIGHT * trust * clarity))
 
 
 def _blend(first: Vectors, second: Vectors, weight: float) -> Vectors:

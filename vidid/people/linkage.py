@@ -26,6 +26,15 @@ class Calibration(Struct, frozen=True):
     bias: float
 
 
+class Likeness(NamedTuple):
+    """Each has a unit vector for each track."""
+
+    looks: Vectors
+    """Cohesion goes by these alone, as it was calibrated on them."""
+    evidence: Vectors
+    """The looks, or those blended with a recogniser's vectors."""
+
+
 class Pair(NamedTuple):
     first: int
     second: int
@@ -33,12 +42,12 @@ class Pair(NamedTuple):
 
 
 class Linkage:
-    """`vectors` has a unit vector for each track. A group is a list of rows, and none holds a pair that is `apart`."""
+    """A group is a list of rows, and none holds a pair that is `apart`."""
 
     def __init__(
         self,
         groups: Sequence[Sequence[int]],
-        vectors: Vectors,
+        likeness: Likeness,
         weights: Vectors,
         apart: Sequence[tuple[int, int]],
         calibration: Calibration,
@@ -50,9 +59,9 @@ class Linkage:
         rows = np.concatenate(compared)
         owners = np.repeat(np.arange(len(groups)), [len(group) for group in compared])
         members = csr_array((weights[rows], (owners, np.arange(len(rows)))), dtype=np.float32)
-        vectors = vectors[rows]
+        vectors = likeness.evidence[rows]
         self._weights = members.sum(axis=1)
-        self._means = members @ vectors / self._weights[:, None]
+        self._means = members @ likeness.looks[rows] / self._weights[:, None]
         self._lengths = np.linalg.norm(self._means, axis=1)
         self._sums = np.zeros((len(groups), len(groups)), np.float32)
         """Of exp(SHARPNESS × cosine) over two groups' pairs of tracks. NaN, which spreads, where they must stay apart."""
@@ -66,13 +75,13 @@ class Linkage:
                 self.part(group_of[first], group_of[second])
         np.fill_diagonal(self._sums, np.nan)
 
-    def evidence(self, group: int) -> tuple[Vectors, Vectors]:
+    def measures(self, group: int) -> tuple[Vectors, Vectors]:
         """Its nearness to each group, and their cohesion: the geometric mean of the mean cosines within the two."""
         nearness = np.log(self._sums[group] / (self._weights[group] * self._weights)) / SHARPNESS
         return nearness, self._lengths[group] * self._lengths
 
     def log_odds(self, group: int) -> Vectors:
-        nearness, cohesion = self.evidence(group)
+        nearness, cohesion = self.measures(group)
         model = self._calibration
         return np.fmax(model.nearness * nearness + model.cohesion * cohesion + model.bias, -np.inf)
 
@@ -112,7 +121,7 @@ class Linkage:
 
 def link(
     groups: Sequence[Sequence[int]],
-    vectors: Vectors,
+    likeness: Likeness,
     weights: Vectors,
     apart: Sequence[tuple[int, int]],
     calibration: Calibration,
@@ -121,9 +130,9 @@ def link(
     """Joins every pair whose log-odds reach `least`. A long film is taken a stretch at a time, and then whole."""
     if len(groups) > BLOCK:
         stretches = (groups[start : start + BLOCK] for start in range(0, len(groups), BLOCK))
-        linked = (link(stretch, vectors, weights, apart, calibration, least) for stretch in stretches)
+        linked = (link(stretch, likeness, weights, apart, calibration, least) for stretch in stretches)
         groups = [group for linkage in linked for group in linkage.groups if group]
-    linkage = Linkage(groups, vectors, weights, apart, calibration)
+    linkage = Linkage(groups, likeness, weights, apart, calibration)
     for pair in linkage.likeliest(least):
         linkage.join(pair.first, pair.second)
     return linkage
