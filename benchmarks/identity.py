@@ -71,7 +71,9 @@ def report(folder: Path) -> None:
     if path := truth("casts", f"{name}.json"):
         cast = msgspec.json.decode(path.read_bytes(), type=Cast)
         things = ids_of([LabelledFace(thing.time, thing.x, thing.y, "") for thing in cast.not_people], index.tracks)
-        print(f"  there: {len(cast.people)}, and {cast.extras} extras; things with a person's id: {sum(map(bool, things))}")
+        print(
+            f"  there: {len(cast.people)}, and {cast.extras} extras; things with a person's id: {sum(map(bool, things))}"
+        )
         report_leads(cast, ids, {person.id: person.label for person in listed})
 
 
@@ -86,7 +88,9 @@ def report_leads(cast: Cast, ids: dict[str, Counter[str | None]], labels: dict[s
         shares = {other.person: ids[other.person][who] / max(1, ids[other.person].total()) for other in leads}
         merged = [other for other, share in shares.items() if other != lead.person and share >= MERGED_SHARE]
         warning = f", MERGED with {' and '.join(merged)}" if merged else ""
-        print(f'  lead {lead.person}: {own[who]} of {own.total()} faces are {who}{warning}, "{labels[who]}". {lead.looks}')
+        print(
+            f'  lead {lead.person}: {own[who]} of {own.total()} faces are {who}{warning}, "{labels[who]}". {lead.looks}'
+        )
 
 
 if __name__ == "__main__":

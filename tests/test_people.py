@@ -112,7 +112,9 @@ def test_what_all_of_a_film_s_people_share_does_not_make_them_one():
 def test_what_varies_within_a_person_counts_for_less():
     light, build = np.eye(2, dtype=np.float32)
     looks = np.array([sign * light for sign in (1, -1) * 100])
-    metric = Metric(np.zeros(2, np.float32), np.eye(2, dtype=np.float32)).learnt(in_turn(200), looks, [list(range(200))])
+    metric = Metric(np.zeros(2, np.float32), np.eye(2, dtype=np.float32)).learnt(
+        in_turn(200), looks, [list(range(200))]
+    )
     own, relit, other = metric(np.array([build + light, build - light, light - build]))
     assert own @ relit > 0.3 > -0.3 > own @ other
 
@@ -239,6 +241,8 @@ def test_our_linkage_is_scikit_learn_s_average_linkage_of_the_odds(seed, count, 
     limit = most - np.exp(linkage.SHARPNESS * least)
     theirs = AgglomerativeClustering(None, metric="precomputed", linkage="average", distance_threshold=limit)
     alone = [[row] for row in range(count)]
-    groups = linkage.link(alone, linkage.Likeness(vectors, vectors), np.ones(count), apart, clustering.BY_NEARNESS, least).groups
+    groups = linkage.link(
+        alone, linkage.Likeness(vectors, vectors), np.ones(count), apart, clustering.BY_NEARNESS, least
+    ).groups
     ours = [next(k for k, group in enumerate(groups) if row in group) for row in range(count)]
     assert adjusted_rand_score(theirs.fit(distances).labels_, ours) == 1

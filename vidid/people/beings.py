@@ -22,7 +22,14 @@ FACES = {
     "statue": ["a statue"],
     "blur": ["a blurry texture"],
 }
-FIGURE = ["a man", "a woman", "a child", "a person seen from behind", "a person far away", "an animated human character"]
+FIGURE = [
+    "a man",
+    "a woman",
+    "a child",
+    "a person seen from behind",
+    "a person far away",
+    "an animated human character",
+]
 FIGURES = {
     "whole": FIGURE,
     "part": ["a hand", "an arm", "legs", "a blurry texture"],

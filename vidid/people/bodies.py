@@ -10,7 +10,6 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from vidid.intervals import overlap
 from vidid.people.presence import is_extra, prominence, screen_time
 from vidid.records import Body, Person, Track
 from vidid.vectors import Vectors

@@ -56,7 +56,9 @@ def film_likeness(tracks: Sequence[Track], looks: Vectors, metric: Metric, faces
     """`faces` are a recogniser's."""
     alone = [[row] for row in range(len(tracks))]
     plain = metric(looks)
-    first = link(alone, Likeness(plain, plain), track_weights(tracks), seen_together(tracks), BY_NEARNESS, PLAINLY_ALIKE)
+    first = link(
+        alone, Likeness(plain, plain), track_weights(tracks), seen_together(tracks), BY_NEARNESS, PLAINLY_ALIKE
+    )
     groups = [group for group in first.groups if group]
     vectors = metric.learnt(tracks, looks, groups)(looks)
     if faces is None or not faces.size:

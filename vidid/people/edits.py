@@ -72,7 +72,9 @@ def apply_edits(
         each.may_be = [
             Double(who, chance)
             for who, chance in sorted(doubles.items(), key=lambda entry: -entry[1])
-            if who and who != each.id and frozenset((who, each.id)) not in parted
+            if who
+            and who != each.id
+            and frozenset((who, each.id)) not in parted
             and not _told_apart(each, replay.people.get(who), split_off)
         ]
     for source, weaker in OVERRULES.items():  # such a name is nobody else's

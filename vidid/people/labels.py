@@ -81,12 +81,19 @@ OF_THE_HEAD = [
     ],
 ]
 OF_THE_BODY = [
-    [*_worn("a bow tie"), Feature("wearing a necktie", after="in a tie"), *_rivals("wearing a scarf", "with an open collar")],
+    [
+        *_worn("a bow tie"),
+        Feature("wearing a necktie", after="in a tie"),
+        *_rivals("wearing a scarf", "with an open collar"),
+    ],
     [
         *_worn("a suit", "a T-shirt", "a hoodie", "a robe", "an apron", "a checked shirt", "a floral shirt"),
         *_rivals("wearing a shirt", "wearing a jacket", "wearing a dress", "wearing a uniform", "wearing armour"),
     ],
-    [Feature(f"wearing {colour} clothes", after=f"in {colour}", needs_colour=colour not in GREYS) for colour in COLOURS],
+    [
+        Feature(f"wearing {colour} clothes", after=f"in {colour}", needs_colour=colour not in GREYS)
+        for colour in COLOURS
+    ],
 ]
 """Each list is of features that exclude each other. Age is not among them, as SigLIP cannot tell it."""
 
@@ -131,7 +138,11 @@ def visible_features(crops: Vectors, typical: Vectors, in_colour: bool, siglip: 
         for chances, even in ((seen.chances, SAID), (seen.suspicions, SUSPECTED)):
             for feature, chance in zip(group, softmax([*leads, even])[:-1].tolist(), strict=True):
                 words = Words(feature.before, feature.after)
-                if any(words) and (in_colour or not feature.needs_colour) and (noun == "man" or feature not in FACIAL_HAIR):
+                if (
+                    any(words)
+                    and (in_colour or not feature.needs_colour)
+                    and (noun == "man" or feature not in FACIAL_HAIR)
+                ):
                     chances[words] = chances.get(words, 0) + chance
     return seen
 
@@ -164,9 +175,11 @@ def _options(own: Features) -> Iterator[tuple[Words, ...]]:
 
 
 def _worth(option: Sequence[Words], own: Features, rivals: Sequence[Features]) -> float:
-    is_true = prod(own.chances[words] * (CLOTHING if words.after.startswith("in ") else 1) for words in option)
+    """The chance that it is true counts twice, since a false label is worse than a vague one."""
+    is_true = prod(own.chances[words] for words in option)
+    lasts = prod(CLOTHING for words in option if words.after.startswith("in "))
     sharers = sum(prod(rival.suspicions.get(words, 0) for words in option) for rival in rivals)
-    return is_true * (NO_FEATURE, 1, SECOND_FEATURE)[len(option)] / (1 + sharers)
+    return is_true**2 * lasts * (NO_FEATURE, 1, SECOND_FEATURE)[len(option)] / (1 + sharers)
 
 
 def _worded(option: Sequence[Words], noun: str) -> str:

@@ -20,7 +20,9 @@ def run(job: Job) -> None:
     )
     if bodies:
         busts = np.concatenate([vectors, faces[:, 1]])
-        looks, track_looks = np.split(Metric.plain(siglip)(looks_of(np.stack([busts] * 2, axis=1), siglip)), [len(bodies)])
+        looks, track_looks = np.split(
+            Metric.plain(siglip)(looks_of(np.stack([busts] * 2, axis=1), siglip)), [len(bodies)]
+        )
         is_human, wholes = human_figures(vectors, [max(box.score for box in body.boxes) for body in bodies], siglip)
         bodies = assign(bodies, looks * is_human[:, None], wholes, tracks, track_looks)
     if unseen := unseen_people(bodies, people):
