@@ -1,11 +1,14 @@
 """The table of networks: each one's job, its wrapper, and where it comes from."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from vidid.models.cache import PRECISION, Export
 from vidid.settings import THROUGH_ONNX, is_chat
-from vidid.shipped import ocr_file
+from vidid.shipped import ocr_file, shipped
 
 if TYPE_CHECKING:
     from vidid.models import answering, blip, bodies, describer, faces, fillin, ocr, recogniser, sentences  # noqa: I001
@@ -40,10 +43,20 @@ class Model(Generic[Network]):
     is_large: bool = False
     """Whether the other networks are dropped to make room for it. Those that are wanted again are loaded again."""
 
+    def wrapped(self, path: Path, device: str) -> Network:
+        module, _, wrapper = self.wrapper.partition(".")
+        return getattr(import_module(f"vidid.models.{module}"), wrapper)(path, device)
+
+    def is_sure_to_run(self, settings: Mapping[str, Any]) -> bool:
+        """Whether a stage that declares it uses it on nearly any video, so that it is worth fetching ahead."""
+        return self in (SIGLIP, DISTILBERT, MINILM, SMOLVLM, BLIP) or (self is DETR and settings["bodies"])
+
     def export(self, choice: str | None, device: str) -> Export | None:
         """None for a model that needs no conversion, or that runs elsewhere."""
         if self is PP_OCR:  # installed with a package, and the same on any device
             return Export("ppocr", ocr_file("det").stem, "fp32", ocr_file("det"))
+        if self is RETINAFACE:  # so small that a GPU would gain nothing from fp16
+            return Export("retinaface", "retinaface", "int8" if device == "cpu" else "fp32", shipped("retinaface.onnx"))
         checkpoint = choice or self.checkpoint
         if self is SEGMENTER:  # it runs as it is published
             return Export("segmenter", SEGMENTER_MODEL, "fp32")
@@ -56,7 +69,7 @@ class Model(Generic[Network]):
 
 
 # fmt: off
-RETINAFACE: "Model[faces.FaceDetector]" = Model("retinaface", "faces", "faces.FaceDetector", "retinaface.onnx")
+RETINAFACE: "Model[faces.FaceDetector]" = Model("retinaface", "faces", "faces.FaceDetector", family="retinaface")
 SILERO: "Model[speech_detector.SpeechDetector]" = Model(
     "silero_vad", "speech", "speech_detector.SpeechDetector", "silero_vad.onnx", cpu_only=True)
 MUSIC: "Model[music.MusicDetector]" = Model("music", "music", "music.MusicDetector", "music.onnx", cpu_only=True)
