@@ -3,8 +3,8 @@
     pip install face-recognition-models && python benchmarks/dlib_recogniser.py dlib.onnx
 
 The graph takes the usual 112 × 112 five-point face, and cuts dlib's tighter 150 × 150 one out of it. dlib compares
-faces by Euclidean distance and the usual recognisers by cosine, so the graph ends in random Fourier features (Rahimi and
-Recht, 2007), whose cosine is a Gaussian of that distance. Its width puts dlib's published threshold on SFace's.
+faces by Euclidean distance and the usual recognisers by cosine, so the graph ends in random Fourier features (Rahimi
+and Recht, 2007), whose cosine is a Gaussian of that distance. Its width puts dlib's published threshold on SFace's.
 """
 
 import io

@@ -1,4 +1,4 @@
-"""Fit exported_models/people.json on the development films.
+"""Fit exported_models/people.json on labelled films.
 
     python benchmarks/people_fit.py INDEX_FOLDER...
 
@@ -33,6 +33,7 @@ from vidid.store import layout
 from vidid.store.folder import IndexFolder
 from vidid.vectors import Vectors
 
+FACES = Path(__file__).parent / "faces"
 FIRST_GUESS = Calibration(nearness=10, cohesion=0, bias=-4.5)
 LEAST_LOG_ODDS = -3.5
 
@@ -48,7 +49,7 @@ class Film:
         folder = IndexFolder(index)
         tracks = folder.read(layout.FACE_TRACKS)
         finder = TrackFinder(tracks)
-        for face in read_records(Path(__file__).parent / "faces" / f"{index.stem}.jsonl", LabelledFace):
+        for face in read_records(next(FACES.rglob(f"{index.stem}.jsonl")), LabelledFace):
             if track := track_at(face, finder):
                 track.person = face.person
         return cls(tracks, folder.read(layout.TRACK_VECTORS))

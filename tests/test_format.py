@@ -56,6 +56,15 @@ def test_an_index_of_0_2_opens_whole_with_no_model(tmp_path, monkeypatch):
 
 
 @pytest.mark.models
+def test_the_names_labels_split_and_merge_of_0_2_hold_after_upgrade(tmp_path):
+    video = stored_by_release("format-1-0.2", tmp_path)
+    index = api.index(video, upgrade=True, describe=False, transcribe=False, preset="fast")
+    assert index.manifest.stages["clusters"].revision == 4
+    assert [(each.name, each.label) for each in index.people] == [("Eileen", "the astronaut"), (None, "the admiral")]
+    assert [track.person for track in index.tracks] == ["PERSON1", "PERSON2", "PERSON1"]
+
+
+@pytest.mark.models
 def test_the_edits_of_format_1_can_be_built_on_and_searched(released):
     run("people", "name", released, "Eileen", "Collins")
     own = [(line.start, line.text) for line in api.open_index(released).descriptions if line.origin == "user"]

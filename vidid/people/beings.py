@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import softmax
 
 from vidid.models.siglip import Siglip
@@ -50,7 +51,7 @@ def being(crops: Vectors, siglip: Siglip) -> Being:
     return "odd" if chances["odd"].mean() >= LIKELY else "human"
 
 
-def are_statues(crops: Vectors, siglip: Siglip) -> Vectors:
+def are_statues(crops: Vectors, siglip: Siglip) -> NDArray[np.bool_]:
     """For each track. A statue may have been grouped with someone whom it resembles."""
     return _chances(crops[:, 1], FACES, siglip)["statue"] >= SURE
 
@@ -60,7 +61,7 @@ def never_moves(tracks: Sequence[Track]) -> bool:
     return len(changes) >= STILL_SIGHTINGS and float(np.mean(changes)) < STILL_MOUTH
 
 
-def human_figures(crops: Vectors, scores: Sequence[float], siglip: Siglip) -> tuple[Vectors, Vectors]:
+def human_figures(crops: Vectors, scores: Sequence[float], siglip: Siglip) -> tuple[NDArray[np.bool_], Vectors]:
     """For each figure, whether it is human, and the chance that it shows more than a hand or a blur.
 
     DETR also takes upright animals, robots and rocks for people. The surer it is, the less SigLIP must be.

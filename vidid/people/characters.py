@@ -25,7 +25,7 @@ LEAD_SHARE = 0.1
 """A lead is seen for this share of the time of whoever is seen most, and is no extra."""
 RECURRING_SHOTS = 3
 GLIMPSE_SECONDS = 3.0
-"""Someone who is seen for less, and may well be another, is not listed as a person of their own."""
+"""Someone who is seen for less, and may well be another who is seen for more, is not listed."""
 OFFERED = 0.6
 """The least chance at which two people are shown as perhaps the same."""
 
@@ -125,7 +125,8 @@ def _characters(
     statues = are_statues(vectors, siglip)
     groups = [[tracks[row] for row in rows] for rows in clusters.groups]
     seconds = [screen_time(own) for own in groups]
-    doubted = {min(pair, key=lambda key: seconds[key]) for *pair, _ in clusters.doubles}
+    pairs = (sorted(pair, key=lambda key: seconds[key]) for *pair, _ in clusters.doubles)
+    fragments = {lesser for lesser, greater in pairs if seconds[lesser] < GLIMPSE_SECONDS <= seconds[greater]}
     stills = [never_moves(own) for own in groups]
     lively_shots = {track.shot for own, is_still in zip(groups, stills, strict=True) if not is_still for track in own}
     listed = {}
@@ -135,9 +136,8 @@ def _characters(
         if kind == "thing" or (kind == "odd" and (stills[key] or len(shots) < RECURRING_SHOTS)):
             continue
         is_poster = stills[key] and shots <= lively_shots  # a photograph that has a shot to itself is of someone
-        is_fragment = key in doubted and seconds[key] < GLIMPSE_SECONDS
         is_named = any(names[track.id].is_sure for track in own if track.id in names)
         living = [tracks[row] for row in clusters.groups[key] if not statues[row]]
-        if living and (is_named or (is_character(living) and not is_poster and not is_fragment)):
+        if living and (is_named or (is_character(living) and not is_poster and key not in fragments)):
             listed[key] = living
     return listed

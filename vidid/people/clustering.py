@@ -25,14 +25,14 @@ from vidid.vectors import Vectors
 PLAINLY_ALIKE = 0.6
 """The nearness at which the first pass joins two groups."""
 BY_NEARNESS = Calibration(nearness=1, cohesion=0, bias=0)
-JOINED = 0.8
-"""The chance at which two groups become one person. It is well above a half since a split is easier to mend than a merge."""
+JOINED = 0.75
+"""The chance at which two groups become one person. It is high, as a split is easier to mend than a merge."""
 DISTANCE_LOG_ODDS = 7.0
 """The log-odds that are needed fall by this much for each factor of e by which `--person-distance` is raised."""
 DOUBTED = 0.25
 """Pairs that stay apart are reported down to this chance."""
 REFLECTION = 0.8
-"""Two faces in one frame with this cosine are a mirror's or twins'. The lesser is kept out, or it would split a person."""
+"""Two faces in one frame with this cosine are a mirror's or twins'. The lesser is kept out, lest it split a person."""
 
 
 class CaptionName(NamedTuple):

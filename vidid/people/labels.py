@@ -29,14 +29,14 @@ SAID, SUSPECTED = 2.6, 1.0
 it; and for an even chance that it is no use in telling someone else from them."""
 LIKELY = 0.55
 """No label is used that is less likely than this to be true."""
-SECOND_FEATURE, CLOTHING, NO_FEATURE = 0.85, 0.9, 0.8
+SECOND_FEATURE, CLOTHING, NO_FEATURE = 0.85, 0.9, 0.5
 """A label is worth this much less for being longer, for going by clothes, which change, and for being a bare noun."""
 GREYS = {"black", "white"}
 """Colours that can be told in a grey film."""
 
 
 class Feature(NamedTuple):
-    """How SigLIP is asked for it, and the words that go before the noun or after it. With neither it is only a rival."""
+    """How SigLIP is asked for it, and the words that go before the noun or after it. A rival has neither."""
 
     phrase: str
     before: str = ""

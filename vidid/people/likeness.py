@@ -98,7 +98,7 @@ class Metric:
 def with_recogniser(
     vectors: Vectors, faces: Vectors, tracks: Sequence[Track], groups: Sequence[Sequence[int]]
 ) -> Vectors:
-    """Joins on a recogniser's vectors, as far as it works on this film: as it accepts `groups` that plainly look alike."""
+    """Joins on a recogniser's vectors, as far as it works on this film. Each group's tracks plainly look alike."""
     accepted = [True] * TRUSTED_TRACKS
     for group in (group for group in groups if len(group) > 1):
         cosines = faces[group] @ faces[group].T

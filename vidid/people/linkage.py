@@ -10,8 +10,10 @@ from scipy.sparse import csr_array
 from vidid.vectors import Vectors
 
 SHARPNESS = 10.0
-"""Two groups' nearness is a soft maximum of their tracks' cosines: the log of the mean of exp(this × cosine), over this.
+"""Two groups' nearness is a soft maximum of their tracks' cosines: log(mean(exp(this × cosine))) / this.
 So a person's looks are joined where they meet, as when someone walks from one light into another."""
+LEAST_COHESION = 0.6
+"""A looser group counts as this cohesive. Otherwise each wrong join would make the next one easier."""
 COMPARED_TRACKS = 32
 """A group that is already formed is compared by this many of its tracks."""
 BLOCK = 1000
@@ -64,7 +66,7 @@ class Linkage:
         self._means = members @ likeness.looks[rows] / self._weights[:, None]
         self._lengths = np.linalg.norm(self._means, axis=1)
         self._sums = np.zeros((len(groups), len(groups)), np.float32)
-        """Of exp(SHARPNESS × cosine) over two groups' pairs of tracks. NaN, which spreads, where they must stay apart."""
+        """Of exp(SHARPNESS × cosine) over two groups' pairs of tracks. NaN, which spreads, keeps them apart."""
         for start in range(0, len(rows), BLOCK):
             block = slice(start, start + BLOCK)
             own = slice(owners[block][0], owners[block][-1] + 1)
@@ -78,7 +80,7 @@ class Linkage:
     def measures(self, group: int) -> tuple[Vectors, Vectors]:
         """Its nearness to each group, and their cohesion: the geometric mean of the mean cosines within the two."""
         nearness = np.log(self._sums[group] / (self._weights[group] * self._weights)) / SHARPNESS
-        return nearness, self._lengths[group] * self._lengths
+        return nearness, np.maximum(LEAST_COHESION, self._lengths[group] * self._lengths)
 
     def log_odds(self, group: int) -> Vectors:
         nearness, cohesion = self.measures(group)
