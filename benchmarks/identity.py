@@ -71,9 +71,7 @@ def report(folder: Path) -> None:
     if path := truth("casts", f"{name}.json"):
         cast = msgspec.json.decode(path.read_bytes(), type=Cast)
         things = ids_of([LabelledFace(thing.time, thing.x, thing.y, "") for thing in cast.not_people], index.tracks)
-        print(
-            f"  there: {len(cast.people)}, and {cast.extras} extras; things given an id: {sum(map(bool, things))}"
-        )
+        print(f"  there: {len(cast.people)}, and {cast.extras} extras; things given an id: {sum(map(bool, things))}")
         report_leads(cast, ids, {person.id: person.label for person in listed})
 
 

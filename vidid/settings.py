@@ -82,7 +82,7 @@ class Settings(Struct, frozen=True):
     face_rate: Annotated[float, Meta(ge=0.5, le=30)] = 3.0
     """Frames a second searched for faces. At 3 a walking person's face still overlaps its last place."""
     person_distance: Annotated[float, Meta(gt=0, le=2)] = 0.175
-    """Tracks nearer than this cosine distance are one person. Low, as a split is easier to mend than a merge."""
+    """How readily tracks are taken for one person. The chances of `people/clustering.py` hold at this value."""
 
     cast: str | None = None
     """A folder of photographs, each named after its person."""

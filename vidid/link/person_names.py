@@ -77,7 +77,7 @@ def name_people(
             fits = suits[names.index(address.name)]
             if address.use == "to" and _is_conversation(span, said) and (plainly := _one_of_two(weights, fits, ids)):
                 speaker, bearer = None, plainly  # which is surer than a tie between a voice and a face
-            says_it = np.array([who == speaker for who in ids], bool) if speaker else speaking > 0.5
+            says_it = np.array([who == speaker for who in ids], bool) if speaker else _may_be_speaking(speaking)
             if bearer in ids and fits[ids.index(bearer or "")] > -PLAIN_SEX:
                 column = ids.index(bearer or "")  # and more if they are seen to be there
                 odds[column] = VOICE_ODDS[address.use] * max(1, odds[column] / 2)
@@ -155,12 +155,20 @@ def _speaking(address: Address, tracks: Sequence[Track], ids: Sequence[str]) -> 
     return chances
 
 
+def _may_be_speaking(chances: np.ndarray) -> np.ndarray:
+    """Whoever is likelier to be than not, or likelier than before their mouth was looked at."""
+    beforehand = SPEAKER_IN_VIEW / max(1, np.isfinite(chances).sum())
+    return chances > min(0.5, beforehand + 1e-6)
+
+
 def _weights(address: Address, tracks: Sequence[Track], ids: Sequence[str], speaking: np.ndarray) -> np.ndarray:
     """How well each person fits: the one addressed keeps their mouth still, and the speaker does not."""
     weights = np.zeros(len(ids))
     for track in tracks:
         if overlap((address.mention.start, address.mention.end), (track.start, track.end)) > -NEIGHBOUR_SECONDS:
             weights[ids.index(track.person or "")] = NEIGHBOUR[address.use]
+    if np.isfinite(speaking).sum() > 1:  # those in view have each other to talk to
+        weights[:] = 0
     fits = speaking if address.use == "by" else 1 - speaking
     return np.where(np.isnan(speaking), weights, 0.05 + 0.95 * fits)
 
