@@ -3,9 +3,10 @@
     picture → clusters, figures → figure_owners, survey ─┬→ link, photographs ─┬→ edit ─┬→ transcript, entities
     subtitles, sound → words → speech → voices ──────────┴→ text ─┬→ casting → observe ─┴→ write ─┬→ fill → render
                                                                   └→ draft ───────────────────────┘
-    music, which only the captions read
+    music, which only the captions read, and facts, which only the catalogue reads
 
 A chat describer does `casting`, `observe` and `write`. The small describer does `draft`, which adds to `entities`.
+A sound file is not described, and the files of the visual stages are empty for it.
 `words` also takes spellings from the writing that `picture` has read, if it has run.
 `store/layout.py` has the files and `records.py` their records. `planning.py` decides which stages must run, and
 `running.py` runs them. The user's edits enter only at the stages that follow them, so an edit costs no inference.
@@ -14,6 +15,7 @@ A chat describer does `casting`, `observe` and `write`. The small describer does
 from vidid.models import registry as m
 from vidid.stages.declaration import (
     AS_WRITTEN,
+    ENTITY_EDITS,
     MENTION_FILE,
     NAMED_SERVER,
     PEOPLE_EDITS,
@@ -40,6 +42,9 @@ CHAT = ("describer", "describer_model", "brief", "script_language")
 
 # fmt: off
 STAGES = [
+    Stage("facts", "extract",
+          needs=(VIDEO,),
+          writes=(f.FACTS,)),
     Stage("subtitles", "extract",
           needs=(VIDEO, SUBTITLE_FILE), consults=(f.CUES_AS_READ, f.SUBTITLE_SOURCE, AS_WRITTEN, "subs"),
           writes=(f.CUES_AS_READ, f.CUES, f.SUBTITLE_SOURCE),
@@ -52,7 +57,7 @@ STAGES = [
           needs=(VIDEO,), consults=(f.SPEECH_TRACK,),
           writes=(f.SOUNDS,),
           settings=("audio_track",), models=(m.MUSIC,)),
-    Stage("picture", "extract",
+    Stage("picture", "extract", is_visual=True,
           needs=(VIDEO,),
           writes=(f.SHOTS, f.KEYFRAMES, f.KEYFRAME_VECTORS, f.FRAMES, f.FRAME_PICTURES, f.TEXT_LINES,
                   f.FACE_TRACKS, f.PORTRAITS, f.TRACK_VECTORS, f.RECOGNISER_VECTORS),
@@ -69,25 +74,25 @@ STAGES = [
           needs=(VIDEO, f.CUES, f.VOICED, f.WORDS, f.DIALOGUE), consults=("audio_track", f.SPEECH_TRACK),
           writes=(f.TURNS, f.HEARD),
           settings=("voice_model",), models=(m.VOICES, m.SILERO, m.SEGMENTER), revision=2),
-    Stage("text", "extract",
+    Stage("text", "extract", is_visual=True,
           needs=(f.SHOTS, f.TEXT_LINES, f.FACE_TRACKS, f.VOICED, f.DIALOGUE),
           writes=(f.TEXT,),
           models=(m.DISTILBERT, m.MINILM), revision=3),
-    Stage("clusters", "extract",
+    Stage("clusters", "extract", is_visual=True,
           needs=(f.FACE_TRACKS, f.PORTRAITS, f.TRACK_VECTORS, f.RECOGNISER_VECTORS),
           writes=(f.FOUND_TRACKS, f.FOUND_PEOPLE),
           settings=("person_distance",), consults=(f.TEXT,), models=(m.SIGLIP,), revision=4),
-    Stage("figures", "extract",
+    Stage("figures", "extract", is_visual=True,
           needs=(f.SHOTS, f.KEYFRAMES, f.FRAMES, f.FRAME_PICTURES, f.FACE_TRACKS, f.TRACK_VECTORS),
           consults=(f.TEXT,),
           writes=(f.FIGURE_TRACKS, f.FIGURES, f.FIGURE_VECTORS),
           settings=("bodies",), models=(m.DETR, m.SIGLIP)),
-    Stage("figure_owners", "extract",
+    Stage("figure_owners", "extract", is_visual=True,
           needs=(f.FOUND_TRACKS, f.FOUND_PEOPLE, f.PORTRAITS, f.TRACK_VECTORS,
                  f.FIGURE_TRACKS, f.FIGURES, f.FIGURE_VECTORS),
           writes=(f.FOUND_BODIES, f.FOUND_UNSEEN),
           models=(m.SIGLIP,), revision=2),
-    Stage("survey", "link",
+    Stage("survey", "link", is_visual=True,
           needs=(f.SHOTS, f.KEYFRAME_VECTORS, f.DIALOGUE, f.TEXT),
           writes=(f.SURVEY,),
           models=(m.SIGLIP,), revision=2),
@@ -95,15 +100,15 @@ STAGES = [
           needs=(f.SHOTS, f.TEXT, f.DIALOGUE),
           writes=(f.CHAPTERS,),
           models=(m.MINILM,)),
-    Stage("photographs", "extract",
+    Stage("photographs", "extract", is_visual=True,
           needs=(PHOTOGRAPHS, f.FOUND_TRACKS, f.TRACK_VECTORS, f.RECOGNISER_VECTORS), consults=("face_model",),
           writes=(f.RECOGNISED,),
           settings=("cast",), models=(m.RETINAFACE, m.SIGLIP, m.RECOGNISER)),
-    Stage("link", "link",
+    Stage("link", "link", is_visual=True,
           needs=(MENTION_FILE, f.CUES, f.DIALOGUE, f.TEXT, f.SHOTS, f.KEYFRAMES, f.KEYFRAME_VECTORS,
                  f.FOUND_TRACKS, f.FOUND_PEOPLE, f.TRACK_VECTORS),
           uses=(f.HEARD, f.SURVEY),
-          writes=(f.NAMED_PEOPLE, f.FOUND_MENTIONS, f.THING_LABELS),
+          writes=(f.NAMED_PEOPLE, f.FOUND_MENTIONS, f.THING_LABELS, f.WRITTEN_NAMES),
           settings=("kind", "vocabulary", "inference", "mentions"), models=(m.SIGLIP, m.DISTILBERT), revision=4),
     Stage("casting", "describe",
           needs=(f.FOUND_TRACKS, f.FOUND_PEOPLE, f.PORTRAITS, f.TRACK_VECTORS,
@@ -135,9 +140,9 @@ STAGES = [
           writes=(f.DRAFTS, f.CAPTION_LABELS),
           settings=(*CHAT, "extended", "seconds_per_line"),
           models=(m.SMOLVLM, m.BLIP), describer="small", revision=3, may_be_partial=True),
-    Stage("entities", "link",
+    Stage("entities", "link", is_visual=True,
           needs=(f.SHOTS, f.FOUND_TRACKS, f.FOUND_MENTIONS, f.THING_LABELS, f.TRACKS, f.BODIES, f.PEOPLE, f.UNSEEN),
-          uses=(f.SURVEY, f.CAPTION_LABELS),
+          uses=(ENTITY_EDITS, f.SURVEY, f.CAPTION_LABELS, f.WRITTEN_NAMES),
           writes=(f.MENTIONS, f.LABELS, f.ENTITIES, f.ENTITIES_SRT),
           settings=("kind",), follows_edits=True),
     Stage("fill", "describe",
@@ -147,8 +152,9 @@ STAGES = [
           consults=("describer",), models=(m.FILLIN, m.DISTILBERT, m.SIGLIP), revision=3),
     Stage("render", "describe",
           needs=(f.SHOTS, f.DIALOGUE, f.TEXT, f.FOUND_TRACKS, f.TRACKS, f.BODIES, f.PEOPLE, f.UNSEEN),
-          uses=(SCRIPT_EDITS, f.FILLED_DRAFTS, f.OBSERVED), consults=(f.FOUND_BODIES, f.ROLES, f.CORRECTIONS),
-          writes=(f.EVENTS, f.DESCRIPTIONS, f.DESCRIPTIONS_SRT, f.OMITTED, f.PROVENANCE),
+          uses=(SCRIPT_EDITS, f.FILLED_DRAFTS, f.OBSERVED),
+          consults=(SCRIPT_EDITS, f.FOUND_BODIES, f.ROLES, f.CORRECTIONS),
+          writes=(f.EVENTS, f.DESCRIPTIONS, f.DESCRIPTIONS_SRT, f.OMITTED, f.PROVENANCE, f.RESERVE),
           settings=("ids", "wpm", "extended"), revision=2, follows_edits=True),
 ]
 # fmt: on

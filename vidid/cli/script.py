@@ -13,7 +13,7 @@ from vidid.cli.delivery import deliver
 from vidid.cli.reporter import ConsoleReporter
 from vidid.editing.session import EditSession
 from vidid.errors import InputError
-from vidid.media.files import VIDEO_SUFFIXES
+from vidid.media.files import MEDIA_SUFFIXES
 from vidid.outputs import Output
 from vidid.progress import Reporter
 from vidid.script.formats import FORMATS, OFFICE, chosen_format, exported, read_descriptions
@@ -54,8 +54,9 @@ def reject(
 
 @app.command()
 def undo(video: o.Video, index_dir: o.IndexDir = None, quiet: o.Quiet = False) -> None:
-    """Take back the last import or rejection."""
-    EditSession(Index.of(video, index_dir), ConsoleReporter(quiet)).undo_script()
+    """Take back the last change to the script: an import, a rejection, or an edit in the review page."""
+    reporter = ConsoleReporter(quiet)
+    reporter.notice(EditSession(Index.of(video, index_dir), reporter).undo_script())
 
 
 @app.command()
@@ -71,6 +72,7 @@ def export(
     frame_rate: Annotated[
         float | None, typer.Option(min=1, max=1000, help="For timecode.", show_default="the video's")
     ] = None,
+    exclude: o.Exclude = None,
     index_dir: o.IndexDir = None,
     quiet: o.Quiet = False,
 ) -> None:
@@ -79,10 +81,10 @@ def export(
     is_archive = source.is_dir() and not is_index(source.resolve())
     wanted = chosen_format(script_format, None if is_archive else output, FORMATS + OFFICE) or "srt"
     if is_archive:
-        for index, path in _scripts_under(source, output, wanted, index_dir, reporter):
+        for index, path in _scripts_under(source, output, wanted, index_dir, exclude, reporter):
             Output(path, overwrite, [index.folder], index_dir).write(index.exported(wanted, start_timecode, frame_rate))
             print(path)
-    elif source.is_dir() or source.suffix.lower() in VIDEO_SUFFIXES:
+    elif source.is_dir() or source.suffix.lower() in MEDIA_SUFFIXES:
         index = Index.of(source, index_dir)
         target = Output(output, overwrite, [index.folder, source], index_dir) if output else None
         deliver(index.exported(wanted, start_timecode, frame_rate), target)
@@ -95,10 +97,17 @@ def export(
 
 
 def _scripts_under(
-    root: Path, home: Path | None, script_format: str, index_dir: Path | None, reporter: Reporter
+    root: Path,
+    home: Path | None,
+    script_format: str,
+    index_dir: Path | None,
+    exclude: list[str] | None,
+    reporter: Reporter,
 ) -> Iterator[tuple[Index, Path]]:
     """Each with its path: beside its video, or at the same place under the folder that -o names."""
-    for video, folder in current_under(root, index_dir, reporter.warning):
+    for video, folder in current_under(root, index_dir, reporter.warning, exclude):
+        if not folder.require_manifest().source.has_picture:
+            continue
         if not folder.has(layout.DESCRIPTIONS.name):
             reporter.warning(f"{video}: has no script. Run `vidid describe` on it.")
             continue

@@ -48,7 +48,9 @@ def being(crops: Vectors, siglip: Siglip) -> Being:
     chances = _chances(crops, FACES, siglip)
     if chances["animal"].max() >= LIKELY or chances["statue"].max() >= SURE or chances["blur"].min() >= SURE:
         return "thing"
-    return "odd" if chances["odd"].mean() >= LIKELY else "human"
+    if chances["odd"].mean() >= LIKELY:
+        return "odd"
+    return "thing" if (chances["animal"] + chances["odd"] + chances["statue"]).min() >= SURE else "human"
 
 
 def are_statues(crops: Vectors, siglip: Siglip) -> NDArray[np.bool_]:
