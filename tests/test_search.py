@@ -267,7 +267,9 @@ def test_a_name_survives_force_and_a_recogniser_that_takes_everyone_for_one(demo
     )
     for person, name in (("PERSON1", "Eileen"), ("PERSON2", "Grace")):
         run("people", "name", demo, person, name)
-    run("extract", demo, "--force", "--face-rate", "1", "--face-model", tmp_path / "one.onnx", "--person-distance", 0.2)
+    run(
+        "extract", demo, "--force", "--face-rate", "1", "--face-model", tmp_path / "one.onnx", "--person-distance", 0.25
+    )
     index = api.open_index(demo)
     assert len(jsonl(index.path / "work" / "clusters.jsonl")) == 1
     name_of = {each.id: each.name for each in index.people}
