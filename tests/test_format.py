@@ -94,6 +94,14 @@ def test_every_earlier_state_of_a_released_script_can_be_gone_back_to(tmp_path):
 
 
 @pytest.mark.models
+def test_the_name_and_label_of_0_2_hold_after_upgrade(tmp_path):
+    video = stored_by_release("format-1-0.2", tmp_path)
+    index = api.index(video, upgrade=True, describe=False, transcribe=False, preset="fast")
+    assert index.manifest.stages["clusters"].revision == 4
+    assert ([each.name for each in index.people], index.people[1].label) == (["Eileen", None], "the admiral")
+
+
+@pytest.mark.models
 def test_the_edits_of_format_1_can_be_built_on_and_searched(released):
     run("people", "name", released, "Eileen", "Collins")
     own = [(line.start, line.text) for line in api.open_index(released).descriptions if line.origin == "user"]
@@ -122,3 +130,4 @@ def test_a_released_index_keeps_its_script_until_upgrade_and_the_user_s_work_aft
     api.index(released, upgrade=True, describer=SMALL_DESCRIBER, preset="fast")
     assert (own(index), index.manifest.stages["draft"].revision, bool(index.transcript)) == (before, 3, True)
     assert before[0]
+    assert [each.label for each in index.people] == ["the astronaut", "the admiral"]
