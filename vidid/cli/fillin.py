@@ -1,25 +1,36 @@
 """`vidid fillin`"""
 
+import os
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from vidid.atomic import file_digest
+from vidid.chat import batch_label, open_chat
+from vidid.chat.asking import Asker
+from vidid.chat.backend import Kept
+from vidid.chat.choosing import choose_describer
 from vidid.cli import options as o
-from vidid.cli.console import counted
+from vidid.cli.reporter import ConsoleReporter
+from vidid.fillin.asking import Footage, ask, overruled
+from vidid.media.stills import Stills
+from vidid.settings import AUTO, Settings, describer_choice, is_chat
+from vidid.store.journal import Journal
+from vidid.cli.console import counted, printable
 from vidid.cli.delivery import deliver
 from vidid.cli.runner import Runner
 from vidid.clock import clock
-from vidid.errors import InputError, UsageError
+from vidid.errors import InputError, Pending, UsageError
 from vidid.fillin.blanks import Line
 from vidid.fillin.filling import Filler
 from vidid.fillin.onscreen import OnScreen
 from vidid.fillin.results import Filled, check_format, worded
 from vidid.fillin.scripts import read_script
-from vidid.models.registry import DISTILBERT, FILLIN, SIGLIP
+from vidid.models.registry import DISTILBERT, FILLIN
 from vidid.outputs import Output
 from vidid.progress import Reporter
-from vidid.records import FilledLine
+from vidid.records import FilledLine, Source, distinct_tracks
 from vidid.script.formats import FORMATS, chosen_format
 from vidid.script.wording import callings
 from vidid.stages.external import source_of
@@ -44,6 +55,17 @@ def fillin(
     ] = None,
     pronouns: Annotated[bool, Option("--pronouns", help="Take He and She for blanks too.")] = False,
     model: Annotated[Path | None, Option(metavar="FILE", help="A model from `vidid train fillin`.")] = None,
+    describer: Annotated[
+        str | None,
+        Option(
+            metavar="MODEL",
+            help="Ask this chat model, named as for `describe`. Also VIDID_DESCRIBER.",
+            show_default="small, which asks none",
+        ),
+    ] = None,
+    describer_model: Annotated[
+        str | None, Option(metavar="NAME", help="Which model of a server or a batch to ask.")
+    ] = None,
     script_format: Annotated[
         str | None, Option("--format", metavar="|".join([*FORMATS, "lsmdc"]), help="lsmdc is a label file.")
     ] = None,
@@ -64,7 +86,7 @@ def fillin(
     if not any(line.spans for line in draft.lines):
         raise InputError(f"{script}: has no blanks. Write SOMEONE or [...] for each person, or try --pronouns.")
     films = list(draft.films())
-    folder = index = screen = None
+    folder = index = None
     if video:
         if len(films) > 1:
             raise UsageError(f"{script}: describes {len(films)} films. Leave out the video, or split the file.")
@@ -74,20 +96,58 @@ def fillin(
     if folder:
         runner.run([video or folder.path], prints=False)
         index = Index(folder)
-        vectors = folder.read(layout.KEYFRAME_VECTORS), folder.read(layout.TRACK_VECTORS)
-        screen = OnScreen(index.shots, index.tracks, *vectors, runner.models.open(SIGLIP, index.settings.image_model))
-    people = callings(index.people if index else [])
-    filler = Filler.of(
-        runner.models.open(FILLIN, str(model) if model else None), runner.models.open(DISTILBERT), screen
-    )
+    asker = _asker(describer, describer_model, script, index, runner)
+    try:
+        asked = ask(films, _footage(index, video) if index and video else None, asker) if asker else None
+    except Pending as waiting:
+        ConsoleReporter(quiet=False).notice(printable(str(waiting)))
+        return
+    screen = OnScreen(index.everyone, index.all_tracks) if index else None
+    people = callings(screen.people if screen else [])
+    network = runner.models.open(FILLIN, str(model) if model else None)
+    filler = Filler.of(network, runner.models.open(DISTILBERT), screen)
     lines: list[FilledLine] = []
     with runner.reporter.task("Filling in", len(draft.lines)) as advance:
-        for film in films:
+        for number, film in enumerate(films):
             answers = filler.fill(film, advance if len(films) == 1 else None)
+            if asked:
+                answers = overruled(film, answers, asked[number], screen.people if screen else None)
             lines += worded(film, answers, ids or ("local" if wanted == "lsmdc" else "names"), people)
             advance(len(lines))
     deliver(Filled(draft, lines).written(wanted, programme(wanted or draft.format, index)), target)
+    if asker and asker.usage.requests:
+        runner.reporter.notice(f"The describer had {asker.usage}")
     _review(lines, runner.reporter)
+
+
+def _asker(describer: str | None, model: str | None, script: Path, index: Index | None, runner: Runner) -> Asker | None:
+    """Of the chat model that the command or the environment names. The index's own describer is never asked."""
+    describer = describer_choice(describer)
+    if describer == AUTO:
+        chosen = choose_describer((index.settings if index else Settings()).preset, runner.models, runner.reporter)
+        if announcement := chosen.announcement(film_seconds=0):
+            runner.reporter.notice(announcement)
+        describer = chosen.describer
+    if not (describer and is_chat(describer)):
+        return None
+    source = index.manifest.source if index else Source(str(script), 0, None, None, file_digest(script) or "")
+    chat = open_chat(describer, model, True, batch_label(source), runner.models)
+    kept: Kept = {}
+    if index and os.access(index.path / layout.WORK, os.W_OK):
+        kept = Journal(index.path / layout.ANSWERS, str)
+    return Asker(chat, kept, runner.reporter, runner.reporter.warning)
+
+
+def _footage(index: Index, video: Path) -> Footage:
+    return Footage(
+        film=index.manifest.source.fingerprint,
+        picture_size=index.folder.picture(index.shots[0].keyframes[0].thumbnail).size,
+        still=Stills(video).at,
+        load=index.folder.picture,
+        people=index.everyone,
+        tracks=distinct_tracks(index.tracks, index.bodies),
+        dialogue=index.folder.optional(layout.TRANSCRIPT) or index.dialogue,
+    )
 
 
 def _check_times(lines: list[Line], script: Path, duration: float) -> None:

@@ -19,33 +19,51 @@ app = typer.Typer(no_args_is_help=True)
 def fillin(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The ONNX file to write.")],
     corpora: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Holds tvr.tar.xz, film_plots.tar.xz and litbank.tar.xz.")
+        Path | None, typer.Option(metavar="DIR", help="Holds tvr.tar.xz and film_plots.tar.xz.")
     ] = None,
     lsmdc: Annotated[
         tuple[Path, Path] | None, typer.Option(metavar="BLANKS LABELS", help="LSMDC's *_blank.csv and its labels.")
     ] = None,
+    script: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="PATH", help="A script whose people are PERSON1 and so on, or a folder of them."),
+    ] = None,
+    film: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="VIDEO",
+            help="An indexed video that a chat describer has described, or that has a --script named as VIDEO.srt.",
+        ),
+    ] = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     overwrite: o.Overwrite = False,
     encoding: o.Encoding = None,
+    index_dir: o.IndexDir = None,
     device: o.OnDevice = "auto",
     quiet: o.Quiet = False,
 ) -> None:
-    """Train the model behind `vidid fillin`. With --corpora and seed 0 it is the one that ships."""
-    if not (corpora or lsmdc):
-        raise UsageError("there is nothing to train on. Give --corpora, --lsmdc or both.")
+    """Train the model behind `vidid fillin`. Only films teach it to use the picture."""
+    if not (corpora or lsmdc or script):
+        raise UsageError("there is no text to train on. Give --corpora, --lsmdc or --script. A film alone is too little.")
     if not find_spec("torch"):
         raise UsageError("training needs vidid's `train` extra: pip install '.[train]'")
     if not output.parent.is_dir():
         raise InputError(f"{output.parent}: no such folder")
-    target = Output(output, overwrite, lsmdc or ())
+    scripts = [path for given in script or () for path in (sorted(given.iterdir()) if given.is_dir() else [given])]
+    target = Output(output, overwrite, [*(lsmdc or ()), *scripts, *(film or ())], index_dir)
     from vidid.training import corpora as public  # noqa: PLC0415
+    from vidid.training import described  # noqa: PLC0415
     from vidid.training import lsmdc as signed  # noqa: PLC0415
     from vidid.training.fillin import train  # noqa: PLC0415
 
     reporter = ConsoleReporter(quiet)
-    documents = [*(public.load(corpora) if corpora else ()), *(signed.load(*lsmdc, encoding) if lsmdc else ())]
+    films, documents = described.load(film or (), scripts, index_dir, encoding)
+    if corpora:
+        documents += public.load(corpora)
+    if lsmdc:
+        documents += signed.load(*lsmdc, encoding)
     with target.replacing() as path:
-        scores = train(documents, path, seed, Models(device, reporter), reporter)
+        scores = train(documents, films, path, seed, Models(device, reporter), reporter)
     for corpus, score in scores.items():
         reporter.notice(f"{corpus}: Class accuracy {score.class_} from text alone, on the test part")
     print(output)

@@ -48,9 +48,8 @@ def identify(
 
 def _line(draft: Draft) -> Line:
     spans = tuple(found.span() for found in re.finditer(r"\{\d\}", draft.wordings[0]))[: len(draft.blanks)]
-    seen = tuple(blank.seen for blank in draft.blanks)
-    genders = tuple(NOUN_GENDERS.get(each.split()[0], UNKNOWN) for each in seen)
-    return Line(draft.wordings[0], spans, genders, draft.start, draft.end, seen)
+    genders = tuple(NOUN_GENDERS.get(blank.seen.split()[0], UNKNOWN) for blank in draft.blanks)
+    return Line(draft.wordings[0], spans, genders, draft.start, draft.end)
 
 
 def _on_screen(person: str, draft: Draft, tracks: Sequence[Track]) -> bool:

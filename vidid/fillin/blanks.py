@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from vidid.english.grammar import FEMALE_NOUNS, MALE_NOUNS
+from vidid.intervals import Interval
 from vidid.records import Span
 
 MALE, FEMALE, UNKNOWN = 1, -1, 0
@@ -14,6 +15,8 @@ SOMEONE = rf"{WORD_START}(?:SOMEONE|Someone)\b|\[(?:\.\.\.|…)\]"
 """A lower-case "someone" is the describer's own word for a person who does not matter, and is left."""
 PRONOUNS = {"he": MALE, "she": FEMALE}
 NOUN_GENDERS = dict.fromkeys(MALE_NOUNS, MALE) | dict.fromkeys(FEMALE_NOUNS, FEMALE)
+SHORTEST_SECONDS = 0.5
+"""Of a line, in the picture. A script may give a line no end."""
 
 
 @dataclass(frozen=True)
@@ -25,8 +28,11 @@ class Line:
     genders: tuple[int, ...]
     start: float | None = None
     end: float | None = None
-    seen: tuple[str, ...] = ()
-    """What the describer saw for each blank ("woman in black"), if it wrote the line."""
+
+    @property
+    def times(self) -> Interval:
+        start = self.start or 0.0
+        return start, max(self.end or 0.0, start + SHORTEST_SECONDS)
 
     @property
     def pieces(self) -> list[str]:

@@ -1,27 +1,22 @@
 """Filling a whole script: each set by the network, then the sets joined."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from vidid.fillin import text_features
 from vidid.fillin.blanks import Line
 from vidid.fillin.decoding import Linking, decide, draw
-from vidid.fillin.evidence import Faces, face_inputs, text_inputs
+from vidid.fillin.matching import Evidence, choose
 from vidid.fillin.onscreen import OnScreen
 from vidid.models.fillin import FillinNetwork
 from vidid.models.text import TextEncoder
-from vidid.records import SET_LINES
+from vidid.records import SET_LINES, Person
 from vidid.vectors import Vectors
 
-MIN_PERSON_CHANCE = 0.35
-"""A blank less likely than this to be some known person gets an UNSEEN id: a wrong name is worse than none."""
-LINK_WEIGHT = 0.5
-"""Log-odds for giving a blank the person of another that it is surely linked to."""
 JOIN_CHANCE = 0.5
 
 
@@ -33,19 +28,16 @@ class Answer:
 
 @dataclass(frozen=True)
 class Filler:
-    read: Callable[[Sequence[Line]], Vectors]
-    """The text encoder's vector for each blank of a set."""
+    encoder: TextEncoder
     network: Callable[[list[dict[str, Vectors]]], Sequence[Sequence[Vectors]]]
     merge_cost: float
-    faces: Callable[[Sequence[Line]], tuple[Faces, list[str]]] | None = None
+    clue_weights: Mapping[str, float]
+    screen: OnScreen | None = None
     """None without a video."""
 
     @classmethod
     def of(cls, network: FillinNetwork, encoder: TextEncoder, screen: OnScreen | None = None) -> "Filler":
-        def read(lines: Sequence[Line]) -> Vectors:
-            return np.vstack(list(text_features.encode(lines, encoder)))
-
-        return cls(read, network, network.merge_cost, screen.faces if screen else None)
+        return cls(encoder, network, network.merge_cost, network.clue_weights, screen)
 
     def fill(self, lines: Sequence[Line], advance: Callable[[float], None] | None = None) -> list[list[Answer]]:
         """For each line, an answer per blank. Time grows in step with the lines, since sets are read alone."""
@@ -57,56 +49,65 @@ class Filler:
         for start in range(0, len(lines), SET_LINES):
             end = min(start + SET_LINES, len(lines))
             if first[end] > first[start]:
-                vectors += list(self.read(lines[start:end]))
+                vectors += list(next(text_features.encode(lines[start:end], self.encoder)))
                 own, sure = self._identify(lines[start:end], np.array(vectors[first[start] :]))
                 keys += [key if isinstance(key, str) else first[start] + key for key in own]
                 confidences += sure
                 # A window across the boundary, on the vectors already read, carries people from set to set.
                 back, ahead = max(0, start - 3), min(start + 2, end)
                 if first[back] < first[start] < first[ahead]:
-                    window = self._link(lines[back:ahead], np.array(vectors[first[back] : first[ahead]]))[0]
+                    window = self.link(lines[back:ahead], np.array(vectors[first[back] : first[ahead]]))[0]
                     _join(keys, confidences, window.same, first[back], first[start])
             if advance:
                 advance(end)
-        numbers: dict[Hashable, int] = {}
-        prefix = "UNSEEN" if self.faces else "PERSON"
-        answers = [
-            Answer(key if isinstance(key, str) else f"{prefix}{numbers.setdefault(key, len(numbers) + 1)}", round(p, 3))
-            for key, p in zip(keys, confidences, strict=True)
-        ]
-        return [answers[first[k] : first[k + 1]] for k in range(len(lines))]
+        return numbered(lines, keys, confidences, self.screen.people if self.screen else None)
 
-    def _link(self, lines: Sequence[Line], vectors: Vectors) -> tuple[Linking, Vectors, list[str]]:
-        faces, cast = self.faces(lines) if self.faces else (Faces.none(len(vectors)), [])
-        links, new, who, _ = self.network([{"text": vectors} | text_inputs(lines) | face_inputs(faces)])[0]
+    def link(self, lines: Sequence[Line], vectors: Vectors) -> tuple[Linking, Vectors]:
+        """What the text says of one set: which blanks are one person, and their genders, from -1 to 1."""
+        inputs = text_features.inputs(lines, vectors)
+        links, new, log_odds = self.network([inputs])[0]
         apart = text_features.must_differ(lines)
-        return decide(draw(links, new, apart), apart, self.merge_cost), np.exp(who), cast
+        genders = np.where(inputs["stated"], inputs["stated"], np.tanh(log_odds / 2))
+        return decide(draw(links, new, apart), apart, self.merge_cost), genders
 
     def _identify(self, lines: Sequence[Line], vectors: Vectors) -> tuple[list[str | int], list[float]]:
-        """Blanks take the index's people where they can, and the rest keep their local ids."""
-        linking, who, cast = self._link(lines, vectors)
-        faces = _assign(who, linking, text_features.must_differ(lines))
+        """Blanks take the index's people where they can. The rest have the number of the first blank like them."""
+        linking, genders = self.link(lines, vectors)
+        people: list[str | None] = [None] * len(vectors)
+        chances = [1.0] * len(vectors)
+        if self.screen:
+            seen = evidence(lines, linking, genders, self.screen)
+            columns, chances = choose(seen.chances(self.clue_weights), text_features.must_differ(lines))
+            people = [seen.people[column - 1] if column else None for column in columns]
+        firsts: dict[int, int] = {}
         keys: list[str | int] = []
-        confidences = []
-        for blank, face in enumerate(faces):
-            fellows = (k for k, each in enumerate(faces) if not each and linking.ids[k] == linking.ids[blank])
-            keys.append(cast[face - 1] if face else next(fellows))
-            confidences.append(float(who[blank, face]) * (1.0 if face else linking.confidence(blank)))
-        return keys, confidences
+        for blank, person in enumerate(people):
+            keys.append(person or firsts.setdefault(linking.ids[blank], blank))
+            if person is None:
+                chances[blank] *= linking.confidence(blank)
+        return keys, chances
 
 
-def _assign(who: Vectors, linking: Linking, apart: NDArray[np.bool_]) -> list[int]:
-    """Each blank's column of `who`, 0 being nobody known. The surest go first, and lend weight to the rest."""
-    faces = np.zeros(len(who), np.int64)
-    allowed = (who >= MIN_PERSON_CHANCE) | (np.arange(who.shape[1]) == 0)
-    scores = np.where(allowed, np.log(who + 1e-9), -np.inf)
-    for _ in faces:
-        blank, face = np.unravel_index(scores.argmax(), scores.shape)
-        faces[blank], scores[blank] = face, -np.inf
-        if face:
-            scores[:, face] += LINK_WEIGHT * (2 * linking.same[blank] - 1)
-            scores[apart[blank], face] = -np.inf
-    return faces.tolist()
+def evidence(lines: Sequence[Line], linking: Linking, genders: Vectors, screen: OnScreen) -> Evidence:
+    line_numbers = np.repeat(np.arange(len(lines)), [len(line.spans) for line in lines])
+    return Evidence(*screen.clues(lines, genders), linking.same, line_numbers)
+
+
+def numbered(
+    lines: Sequence[Line], keys: Iterable[Hashable], confidences: Iterable[float], known: Sequence[Person] | None
+) -> list[list[Answer]]:
+    """A key that is no known person's id gets a new one: a PERSON without a video, and with one the next UNSEEN."""
+    ids: dict[Hashable, str] = {person.id: person.id for person in known or ()}
+    prefix = "PERSON" if known is None else "UNSEEN"
+    last = max((int(who.removeprefix(prefix)) for who in ids.values() if who.startswith(prefix)), default=0)
+    answers = []
+    for key, confidence in zip(keys, confidences, strict=True):
+        if key not in ids:
+            last += 1
+            ids[key] = f"{prefix}{last}"
+        answers.append(Answer(ids[key], round(confidence, 3)))
+    first = [0, *accumulate(len(line.spans) for line in lines)]
+    return [answers[start:end] for start, end in pairwise(first)]
 
 
 def _join(keys: list[Hashable], confidences: list[float], same: Vectors, offset: int, boundary: int) -> None:

@@ -1,109 +1,124 @@
-"""The faces that an index shows during each line, as clues."""
+"""Whom an index shows at and around each line, as clues to who its blanks are."""
 
-import re
-from bisect import bisect_left, bisect_right
-from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import expit
+from numpy.typing import NDArray
 
-from vidid.fillin.blanks import Line
-from vidid.fillin.evidence import CLUES, Faces
-from vidid.intervals import Interval, overlap
-from vidid.models.siglip import Siglip
-from vidid.people.embeddings import face_distance, identity_vectors, mean_vectors
-from vidid.people.labels import maleness
-from vidid.records import Shot, Track
+from vidid.fillin.blanks import NOUN_GENDERS, UNKNOWN, Line
+from vidid.intervals import Interval
+from vidid.people.labels import noun_of
+from vidid.records import Person, Track
 from vidid.vectors import Vectors
 
+CLUES = {
+    "known": "1 for everyone in the index, as against a stranger",
+    "in_view": "whether they are seen during the line",
+    "face": "whether their face is",
+    "moment": "the share of the moment of the blank's own words for which they are seen",
+    "size": "their height over that of the largest person then",
+    "centre": "1 in the middle of the picture, 0 at its side",
+    "moves": "how far they move in the picture during the line, in their own heights, up to 1",
+    "enters": "whether they are seen now, and have not been in this scene",
+    "near": "1 if they are seen during the line, and less the further from it",
+    "before": "the same, of the appearances that begin before the line",
+    "after": "the same, of those that end after it",
+    "scene": "the logarithm of their seconds on screen around the line",
+    "film": "the logarithm of their time on screen, over the lead's",
+    "faceless": "whether their face is never seen",
+    "gender": "from -1 to 1, how well the noun of their label suits the words around the blank",
+}
+"""What is known of a person for one blank. None rests on an embedder, so the weights outlast a change of it."""
+
 MIN_SECONDS = 0.2
-"""A face seen for less of a line belongs to the shot before or after."""
-SHORTEST_LINE = 0.5
-WORDS_UNIT, CONTEXT_UNIT = 1.5, 2.0
-"""About how far SigLIP's log-odds for one text differ between unrelated portraits, and keyframes."""
-ALIKE_DISTANCE, ALIKE_SOFTNESS = 0.165, 0.02
-"""The cosine distance at which two clusters are as likely one person as two, and how fast that falls off."""
+"""Someone who is seen for less of a line belongs to the shot before or after."""
+MOMENT_SECONDS = 1.5
+"""About how long a subject and its verb take to say."""
+FADING_SECONDS, SCENE_SECONDS = 10.0, 30.0
+"""On either side of a line: over which an appearance fades as a clue, and which are taken for its scene."""
+FACES_TO_A_BODY = 5
+"""In height, as bodies are usually framed."""
 
 
 class OnScreen:
-    def __init__(
-        self, shots: Sequence[Shot], tracks: Sequence[Track], keyframes: Vectors, crops: Vectors, siglip: Siglip
-    ) -> None:
-        self._shots, self._siglip = shots, siglip
-        self._starts = [shot.start for shot in shots]
-        rows = np.split(keyframes, np.cumsum([len(shot.keyframes) for shot in shots])[:-1])
-        self._keyframes = {shot.id: vectors for shot, vectors in zip(shots, rows, strict=True)}
-        self._tracks: dict[int, list[Track]] = defaultdict(list)
-        for track in tracks:
-            self._tracks[track.shot].append(track)
-        self._crops = mean_vectors(tracks, crops)
+    def __init__(self, people: Sequence[Person], tracks: Sequence[Track]) -> None:
+        """`tracks` are of faces and of bodies."""
+        self.people = list(people)
+        rows = {person.id: row for row, person in enumerate(people)}
+        self._tracks = [track for track in tracks if track.person in rows]
+        self._owner = np.array([rows[track.person or ""] for track in self._tracks], int)
+        self._start = np.array([track.start for track in self._tracks])
+        self._end = np.array([track.end for track in self._tracks])
+        self._is_face = np.array([track.kind == "face" for track in self._tracks], bool)
+        self._gender = np.array([NOUN_GENDERS.get(noun_of(person.label), UNKNOWN) for person in people])
+        in_film = 1 + self.seconds((0, np.inf))
+        self._film = np.log(in_film / in_film.max(initial=1))
 
-    def faces(self, lines: Sequence[Line]) -> tuple[Faces, list[str]]:
-        """The clues for one set of lines, and the id of each of their people."""
-        views = [self._during(line) if line.spans else {} for line in lines]
-        cast = list(dict.fromkeys(who for view in views for who in view))
-        blanks = sum(len(line.spans) for line in lines)
-        if not cast:
-            return Faces.none(blanks, filmed=True), []
-        clues = np.zeros((blanks, len(cast), len(CLUES)), np.float32)
-        row = 0
-        for line, view in zip(lines, views, strict=True):
-            if view:
-                clues[row : row + len(line.spans), [cast.index(who) for who in view]] = self._clues(line, view)
-            row += len(line.spans)
-        crops = np.stack([self._crops[who] for who in cast])
-        identities = identity_vectors(crops)
-        alike = expit((ALIKE_DISTANCE - face_distance(identities, identities)) / ALIKE_SOFTNESS)
-        in_view = clues[..., 0]
-        alike = np.where(np.eye(len(cast)), 1, np.minimum(alike, 0.5) * (in_view.T @ in_view == 0))
-        return Faces(clues, np.tanh(maleness(crops, self._siglip) / 4), alike.astype(np.float32)), cast
+    def seconds(self, span: Interval) -> Vectors:
+        """For which each person is seen, by face or by body, whichever is longer."""
+        common = self._overlap(span)
+        by_face = np.bincount(self._owner, common * self._is_face, len(self.people))
+        by_body = np.bincount(self._owner, common * ~self._is_face, len(self.people))
+        return np.maximum(by_face, by_body)
 
-    def _during(self, line: Line) -> dict[str, list[Track]]:
-        span = _span(line)
-        shots = self._shots[max(0, bisect_right(self._starts, span[0]) - 1) : bisect_left(self._starts, span[1])]
-        view = defaultdict(list)
-        for track in (track for shot in shots for track in self._tracks[shot.id]):
-            if track.person and overlap(span, (track.start, track.end)) >= MIN_SECONDS:
-                view[track.person].append(track)
-        return view
+    def clues(self, lines: Sequence[Line], genders: Vectors) -> tuple[Vectors, list[str]]:
+        """(blanks, people, CLUES), and those people's ids: everyone who is seen at some time in this set of lines.
 
-    def _clues(self, line: Line, view: dict[str, list[Track]]) -> Vectors:
-        """(blanks, people in view, clues)"""
-        span = _span(line)
-        time = np.array([sum(overlap(span, (t.start, t.end)) for t in own) for own in view.values()])
-        boxes = np.array([_mean_box(own, span) for own in view.values()])
-        height = boxes[:, 3] - boxes[:, 1]
-        words, context = self._matches(line, view) if len(view) > 1 else (np.zeros(1), np.zeros(1))
-        clues = {
-            "in_view": 1.0,
-            "time": np.minimum(1, time / (span[1] - span[0])),
-            "size": height / height.max(),
-            "centre": 1 - np.abs(boxes[:, 0] + boxes[:, 2] - 1),
-            "alone": 1 / len(view),
-            "words": (words - words.mean(axis=-1, keepdims=True)) / WORDS_UNIT,
-            "context": (context - context.mean()) / CONTEXT_UNIT,
+        `genders` are the blanks', from -1 (female) to 1 (male).
+        """
+        whole = min(line.times[0] for line in lines), max(line.times[1] for line in lines)
+        present = np.flatnonzero(self.seconds(whole) >= MIN_SECONDS)
+        rows = []
+        for line in lines:
+            of_line = self._of_line(line.times) if line.spans else {}
+            for span in line.spans:
+                said = float(np.interp(span[0], [0, len(line.text)], line.times))
+                own = {
+                    "moment": np.minimum(1, self.seconds((said, said + MOMENT_SECONDS)) / MOMENT_SECONDS),
+                    "gender": genders[len(rows)] * self._gender,
+                }
+                rows.append(np.column_stack([(of_line | own)[name][present] for name in CLUES]))
+        return np.array(rows, np.float32), [self.people[row].id for row in present]
+
+    def _of_line(self, span: Interval) -> dict[str, Vectors]:
+        start, end = span
+        is_seen = self._overlap(span) >= MIN_SECONDS
+        height, centre, travel = np.zeros((3, len(self._tracks)))
+        for row in np.flatnonzero(is_seen):
+            height[row], centre[row], travel[row] = _pose(self._tracks[row], span)
+        gap = np.maximum(0, np.maximum(self._start - end, start - self._end))
+        nearness = np.exp(-gap / FADING_SECONDS)
+        in_view = self._most(is_seen)
+        return {
+            "known": np.ones_like(in_view),
+            "in_view": in_view,
+            "face": self._most(is_seen & self._is_face),
+            "size": self._most(height) / (height.max(initial=0) or 1),
+            "centre": self._most(centre),
+            "moves": self._most(travel),
+            "enters": in_view * (self.seconds((start - SCENE_SECONDS, start - MOMENT_SECONDS)) == 0),
+            "near": self._most(nearness),
+            "before": self._most(nearness * (self._start < start)),
+            "after": self._most(nearness * (self._end > end)),
+            "scene": np.log1p(self.seconds((start - SCENE_SECONDS, end + SCENE_SECONDS))) / 3,
+            "film": self._film / 3,
+            "faceless": 1 - self._most(self._is_face),
         }
-        return np.stack([np.broadcast_to(clues[name], (len(line.spans), len(view))) for name in CLUES], axis=2)
 
-    def _matches(self, line: Line, view: dict[str, list[Track]]) -> tuple[Vectors, Vectors]:
-        """SigLIP's log-odds for each blank's own words against each portrait, and the line against each shot."""
-        seen = line.seen or ("person",) * len(line.spans)
-        own_words = [
-            f"a {noun}{re.split(r'[.;!?]', after)[0]}" for noun, after in zip(seen, line.pieces[1:], strict=True)
-        ]
-        texts = self._siglip.texts([*own_words, "a person", "a person".join(line.pieces)])
-        portraits = self._siglip.logits(np.stack([self._crops[who][1] for who in view]), texts[:-1]).T
-        shots = [np.concatenate([self._keyframes[track.shot] for track in own]) for own in view.values()]
-        context = np.array([self._siglip.logits(keyframes, texts[-1]).max() for keyframes in shots])
-        return portraits[:-1] - portraits[-1], context  # less what any words would get with that portrait
+    def _overlap(self, span: Interval) -> Vectors:
+        return np.maximum(0, np.minimum(self._end, span[1]) - np.maximum(self._start, span[0]))
+
+    def _most(self, of_tracks: NDArray[np.generic]) -> Vectors:
+        """For each person, the greatest of their tracks' values, or 0."""
+        most = np.zeros(len(self.people), np.float32)
+        np.maximum.at(most, self._owner, of_tracks)
+        return most
 
 
-def _span(line: Line) -> Interval:
-    start = line.start or 0.0
-    return start, max(line.end or 0.0, start + SHORTEST_LINE)
-
-
-def _mean_box(tracks: Sequence[Track], span: Interval) -> Vectors:
-    faces = [face for track in tracks for face in track.faces]
-    return np.mean([face.box for face in [f for f in faces if span[0] <= f.time <= span[1]] or faces], axis=0)
+def _pose(track: Track, span: Interval) -> tuple[float, float, float]:
+    """The height of the face, how central it is, and how far it moves."""
+    during = [face for face in track.faces if span[0] <= face.time <= span[1]]
+    left, top, right, bottom = np.array([face.box for face in during or track.faces]).T
+    height = (bottom - top).mean() / (1 if track.kind == "face" else FACES_TO_A_BODY)
+    travel = np.hypot(np.ptp(left + right), np.ptp(top + bottom)) / 2 if during else 0
+    return height, 1 - abs((left + right).mean() - 1), min(1, travel / (height or 1))

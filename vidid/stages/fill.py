@@ -6,9 +6,9 @@ from vidid.describe.identify import identify
 from vidid.fillin.blanks import Line
 from vidid.fillin.filling import Answer, Filler
 from vidid.fillin.onscreen import OnScreen
-from vidid.models.registry import DISTILBERT, FILLIN, SIGLIP
+from vidid.models.registry import DISTILBERT, FILLIN
 from vidid.people.labels import noun_of
-from vidid.records import distinct_tracks
+from vidid.records import Person, all_tracks, distinct_tracks
 from vidid.settings import is_chat
 from vidid.stages.job import Job
 from vidid.store import layout
@@ -24,10 +24,9 @@ def run(job: Job) -> None:
     tracks = [track for track in found if track.person in main]
     nouns = {person.id: noun_of(person.label) for person in people}
     with job.reporter.task("Filling in who is who"):
-        job.write(layout.FILLED_DRAFTS, identify(job.read(layout.DRAFTS), tracks, nouns, partial(_fill, job)))
+        job.write(layout.FILLED_DRAFTS, identify(job.read(layout.DRAFTS), tracks, nouns, partial(_fill, job, people)))
 
 
-def _fill(job: Job, lines: list[Line]) -> list[list[Answer]]:
-    vectors = job.read(layout.KEYFRAME_VECTORS), job.read(layout.TRACK_VECTORS)
-    screen = OnScreen(job.read(layout.SHOTS), job.read(layout.FOUND_TRACKS), *vectors, job.model(SIGLIP))
+def _fill(job: Job, people: list[Person], lines: list[Line]) -> list[list[Answer]]:
+    screen = OnScreen(people, all_tracks(job.read(layout.FOUND_TRACKS), job.read(layout.FOUND_BODIES)))
     return Filler.of(job.model(FILLIN), job.model(DISTILBERT), screen).fill(lines)

@@ -8,7 +8,7 @@ import re
 import tarfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sentencex import segment
@@ -23,6 +23,10 @@ GENDERED = dict.fromkeys(("he", "his", "himself"), MALE) | dict.fromkeys(("she",
 NOT_NAMES = frozenset("Dr Mr Mrs Ms Central Perk Chinese Star Wars Trek Asian Christmas Sr Jr Prof Jenga".split())
 MIN_NAME_COUNT = 3
 TEST_SHOW = "castle"
+PLOT_STEP = 4
+"""Every fourth plot is read, which gives about as many blanks as TVR has."""
+DESCRIPTION = "description"
+"""The corpus that is made of scripts and described films."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,11 @@ def masked(text: str, names: Iterable[tuple[Span, str]]) -> tuple[Line, list[str
     return Line(text, tuple(spans), (UNKNOWN,) * len(spans)), list(people)
 
 
+def timed(labelled: tuple[Line, list[str]], start: float | None, end: float | None) -> tuple[Line, list[str]]:
+    line, people = labelled
+    return replace(line, start=start, end=end), people
+
+
 def mask_names(text: str, person_of: Callable[[Sequence[str]], str | None]) -> tuple[Line, list[str]]:
     """Blank each run of capitalised words that names someone, less an ordinary word that opens the sentence."""
     names = []
@@ -53,17 +62,17 @@ def mask_names(text: str, person_of: Callable[[Sequence[str]], str | None]) -> t
 
 
 def load(folder: Path) -> list[Document]:
-    return [*_tvr(_files(folder, "tvr")), *_plots(_files(folder, "film_plots")), *_litbank(_files(folder, "litbank"))]
+    return [*_tvr(_files(folder, "tvr")), *_plots(_files(folder, "film_plots"))]
 
 
 def genders(documents: Iterable[Document]) -> dict[tuple[str, str], int]:
     """By corpus and person, from the pronouns of the lines in which they are the only one named."""
     votes: dict[tuple[str, str], Counter[int]] = defaultdict(Counter)
-    for document in documents:
-        for line, people in zip(document.lines, document.people, strict=True):
+    for each in documents:
+        for line, people in zip(each.lines, each.people, strict=True):
             pronoun = next((w for w in re.findall(r"\w+", line.pieces[-1]) if w in GENDERED), None)
             if len(set(people)) == 1 and pronoun:
-                votes[document.corpus, people[0]][GENDERED[pronoun]] += 1
+                votes[each.corpus, people[0]][GENDERED[pronoun]] += 1
     tallies = {person: (*count.most_common(1)[0], count.total()) for person, count in votes.items()}
     return {person: gender for person, (gender, most, total) in tallies.items() if most >= 0.75 * total}
 
@@ -78,7 +87,7 @@ def _files(folder: Path, corpus: str) -> dict[str, str]:
         raise InputError(f"{path}: cannot be read ({error}). docs/fillin.md lists the corpora.") from error
 
 
-def _document(corpus: str, split: str, lines: Iterable[tuple[Line, list[str]]]) -> Document:
+def document(corpus: str, split: str, lines: Iterable[tuple[Line, list[str]]]) -> Document:
     pairs = list(lines)
     return Document(corpus, split, [line for line, _ in pairs], [people for _, people in pairs])
 
@@ -103,7 +112,7 @@ def _tvr(files: dict[str, str]) -> Iterator[Document]:
 
         for number, (_, clip) in enumerate(sorted(clips.items())):
             split = "test" if show == TEST_SHOW else "train" if number % 5 else "valid"
-            yield _document("tvr", split, (mask_names(text, person_of) for _, text in sorted(clip)))
+            yield document("tvr", split, (timed(mask_names(text, person_of), *times) for times, text in sorted(clip)))
 
 
 def _cast(words: Counter[str], everywhere: Counter[str]) -> dict[str, str]:
@@ -119,35 +128,11 @@ def _plots(files: dict[str, str]) -> Iterator[Document]:
     casts = defaultdict(list)
     for row in csv.DictReader(io.StringIO(files["character_labels.csv"])):
         casts[row["document_id"]].append(row["character_name"])
-    for row in csv.DictReader(io.StringIO(files["summaries.csv"])):
+    for row in list(csv.DictReader(io.StringIO(files["summaries.csv"])))[::PLOT_STEP]:
         cast = {word: name for name in casts[row["document_id"]] for word in name.split()}
 
         def person_of(run: Sequence[str], cast: dict[str, str] = cast) -> str | None:
             return next((cast[word] for word in run if word in cast), None)
 
         sentences = filter(None, map(str.strip, segment("en", row["summary"])))
-        yield _document("plots", row["set"], (mask_names(sentence, person_of) for sentence in sentences))
-
-
-def _litbank(files: dict[str, str]) -> Iterator[Document]:
-    """Blanks are proper names, and "he" and "she", as in the paper's corpus. Every fifth book is for testing."""
-    for number, name in enumerate(sorted(name for name in files if name.endswith(".ann"))):
-        rows = [row.split("\t") for row in files[name].splitlines()]
-        chain = {row[1]: f"{name}:{row[2]}" for row in rows if row[0] == "COREF"}
-        mentions = defaultdict(list)
-        for _, key, *place, text, entity, form in (row for row in rows if row[0] == "MENTION"):
-            if key in chain and entity == "PER" and (form == "PROP" or text.lower() in {"he", "she"}):
-                mentions[int(place[0])].append((int(place[1]), int(place[3]), chain[key]))
-        sentences = files[name.removesuffix(".ann") + ".txt"].splitlines()
-        split = {0: "test", 1: "valid", 5: "test"}.get(number % 10, "train")
-        yield _document("litbank", split, (_tokens(text, mentions[k]) for k, text in enumerate(sentences)))
-
-
-def _tokens(sentence: str, mentions: list[tuple[int, int, str]]) -> tuple[Line, list[str]]:
-    tokens = [token.span() for token in re.finditer(r"\S+", sentence)]
-    names: list[tuple[Span, str]] = []
-    for first, last, person in sorted(mentions, key=lambda mention: (mention[1] - mention[0], mention[0])):
-        span = (tokens[first][0], tokens[min(last, len(tokens) - 1)][1])
-        if all(span[1] <= taken[0] or taken[1] <= span[0] for taken, _ in names):  # the innermost name wins
-            names.append((span, person))
-    return masked(sentence, sorted(names))
+        yield document("plots", row["set"], (mask_names(sentence, person_of) for sentence in sentences))

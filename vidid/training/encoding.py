@@ -15,24 +15,19 @@ from vidid.models.registry import DISTILBERT
 from vidid.progress import Reporter
 from vidid.training.corpora import Document
 
-CHUNK = 100
-"""Documents to a file, so that a stopped run loses little."""
-
 
 def encoded(documents: Sequence[Document], models: Models, reporter: Reporter) -> list[NDArray[np.float16]]:
-    """For each document, a row per blank."""
+    """For each document, a row per blank. Each is kept alone, so a stopped run or a new film costs little."""
     vectors = []
-    with reporter.task("Reading the corpora", len(documents)) as advance:
-        for start in range(0, len(documents), CHUNK):
-            chunk = documents[start : start + CHUNK]
-            key = repr((models.device, [[line.pieces for line in each.lines] for each in chunk]))
+    with reporter.task("Reading the texts", len(documents)) as advance:
+        for number, document in enumerate(documents, 1):
+            key = repr((models.device, [line.pieces for line in document.lines]))
             path = cache_root() / "training" / f"{hashlib.sha256(key.encode()).hexdigest()[:24]}.npy"
             if not path.exists():
-                rows = [rows for each in chunk for rows in encode(each.lines, models.open(DISTILBERT))]
-                np.save(buffer := io.BytesIO(), np.concatenate(rows).astype(np.float16))
+                rows = [row for rows in encode(document.lines, models.open(DISTILBERT)) for row in rows]
+                np.save(buffer := io.BytesIO(), np.array(rows, np.float16))
                 path.parent.mkdir(parents=True, exist_ok=True)
                 write_whole(path, buffer.getvalue())
-            counts = [sum(map(len, each.people)) for each in chunk]
-            vectors += np.split(np.load(path), np.cumsum(counts)[:-1])
-            advance(start + len(chunk))
+            vectors.append(np.load(path))
+            advance(number)
     return vectors

@@ -9,14 +9,14 @@ import torch
 
 from vidid.fillin import text_features
 from vidid.fillin.blanks import UNKNOWN, Line
-from vidid.fillin.evidence import Faces, face_inputs, text_inputs
 from vidid.records import SET_LINES
 from vidid.training.corpora import Document
-from vidid.training.simulation import simulate
 
 BATCH = 48
 STATED_SETS, STATED_BLANKS = 0.2, 0.5
 """In this share of sets, this share of blanks is told its gender, as "he", "she" or "a woman" would tell it."""
+UNTIMED_SETS = 0.4
+"""This share of sets has its times hidden, as a plain text has none."""
 
 
 @dataclass(frozen=True)
@@ -31,24 +31,14 @@ class Example:
     """Whether only the overlapping-sets augmentation makes it."""
 
     @property
-    def line_numbers(self) -> np.ndarray:
-        return np.repeat(np.arange(len(self.lines)), [len(line.spans) for line in self.lines])
-
-    @property
     def apart(self) -> np.ndarray:
         return text_features.must_differ(self.lines)
-
-    def faces(self, random: np.random.Generator | None) -> tuple[Faces, np.ndarray]:
-        """Simulated faces, or none without a source of chance."""
-        if random is None:
-            return Faces.none(len(self.ids)), np.zeros((len(self.ids), 0), bool)
-        return simulate(self.ids, self.line_numbers, self.genders, random)
 
 
 def examples(
     document: Document, vectors: np.ndarray, genders: Mapping[tuple[str, str], int], overlapping: bool
 ) -> Iterator[Example]:
-    """A shifted set reuses the vectors that its blanks got in their own sets, so it costs no more text_features."""
+    """A shifted set reuses the vectors that its blanks got in their own sets, so it costs no more encoding."""
     rows = np.cumsum([0, *map(len, document.people)])
     for numbers, shifted in _windows(document, overlapping):
         people = [person for number in numbers for person in document.people[number]]
@@ -58,7 +48,7 @@ def examples(
         yield Example(
             document.corpus,
             lines,
-            text_inputs(lines) | {"text": np.concatenate([vectors[rows[k] : rows[k + 1]] for k in numbers])},
+            text_features.inputs(lines, np.concatenate([vectors[rows[k] : rows[k + 1]] for k in numbers])),
             np.array([order.index(person) for person in people]),
             [genders.get((document.corpus, person), UNKNOWN) for person in order],
             shifted,
@@ -85,20 +75,12 @@ def batches(sets: Sequence[Example], random: np.random.Generator) -> list[list[E
     return [groups[index] for index in random.permutation(len(groups))]
 
 
-def tensors(batch: Sequence[Example], filmed: float, random: np.random.Generator) -> dict[str, torch.Tensor]:
-    """The network's inputs and targets, with faces for the `filmed` share of the sets."""
-    rows = []
-    for each in batch:
-        faces, right = each.faces(random if random.random() < filmed else None)
-        gender = np.array(each.genders, np.float32)[each.ids]
-        told = (random.random(len(gender)) < STATED_BLANKS) & (random.random() < STATED_SETS)
-        targets = {"ids": each.ids, "gender": gender, "who": np.column_stack([~right.any(axis=1), right])}
-        rows.append(each.inputs | face_inputs(faces) | targets | {"stated": gender * told})
-    stacked = {}
-    for name, first in rows[0].items():
-        shape = np.max([row[name].shape for row in rows], axis=0)
-        array = np.zeros((len(rows), *shape), np.float32 if first.dtype.kind == "f" else first.dtype)
-        for target, row in zip(array, rows, strict=True):
-            target[tuple(map(slice, row[name].shape))] = row[name]
-        stacked[name] = torch.from_numpy(array)
-    return stacked
+def tensors(batch: Sequence[Example], random: np.random.Generator) -> dict[str, torch.Tensor]:
+    """The network's inputs and targets."""
+    arrays = {name: np.stack([each.inputs[name] for each in batch]) for name in batch[0].inputs}
+    arrays["gender"] = gender = np.stack([np.array(each.genders)[each.ids] for each in batch])
+    told = (random.random(gender.shape) < STATED_BLANKS) & (random.random((len(batch), 1)) < STATED_SETS)
+    arrays["stated"] = gender * told
+    arrays["pairs"][random.random(len(batch)) < UNTIMED_SETS, ..., -text_features.TIMING_FEATURES :] = 0
+    ids = torch.from_numpy(np.stack([each.ids for each in batch]))
+    return {name: torch.from_numpy(array).float() for name, array in arrays.items()} | {"ids": ids}

@@ -1,18 +1,23 @@
-"""`vidid train fillin`, from documents to a model file."""
+"""`vidid train fillin`, from documents and films to a model file."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from vidid.errors import InputError
+from vidid.fillin.filling import Filler
 from vidid.metrics.fillin import FillinScore
 from vidid.models.loader import Models
+from vidid.models.registry import DISTILBERT, FILLIN
 from vidid.progress import Reporter
 from vidid.training import scoring
 from vidid.training.corpora import Document, genders
+from vidid.training.described import Film
 from vidid.training.encoding import encoded
 from vidid.training.examples import Example, examples
-from vidid.training.fitting import fit, save
-from vidid.training.network import Recipe
+from vidid.training.fitting import fit, refine, save
+from vidid.training.network import Network, Recipe
+from vidid.training.weighing import cases, weigh
 
 
 def splits(documents: Sequence[Document], models: Models, reporter: Reporter) -> dict[str, list[Example]]:
@@ -25,13 +30,27 @@ def splits(documents: Sequence[Document], models: Models, reporter: Reporter) ->
 
 
 def train(
-    documents: Sequence[Document], output: Path, seed: int, models: Models, reporter: Reporter
+    documents: Sequence[Document], films: Sequence[Film], output: Path, seed: int, models: Models, reporter: Reporter
 ) -> dict[str, FillinScore]:
     """Returns the scores, from text alone, on the documents kept for testing."""
     sets = splits(documents, models, reporter)
     if not sets["train"]:
-        raise InputError("there is no set of five lines with two blanks to train on")
+        raise InputError("there is no set of five lines with two blanks to train on, apart from those of the films")
     network = fit(sets["train"], Recipe(), seed, reporter)
     merge_cost = scoring.best_merge_cost(network, sets["valid"]) if sets["valid"] else 1.0
-    save(network, sets["train"][0], merge_cost, output)
-    return scoring.score(sets["test"], scoring.predict(network, sets["test"], filmed=False)[0], merge_cost)
+    if films:
+        network, weights = learn_films(network, films, sets["train"], seed, models, reporter)
+    else:
+        weights = models.open(FILLIN).clue_weights
+    save(network, sets["train"][0], merge_cost, weights, output)
+    return scoring.score(sets["test"], scoring.predict(network, sets["test"])[0], merge_cost)
+
+
+def learn_films(
+    network: Network, films: Sequence[Film], earlier: Sequence[Example], seed: int, models: Models, reporter: Reporter
+) -> tuple[Network, dict[str, float]]:
+    """The clues are weighed first, while the films' words are as new to the network as a user's will be."""
+    filler = Filler(models.open(DISTILBERT), partial(scoring.run, network), 1.0, {})
+    weights = weigh([case for film in films for case in cases(film, encoded(film.documents, models, reporter), filler)])
+    sets = splits([document for film in films for document in film.documents], models, reporter)
+    return refine(network, sets["train"], earlier, seed, reporter), weights

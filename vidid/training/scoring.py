@@ -7,32 +7,29 @@ import numpy as np
 import torch
 
 from vidid.fillin.decoding import Ids, decide, draw
-from vidid.fillin.evidence import CLUES, Faces, face_inputs
 from vidid.metrics.fillin import FillinScore, score_fillin
 from vidid.training.examples import Example
 from vidid.training.network import INPUTS, Network
+from vidid.vectors import Vectors
 
 MERGE_COSTS = (0.6, 0.7, 0.8, 0.9, 1.0, 1.1, 1.25)
-Rule = Callable[[Example, Faces, np.random.Generator], Sequence[object]]
+Rule = Callable[[Example], Sequence[object]]
 
 
-def simulated(sets: Sequence[Example], filmed: bool) -> list[Faces]:
-    """The same faces for every method that is scored."""
-    random = np.random.default_rng(1)
-    return [each.faces(random if filmed else None)[0] for each in sets]
+def run(network: Network, sets: Sequence[dict[str, Vectors]]) -> list[list[Vectors]]:
+    """As `models.fillin.FillinNetwork` runs a saved one."""
+    with torch.no_grad():
+        feeds = ([torch.from_numpy(inputs[name]).float()[None] for name in INPUTS] for inputs in sets)
+        return [[output[0].numpy() for output in network(*feed)] for feed in feeds]
 
 
-def predict(network: Network, sets: Sequence[Example], filmed: bool) -> tuple[list[Ids], float]:
+def predict(network: Network, sets: Sequence[Example]) -> tuple[list[Ids], float]:
     """Draws of each set's ids, and the percentage of the known genders that were guessed right."""
     draws, right = [], []
-    with torch.no_grad():
-        for each, faces in zip(sets, simulated(sets, filmed), strict=True):
-            inputs = each.inputs | face_inputs(faces)
-            outputs = network(*(torch.from_numpy(inputs[name]).float()[None] for name in INPUTS))
-            links, new, _, gender = (output[0].numpy() for output in outputs[:4])
-            draws.append(draw(links, new, each.apart))
-            truth = np.array(each.genders)[each.ids]
-            right += (gender * truth > 0)[truth != 0].tolist()
+    for each, (links, new, gender) in zip(sets, run(network, [each.inputs for each in sets]), strict=True):
+        draws.append(draw(links, new, each.apart))
+        truth = np.array(each.genders)[each.ids]
+        right += (gender * truth > 0)[truth != 0].tolist()
     return draws, 100 * fmean(right or [0])
 
 
@@ -48,26 +45,14 @@ def score(sets: Sequence[Example], draws: Sequence[Ids], merge_cost: float) -> d
     return by_corpus(sets, [decide(ids, each.apart, merge_cost).ids for each, ids in zip(sets, draws, strict=True)])
 
 
-def best_merge_cost(network: Network, validation: Sequence[Example], filmed: bool = False) -> float:
-    draws, _ = predict(network, validation, filmed)
+def best_merge_cost(network: Network, validation: Sequence[Example]) -> float:
+    draws, _ = predict(network, validation)
     return max(MERGE_COSTS, key=lambda cost: fmean(s.class_ for s in score(validation, draws, cost).values()))
 
 
-def _face(choose: Callable[[np.ndarray, np.random.Generator], np.ndarray]) -> Rule:
-    """A blank with no face in view gets an id of its own."""
-
-    def rule(_: Example, faces: Faces, random: np.random.Generator) -> list[object]:
-        times = faces.clues[..., CLUES.index("time")]
-        return [int(choose(time, random).argmax()) if time.any() else -1 - k for k, time in enumerate(times)]
-
-    return rule
-
-
 RULES: dict[str, Rule] = {
-    "The same ID": lambda each, *_: [0] * len(each.ids),
-    "All different": lambda each, *_: range(len(each.ids)),
-    "The nth blank in a line is person n": lambda each, *_: [k for x in each.lines for k in range(len(x.spans))],
-    "True gender as ID": lambda each, *_: [each.genders[person] for person in each.ids],
-    "Random face (simulated)": _face(lambda time, random: (time > 0) * random.random(len(time))),
-    "Most frequent face (simulated)": _face(lambda time, _: time),
+    "The same ID": lambda each: [0] * len(each.ids),
+    "All different": lambda each: range(len(each.ids)),
+    "The nth blank in a line is person n": lambda each: [k for x in each.lines for k in range(len(x.spans))],
+    "True gender as ID": lambda each: [each.genders[person] for person in each.ids],
 }
