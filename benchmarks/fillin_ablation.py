@@ -1,54 +1,49 @@
-"""The ablation table of docs/fillin.md: rules, then the network with one part added at a time.
+"""The table on text in docs/fillin.md: rules, the shipped model, and the network with one part added at a time.
 
 python benchmarks/fillin_ablation.py CORPORA_FOLDER
 """
 
 import sys
 from pathlib import Path
-from statistics import fmean
 
-import numpy as np
-
+from vidid.fillin.decoding import draw
 from vidid.metrics.fillin import FillinScore
 from vidid.models.loader import Models
+from vidid.models.registry import FILLIN
 from vidid.progress import Reporter
-from vidid.training import corpora, scoring
+from vidid.training import corpora, described, scoring
 from vidid.training.fillin import splits
 from vidid.training.fitting import fit
 from vidid.training.network import Recipe
 
-PARTS = ["transformer", "augmentation", "faces", "context", "gender_loss"]
-ROWS = [
-    "The plain encoder",
-    "Text only: Transformer, gender-aware",
-    "+ augmentation",
-    "+ faces (simulated)",
-    "+ video context (simulated)",
-    "+ gender loss (simulated): the shipped model",
-]
+INVENTED = Path(__file__).parent / "blanks" / "invented"
+RECIPES = {
+    "The plain encoder": Recipe(transformer=False, augmentation=False, description=False),
+    "+ Transformer, gender and times": Recipe(augmentation=False, description=False),
+    "+ overlapping sets": Recipe(description=False),
+    "+ invented scripts": Recipe(),
+}
 
 
-def row(name: str, scores: dict[str, FillinScore], gender: float | None = None) -> None:
-    means = (fmean(getattr(score, part) for score in scores.values()) for part in ("same", "diff", "inst", "class_"))
-    cells = [f"{value:.1f}" for value in (*means, *(score.class_ for score in scores.values()))]
-    print("", name, *cells, f"{gender:.1f}" if gender else "", "", sep=" | ", flush=True)
+def row(name: str, scores: dict[str, FillinScore]) -> None:
+    print(name, {corpus: score.class_ for corpus, score in scores.items()}, flush=True)
 
 
 def main(folder: Path) -> None:
-    sets = splits(corpora.load(folder), Models(), Reporter())
-    test, random = sets["test"], np.random.default_rng(0)
-    print("| Method | Same | Diff | Inst | Class | TVR | Plots | LitBank | Gender |\n" + "|---" * 9 + "|")
-    faces = scoring.simulated(test, filmed=True)
+    models = Models()
+    invented = described.read_scripts(sorted(INVENTED.iterdir()))
+    sets = splits(invented + corpora.load(folder), models, Reporter())
+    test = sets["test"]
     for name, rule in scoring.RULES.items():
-        row(name, scoring.by_corpus(test, [rule(*pair, random) for pair in zip(test, faces, strict=True)]))
-    for count, name in enumerate(ROWS):
-        recipe = Recipe(**{part: index < count for index, part in enumerate(PARTS)})
+        row(name, scoring.by_corpus(test, [rule(each) for each in test]))
+    shipped = models.open(FILLIN)
+    outputs = shipped([each.inputs | {"text": each.inputs["text"].astype("float32")} for each in test])
+    draws = [draw(links, new, each.apart) for each, (links, new, _) in zip(test, outputs, strict=True)]
+    row("The shipped model", scoring.score(test, draws, shipped.merge_cost))
+    for name, recipe in RECIPES.items():
         network = fit(sets["train"], recipe, 0, Reporter())
         merge_cost = scoring.best_merge_cost(network, sets["valid"])
-        draws, gender = scoring.predict(network, test, recipe.faces)
-        row(name, scoring.score(test, draws, merge_cost), gender if recipe.transformer else None)
-    draws, gender = scoring.predict(network, test, filmed=False)
-    row("The shipped model, from text alone", scoring.score(test, draws, merge_cost), gender)
+        row(name, scoring.score(test, scoring.predict(network, test)[0], merge_cost))
 
 
 if __name__ == "__main__":

@@ -1,31 +1,45 @@
-"""The shipped fill-in model on real footage, on a real script, and on a long script.
+"""Fill-in on described films with their people blanked, and on a real script.
 
-    python benchmarks/fillin_footage.py FOOTAGE_FOLDER ELEPHANTS_DREAM_DESCRIPTIONS INDEX_DIR [PRESET]
+    python benchmarks/fillin_footage.py INDEX... [--scripts DIR] [--keep DIR] [--model FILE] [--hold-out CORPORA]
+    python benchmarks/fillin_footage.py --elephants-dream elephants_dream.descriptions.vtt
 
-benchmarks/blanks/ has lines for each clip. They are model-labelled.
+A film's lines are those that a chat describer wrote in its index. `--keep` saves them, and with `--scripts` they can be
+scored on any index of the film: blanks/described/ has some. They are model-labelled.
+The picture's evidence is what the index found before any describer was asked.
+With `--hold-out`, each film is scored by a model that is trained on the corpora and the other films.
 """
 
+import argparse
 import json
-import sys
-import time
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
-import vidid
-from vidid.fillin.blanks import Line
-from vidid.fillin.filling import Filler
-from vidid.fillin.onscreen import OnScreen
-from vidid.fillin.scripts import read_script
+from vidid.cli.fillin import DOUBTFUL
+from vidid.fillin.filling import Answer, Filler
 from vidid.media.subtitles import read_subtitles
 from vidid.metrics.fillin import score_fillin
 from vidid.models.loader import Models
-from vidid.models.registry import DISTILBERT, FILLIN, SIGLIP
-from vidid.records import SET_LINES
-from vidid.store.layout import KEYFRAME_VECTORS, TRACK_VECTORS
-from vidid.training.corpora import mask_names
+from vidid.models.registry import DISTILBERT, FILLIN
+from vidid.progress import Reporter
+from vidid.records import SET_LINES, all_tracks
+from vidid.store import layout
+from vidid.view import Index
+from vidid.fillin.onscreen import OnScreen
+from vidid.training import corpora, described, scoring
+from vidid.training.corpora import Document
+from vidid.training.described import Film
+from vidid.training.fillin import learn_films, splits
+from vidid.training.fitting import fit
+from vidid.training.network import Recipe
 
+INVENTED = Path(__file__).parent / "blanks" / "invented"
 Sets = list[tuple[list[str], list[object]]]
 
 
@@ -34,54 +48,122 @@ def paired(truth: Sequence[Sequence[str]], guesses: Sequence[Sequence[object]]) 
     return [([p for x in truth[part] for p in x], [p for x in guesses[part] for p in x]) for part in parts]
 
 
-def predicted(filler: Filler, lines: Sequence[Line]) -> list[list[str]]:
-    return [[answer.person for answer in line] for line in filler.fill(lines)]
+def people(answers: Sequence[Sequence[Answer]]) -> list[list[str]]:
+    return [[answer.person for answer in line] for line in answers]
+
+
+def without_video(document: Document, filler: Filler) -> dict[str, Sets]:
+    return {
+        "nth blank": paired(document.people, [range(len(line)) for line in document.people]),
+        "text alone": paired(document.people, people(filler.fill(document.lines))),
+    }
 
 
 def report(name: str, sets: Sets) -> None:
-    """The interval is the middle 95% of 2,000 resamplings of the sets."""
-    picks = np.random.default_rng(0).integers(len(sets), size=(2000, len(sets)))
+    """The interval is the middle 95% of 500 resamplings of the sets."""
+    picks = np.random.default_rng(0).integers(len(sets), size=(500, len(sets)))
     low, high = np.percentile([score_fillin(sets[k] for k in pick).class_ for pick in picks], [2.5, 97.5])
     print(f"{name}: {sum(len(gold) for gold, _ in sets)} blanks, {score_fillin(sets)}, Class {low:.0f} to {high:.0f}")
 
 
-def on_footage(blanks: Path, footage: Path, index_dir: Path, preset: str, models: Models) -> None:
-    results: dict[str, Sets] = {"with video": [], "text alone": [], "nth blank": []}
-    for path in sorted(blanks.iterdir()):
-        index = vidid.index(footage / path.stem, index_dir=index_dir, describe=False, preset=preset)
-        lines = read_script(path).lines
-        truth = [json.loads(row)["people"] for row in path.read_text("utf-8").splitlines()]
-        vectors = index.folder.read(KEYFRAME_VECTORS), index.folder.read(TRACK_VECTORS)
-        screen = OnScreen(index.shots, index.tracks, *vectors, models.open(SIGLIP, index.settings.image_model))
-        filler = Filler.of(models.open(FILLIN), models.open(DISTILBERT), screen)
-        results["with video"] += paired(truth, predicted(filler, lines))
-        results["text alone"] += paired(
-            truth, predicted(Filler.of(models.open(FILLIN), models.open(DISTILBERT)), lines)
-        )
-        results["nth blank"] += paired(truth, [range(len(each)) for each in truth])
-    for name, sets in results.items():
-        report(f"{blanks.name} blanks, {name}", sets)
+def as_found(index: Index) -> OnScreen:
+    """Before any describer or user corrected it: their corrections are part of the answer."""
+    read = index.folder.read
+    tracks = all_tracks(read(layout.FOUND_TRACKS), read(layout.FOUND_BODIES))
+    return OnScreen(read(layout.FOUND_PEOPLE) + read(layout.FOUND_UNSEEN), tracks)
 
 
-def main(footage: Path, descriptions: Path, index_dir: Path, preset: str = "balanced") -> None:
-    models = Models()
-    text_alone = Filler.of(models.open(FILLIN), models.open(DISTILBERT))
-    for part in ("development", "test"):
-        on_footage(Path(__file__).parent / "blanks" / part, footage, index_dir, preset, models)
+def documents_of(index: Index, scripts: Path | None) -> dict[str, Document]:
+    if scripts is None:
+        return described.read_film(index).documents
+    paths = {kind: scripts / f"{index.path.stem}.{kind}.jsonl" for kind in ("script", "events")}
+    return {kind: described.read_scripts([path])[0] for kind, path in paths.items()}
 
+
+def namings(document: Document, answers: Sequence[Sequence[Answer]], screen: OnScreen) -> Iterator[str]:
+    """Of each blank: whether it is named rightly, and whether it is listed for review.
+
+    A script's person is taken to be the one of the index who is most on screen in their lines, one to one.
+    """
+    together: dict[str, np.ndarray] = {}
+    for line, truth in zip(document.lines, document.people, strict=True):
+        for who in truth:
+            together[who] = together.get(who, 0) + screen.seconds(line.times)
+    rows, columns = linear_sum_assignment(list(together.values()), maximize=True)
+    counterparts = {list(together)[row]: screen.people[column].id for row, column in zip(rows, columns, strict=True)}
+    known = {person.id for person in screen.people}
+    for who, answer in zip(chain(*document.people), chain(*answers), strict=True):
+        naming = "right" if answer.person == counterparts.get(who) else "wrong"
+        listing = "listed" if answer.confidence < DOUBTFUL else "not listed"
+        yield f"{naming if answer.person in known else 'stranger'}, {listing}"
+
+
+def score(indexes: Sequence[Index], scripts: Path | None, fillers: Iterable[Filler]) -> None:
+    pooled: dict[str, Sets] = defaultdict(list)
+    named: dict[str, Counter[str]] = defaultdict(Counter)
+    for index, filler in zip(indexes, fillers, strict=True):
+        screen = as_found(index)
+        for kind, document in documents_of(index, scripts).items():
+            answers = replace(filler, screen=screen).fill(document.lines)
+            results = without_video(document, filler) | {"with video": paired(document.people, people(answers))}
+            scores = ", ".join(f"{method} {score_fillin(sets).class_}" for method, sets in results.items())
+            print(f"{index.path.stem}, {kind}, {sum(map(len, document.people))} blanks: {scores}", flush=True)
+            named[kind].update(namings(document, answers, screen))
+            for method, sets in results.items():
+                pooled[f"all, {kind}, {method}"] += sets
+    for name, sets in pooled.items():
+        report(name, sets)
+    for kind, counts in named.items():
+        print(f"all, {kind}, names: {dict(sorted(counts.items()))}")
+
+
+def held_out(films: Sequence[Film], folder: Path, models: Models) -> Iterator[Filler]:
+    invented = described.read_scripts(sorted(INVENTED.iterdir()))
+    sets = splits(invented + corpora.load(folder), models, Reporter())
+    base = fit(sets["train"], Recipe(), 0, Reporter())
+    merge_cost = scoring.best_merge_cost(base, sets["valid"])
+    for film in films:
+        others = [other for other in films if other is not film]
+        network, weights = learn_films(base, others, sets["train"], 0, models, Reporter())
+        yield Filler(models.open(DISTILBERT), partial(scoring.run, network), merge_cost, weights)
+
+
+def keep(film: Film, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for kind, document in film.documents.items():
+        rows = ({"start": line.start, "end": line.end, "text": line.text} for line in document.lines)
+        text = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+        (folder / f"{film.name}.{kind}.jsonl").write_text(text, "utf-8")
+
+
+def elephants_dream(descriptions: Path, filler: Filler) -> None:
     cast = {"Proog", "Emo"}
-    masked = [
-        mask_names(c.text, lambda run: next(iter(cast.intersection(run)), None)) for c in read_subtitles(descriptions)
-    ]
-    lines, truth = [line for line, _ in masked], [people for _, people in masked]
-    report("Elephants Dream, text alone", paired(truth, predicted(text_alone, lines)))
-    report("Elephants Dream, nth blank", paired(truth, [range(len(each)) for each in truth]))
+    lines = []
+    for cue in read_subtitles(descriptions):
+        masked = corpora.mask_names(cue.text, lambda run: next(iter(cast.intersection(run)), None))
+        lines.append(corpora.timed(masked, cue.start, cue.end))
+    for method, sets in without_video(corpora.document(corpora.DESCRIPTION, "test", lines), filler).items():
+        report(f"Elephants Dream, {method}", sets)
 
-    for count in (200, 2000):
-        began = time.perf_counter()
-        text_alone.fill([lines[k % len(lines)] for k in range(count)])
-        print(f"{count} lines: {time.perf_counter() - began:.1f} s")
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("indexes", nargs="*", type=Path)
+    for flag in ("--scripts", "--keep", "--hold-out", "--elephants-dream"):
+        parser.add_argument(flag, type=Path)
+    parser.add_argument("--model")
+    given, models = parser.parse_args(), Models()
+    indexes = [Index.of(path) for path in given.indexes]
+    films = list(map(described.read_film, indexes)) if given.keep or given.hold_out else []
+    if given.keep:
+        for film in films:
+            keep(film, given.keep)
+    filler = Filler.of(models.open(FILLIN, given.model), models.open(DISTILBERT))
+    fillers = held_out(films, given.hold_out, models) if given.hold_out else [filler] * len(indexes)
+    score(indexes, given.scripts, fillers)
+    if given.elephants_dream:
+        elephants_dream(given.elephants_dream, filler)
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:4]), *sys.argv[4:])
+    main()

@@ -1,14 +1,14 @@
 """`vidid fillin` and `vidid train fillin` with the real models."""
 
 import json
+import re
+import shutil
 
-import numpy as np
 import pytest
 import torch
 import transformers
-from conftest import ROOT, jsonl, vidid
+from conftest import ROOT, jsonl, run
 
-from vidid.fillin.evidence import face_inputs
 from vidid.fillin.filling import Filler
 from vidid.fillin.scripts import read_script
 from vidid.models.registry import DISTILBERT, FILLIN, TEXT_MODEL
@@ -20,18 +20,19 @@ from vidid.training.lsmdc import load
 from vidid.training.network import INPUTS, Network, Recipe
 
 pytestmark = pytest.mark.models
+INVENTED = ROOT / "benchmarks" / "blanks" / "invented"
 
 
 @pytest.fixture
 def people_in(models, tmp_path):
-    def run(text, pronouns=False):
+    def people(text, pronouns=False):
         (tmp_path / "script.txt").write_text(text)
         answers = Filler.of(models.open(FILLIN), models.open(DISTILBERT)).fill(
             read_script(tmp_path / "script.txt", pronouns).lines
         )
         return [int(answer.person.removeprefix("PERSON")) for line in answers for answer in line]
 
-    return run
+    return people
 
 
 def test_the_text_encoder_gives_the_original_vectors(models):
@@ -69,14 +70,14 @@ def test_with_a_video_blanks_become_the_index_s_people(indexed_demo, tmp_path):
     (tmp_path / "draft.jsonl").write_text(
         "".join(json.dumps({"start": a, "end": b, "text": t}) + "\n" for a, b, t in lines)
     )
-    filled = jsonl(vidid("fillin", indexed_demo[0], "--script", tmp_path / "draft.jsonl", "--format", "jsonl").stdout)
+    filled = jsonl(run("fillin", indexed_demo[0], "--script", tmp_path / "draft.jsonl", "--format", "jsonl").stdout)
     assert [line["blanks"][0]["person"] for line in filled] == ["PERSON1", "PERSON2", "PERSON1"]
     assert (filled[0]["text"].split()[0], filled[2]["text"].split()[0]) == ("A", "The")
 
 
 def test_someone_in_a_shot_without_faces_is_unseen(indexed_demo, tmp_path):
     (tmp_path / "draft.srt").write_text("1\n00:00:21,000 --> 00:00:23,000\nSOMEONE climbs the tower.\n")
-    assert "\nUNSEEN1 climbs" in vidid("fillin", indexed_demo[0], "--script", tmp_path / "draft.srt").stdout
+    assert "\nUNSEEN1 climbs" in run("fillin", indexed_demo[0], "--script", tmp_path / "draft.srt").stdout
 
 
 @pytest.mark.parametrize(
@@ -89,7 +90,7 @@ def test_someone_in_a_shot_without_faces_is_unseen(indexed_demo, tmp_path):
 )
 def test_a_script_that_cannot_be_filled_says_why(text, message, indexed_demo, tmp_path):
     (tmp_path / "draft.txt").write_text(text)
-    assert message in vidid("fillin", indexed_demo[0], "--script", tmp_path / "draft.txt", status=3).stderr
+    assert message in run("fillin", indexed_demo[0], "--script", tmp_path / "draft.txt", status=3).stderr
 
 
 def test_names_are_masked_with_their_titles_but_not_the_word_before():
@@ -101,25 +102,27 @@ def test_names_are_masked_with_their_titles_but_not_the_word_before():
 
 @pytest.fixture
 def lsmdc(tmp_path):
-    rows = [row for path in sorted((ROOT / "benchmarks" / "blanks" / "development").iterdir()) for row in jsonl(path)]
+    texts = (INVENTED / "heist.txt").read_text().splitlines()
+    rows = [{"text": re.sub(r"PERSON\d", "[...]", text), "people": re.findall(r"PERSON\d", text)} for text in texts]
     clips = [f"0001_Film_00.00.{k:02}.000-00.00.{k:02}.900" for k in range(len(rows))]
     sentences = (
-        f"{clip}\t1\t2\t1\t2\t{row['text'].replace('SOMEONE', '[...]')}\n"
+        f"{clip}\t1\t2\t1\t2\t{row['text']}\n"
         for clip, row in zip(clips, rows, strict=True)
     )
     labels = (
-        f"{clip}\t{','.join(f'[{who}]' for who in row['people'])}\n" for clip, row in zip(clips, rows, strict=True)
+        f"{clip}\t{','.join(f'[{who}]' for who in row['people']) or '_'}\n" for clip, row in zip(clips, rows, strict=True)
     )
     (tmp_path / "blank.csv").write_text("".join(sentences))
     (tmp_path / "labels.csv").write_text("".join(labels))
     return tmp_path / "blank.csv", tmp_path / "labels.csv"
 
 
-def test_a_seed_gives_the_same_weights_and_the_model_can_be_used(lsmdc, tmp_path):
+def test_a_seed_gives_the_same_weights_and_the_model_can_be_used(lsmdc, models, tmp_path):
     for name in "ab":
-        vidid("train", "fillin", "--lsmdc", *lsmdc, "--seed", "4", "-o", tmp_path / name)
+        run("train", "fillin", "--lsmdc", *lsmdc, "--seed", "4", "-o", tmp_path / name)
     assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
-    predicted = vidid("fillin", "--script", lsmdc[0], "--model", tmp_path / "a", "--format", "lsmdc").stdout
+    assert models.open(FILLIN, str(tmp_path / "a")).clue_weights == models.open(FILLIN).clue_weights
+    predicted = run("fillin", "--script", lsmdc[0], "--model", tmp_path / "a", "--format", "lsmdc").stdout
     assert [row.count("[") for row in predicted.splitlines()] == [
         r.count("[") for r in lsmdc[1].read_text().splitlines()
     ]
@@ -129,13 +132,23 @@ def test_the_onnx_network_equals_the_torch_one_at_other_sizes(lsmdc, models, tmp
     sets = splits(list(load(*lsmdc)), models, Reporter())["train"]
     torch.manual_seed(0)
     network = Network(Recipe()).eval()
-    save(network, sets[0], 1.0, tmp_path / "network.onnx")
+    save(network, sets[0], 1.0, {}, tmp_path / "network.onnx")
     for each in sets[1::7]:
-        inputs = each.inputs | face_inputs(each.faces(np.random.default_rng(0))[0])
-        inputs = {name: value.astype(np.float32) for name, value in inputs.items()}
+        inputs = {name: value.astype("float32") for name, value in each.inputs.items()}
         with torch.no_grad():
             original = network(*(torch.from_numpy(inputs[name])[None] for name in INPUTS))
         for ours, theirs in zip(
             models.open(FILLIN, str(tmp_path / "network.onnx"))([inputs])[0], original, strict=False
         ):
             assert ours == pytest.approx(theirs[0].numpy(), abs=1e-3)
+
+
+def test_a_described_film_teaches_that_a_line_is_about_whoever_is_seen(demo, models, tmp_path):
+    command = ("train", "fillin", "--script", INVENTED / "heist.txt", "--film", demo, "-o", tmp_path / "a")
+    assert "no chat describer has described it" in run(*command, status=3).stderr
+    folder = demo.with_name("demo.mp4.vidid")
+    shutil.copy(folder / "events.jsonl", folder / "work" / "observed.jsonl")
+    run(*command)
+    weights = models.open(FILLIN, str(tmp_path / "a")).clue_weights
+    assert weights != models.open(FILLIN).clue_weights
+    assert weights["in_view"] > 0

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from vidid.atomic import file_digest
+from vidid.atomic import digest
 from vidid.chat import batch_label, open_chat
 from vidid.chat.asking import Asker
 from vidid.chat.backend import Kept
@@ -130,7 +130,7 @@ def _asker(describer: str | None, model: str | None, script: Path, index: Index 
         describer = chosen.describer
     if not (describer and is_chat(describer)):
         return None
-    source = index.manifest.source if index else Source(str(script), 0, None, None, file_digest(script) or "")
+    source = index.manifest.source if index else Source(str(script), 0, None, None, digest(os.fsencode(script.absolute())))
     chat = open_chat(describer, model, True, batch_label(source), runner.models)
     kept: Kept = {}
     if index and os.access(index.path / layout.WORK, os.W_OK):

@@ -11,6 +11,7 @@ from vidid.cli.reporter import ConsoleReporter
 from vidid.errors import InputError, UsageError
 from vidid.models.loader import Models
 from vidid.outputs import Output
+from vidid.view import Index
 
 app = typer.Typer(no_args_is_help=True)
 
@@ -30,10 +31,7 @@ def fillin(
     ] = None,
     film: Annotated[
         list[Path] | None,
-        typer.Option(
-            metavar="VIDEO",
-            help="An indexed video that a chat describer has described, or that has a --script named as VIDEO.srt.",
-        ),
+        typer.Option(metavar="VIDEO", help="A video that a chat describer has described, or its index folder."),
     ] = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     overwrite: o.Overwrite = False,
@@ -57,7 +55,8 @@ def fillin(
     from vidid.training.fillin import train  # noqa: PLC0415
 
     reporter = ConsoleReporter(quiet)
-    films, documents = described.load(film or (), scripts, index_dir, encoding)
+    films = [described.read_film(Index.of(video, index_dir)) for video in film or ()]
+    documents = described.read_scripts(scripts, encoding)
     if corpora:
         documents += public.load(corpora)
     if lsmdc:

@@ -10,7 +10,7 @@ import numpy as np
 from vidid.fillin import text_features
 from vidid.fillin.blanks import Line
 from vidid.fillin.decoding import Linking, decide, draw
-from vidid.fillin.matching import Evidence, choose
+from vidid.fillin.matching import Evidence, match
 from vidid.fillin.onscreen import OnScreen
 from vidid.models.fillin import FillinNetwork
 from vidid.models.text import TextEncoder
@@ -77,8 +77,7 @@ class Filler:
         chances = [1.0] * len(vectors)
         if self.screen:
             seen = evidence(lines, linking, genders, self.screen)
-            columns, chances = choose(seen.chances(self.clue_weights), text_features.must_differ(lines))
-            people = [seen.people[column - 1] if column else None for column in columns]
+            people, chances = match(seen, self.clue_weights, text_features.must_differ(lines))
         firsts: dict[int, int] = {}
         keys: list[str | int] = []
         for blank, person in enumerate(people):

@@ -21,6 +21,8 @@ HINTS = {
 }
 """What a first look at the other blanks says of a person."""
 WEIGHED = [*CLUES, *HINTS]
+STRANGER = 0
+"""The column of someone who is none of the people on screen."""
 MIN_PERSON_CHANCE = 0.35
 """A blank less likely than this to be some known person is a stranger: a wrong name is worse than none."""
 
@@ -37,11 +39,16 @@ class Evidence:
     lines: NDArray[np.int64]
     """The line of each blank."""
 
-    def weighed(self, weights: Mapping[str, float]) -> Vectors:
-        """(blanks, 1 + people, WEIGHED). A stranger comes first, and has 0 for everything."""
+    def weighed(self, weights: Mapping[str, float], settled: Mapping[int, int]) -> Vectors:
+        """(blanks, 1 + people, WEIGHED). A stranger comes first, and has 0 for everything.
+
+        `settled` has the column of each blank that is no longer in doubt.
+        """
         clues = np.pad(self.clues, ((0, 0), (1, 0), (0, 0)))
         first_look = softmax(clues @ [weights[name] for name in CLUES], axis=1)
-        first_look[:, 0] = 0
+        for blank, column in settled.items():
+            first_look[blank] = np.arange(clues.shape[1]) == column
+        first_look[:, STRANGER] = 0
         is_other = ~np.eye(len(self.lines), dtype=bool)
         in_one_line = self.lines[:, None] == self.lines
         hints = {
@@ -51,22 +58,29 @@ class Evidence:
         }
         return np.dstack([clues, *(hints[name] for name in HINTS)])
 
-    def chances(self, weights: Mapping[str, float]) -> Vectors:
-        """(blanks, 1 + people)"""
-        return softmax(self.weighed(weights) @ [weights[name] for name in WEIGHED], axis=1)
+    def scores(self, weights: Mapping[str, float], settled: Mapping[int, int]) -> Vectors:
+        """(blanks, 1 + people): log-odds against a stranger."""
+        return self.weighed(weights, settled) @ [weights[name] for name in WEIGHED]
 
 
-def choose(chances: Vectors, apart: NDArray[np.bool_]) -> tuple[list[int], list[float]]:
-    """Each blank's column, 0 being a stranger, and its chance. The surest go first, and keep their person from rivals."""
-    left = chances.copy()
-    columns, own_chances = [0] * len(chances), [0.0] * len(chances)
-    waiting = list(range(len(chances)))
-    while waiting:
-        blank = max(waiting, key=lambda row: left[row].max())
-        waiting.remove(blank)
-        column = int(left[blank].argmax()) if left[blank].max() >= MIN_PERSON_CHANCE else 0
-        columns[blank], own_chances[blank] = column, float(chances[blank, column])
-        if column:
-            left[apart[blank], column] = 0
-            left /= np.maximum(left.sum(axis=1, keepdims=True), 1e-9)
-    return columns, own_chances
+def match(
+    evidence: Evidence, weights: Mapping[str, float], apart: NDArray[np.bool_]
+) -> tuple[list[str | None], list[float]]:
+    """Each blank's person, or None for a stranger, and the chance of that before any blank was settled.
+
+    The surest blank is settled first, and the rest are weighed again in its light.
+    """
+    unsettled = softmax(evidence.scores(weights, {}), axis=1)
+    ruled_out = np.zeros(unsettled.shape, bool)
+    settled: dict[int, int] = {}
+    for _ in unsettled:
+        chances = softmax(np.where(ruled_out, -np.inf, evidence.scores(weights, settled)), axis=1)
+        chances[list(settled)] = 0
+        blank = int(chances.max(axis=1).argmax())
+        column = int(chances[blank].argmax()) if chances[blank].max() >= MIN_PERSON_CHANCE else STRANGER
+        settled[blank] = column
+        if column != STRANGER:
+            ruled_out[apart[blank], column] = True
+    columns = [settled[blank] for blank in range(len(unsettled))]
+    people = [None, *evidence.people]
+    return [people[k] for k in columns], [float(unsettled[blank, k]) for blank, k in enumerate(columns)]

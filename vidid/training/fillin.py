@@ -17,7 +17,7 @@ from vidid.training.encoding import encoded
 from vidid.training.examples import Example, examples
 from vidid.training.fitting import fit, refine, save
 from vidid.training.network import Network, Recipe
-from vidid.training.weighing import cases, weigh
+from vidid.training.weighing import Case, cases, weigh
 
 
 def splits(documents: Sequence[Document], models: Models, reporter: Reporter) -> dict[str, list[Example]]:
@@ -51,6 +51,10 @@ def learn_films(
 ) -> tuple[Network, dict[str, float]]:
     """The clues are weighed first, while the films' words are as new to the network as a user's will be."""
     filler = Filler(models.open(DISTILBERT), partial(scoring.run, network), 1.0, {})
-    weights = weigh([case for film in films for case in cases(film, encoded(film.documents, models, reporter), filler)])
-    sets = splits([document for film in films for document in film.documents], models, reporter)
-    return refine(network, sets["train"], earlier, seed, reporter), weights
+    seen: list[Case] = []
+    sets: list[Example] = []
+    for film in films:
+        documents = list(film.documents.values())
+        seen += cases(film, encoded(documents, models, reporter), filler)
+        sets += splits(documents, models, reporter)["train"]
+    return refine(network, sets, earlier, seed, reporter), weigh(seen)

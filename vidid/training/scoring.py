@@ -12,7 +12,7 @@ from vidid.training.examples import Example
 from vidid.training.network import INPUTS, Network
 from vidid.vectors import Vectors
 
-MERGE_COSTS = (0.6, 0.7, 0.8, 0.9, 1.0, 1.1, 1.25)
+MERGE_COSTS = (0.7, 0.8, 0.9, 1.0, 1.1)
 Rule = Callable[[Example], Sequence[object]]
 
 

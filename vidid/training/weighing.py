@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from vidid.fillin.filling import Filler, evidence
-from vidid.fillin.matching import WEIGHED, Evidence
+from vidid.fillin.matching import STRANGER, WEIGHED, Evidence
 from vidid.records import SET_LINES
 from vidid.training.described import Film
 
@@ -23,23 +23,23 @@ Case = tuple[Evidence, list[int]]
 
 def cases(film: Film, vectors: Sequence[np.ndarray], filler: Filler) -> Iterator[Case]:
     """`vectors` are the encoder's, for each of the film's documents."""
-    counterparts = film.counterparts()
-    for document, rows in zip(film.documents, vectors, strict=True):
+    for document, rows in zip(film.documents.values(), vectors, strict=True):
         first = [0, *accumulate(map(len, document.people))]
-        truth = [counterparts.get(who) for line in document.people for who in line]
+        truth = [who.rpartition(":")[2] for line in document.people for who in line]
         for start in range(0, len(document.lines), SET_LINES):
             lines = document.lines[start : start + SET_LINES]
             blanks = slice(first[start], first[start + len(lines)])
             if truth[blanks]:
                 seen = evidence(lines, *filler.link(lines, rows[blanks].astype(np.float32)), film.screen)
-                yield seen, [1 + seen.people.index(who) if who in seen.people else 0 for who in truth[blanks]]
+                columns = {person: column for column, person in enumerate(seen.people, 1)}
+                yield seen, [columns.get(who, STRANGER) for who in truth[blanks]]
 
 
 def weigh(sets: Sequence[Case]) -> dict[str, float]:
     """Multinomial logistic regression, in which each blank chooses among its own people."""
     weights = dict.fromkeys(WEIGHED, 0.0)
     for _ in range(ROUNDS):
-        weighed = [(seen.weighed(weights), right) for seen, right in sets]
+        weighed = [(seen.weighed(weights, {}), right) for seen, right in sets]
         best = minimize(_loss, list(weights.values()), (weighed,), "L-BFGS-B", jac=True, tol=1e-6).x
         weights = dict(zip(WEIGHED, best.round(3).tolist(), strict=True))
     return weights
