@@ -1,12 +1,12 @@
 """Fill-in on described films with their people blanked, and on a real script.
 
-    python benchmarks/fillin_footage.py INDEX... [--scripts DIR] [--keep DIR] [--model FILE] [--hold-out CORPORA]
+    python benchmarks/fillin_footage.py INDEX... [--scripts DIR] [--keep DIR] [--model FILE] [--hold-out]
     python benchmarks/fillin_footage.py --elephants-dream elephants_dream.descriptions.vtt
 
 A film's lines are those that a chat describer wrote in its index. `--keep` saves them, and with `--scripts` they can be
 scored on any index of the film: blanks/described/ has some. They are model-labelled.
 The picture's evidence is what the index found before any describer was asked.
-With `--hold-out`, each film is scored by a model that is trained on the corpora and the other films.
+With `--hold-out`, each film is scored with the clues weighed on the other films alone.
 """
 
 import argparse
@@ -14,7 +14,6 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -32,14 +31,12 @@ from vidid.records import SET_LINES, all_tracks
 from vidid.store import layout
 from vidid.view import Index
 from vidid.fillin.onscreen import OnScreen
-from vidid.training import corpora, described, scoring
+from vidid.training import corpora, described
 from vidid.training.corpora import Document
 from vidid.training.described import Film
-from vidid.training.fillin import learn_films, splits
-from vidid.training.fitting import fit
-from vidid.training.network import Recipe
+from vidid.training.encoding import encoded
+from vidid.training.weighing import cases, weigh
 
-INVENTED = Path(__file__).parent / "blanks" / "invented"
 Sets = list[tuple[list[str], list[object]]]
 
 
@@ -117,15 +114,10 @@ def score(indexes: Sequence[Index], scripts: Path | None, fillers: Iterable[Fill
         print(f"all, {kind}, names: {dict(sorted(counts.items()))}")
 
 
-def held_out(films: Sequence[Film], folder: Path, models: Models) -> Iterator[Filler]:
-    invented = described.read_scripts(sorted(INVENTED.iterdir()))
-    sets = splits(invented + corpora.load(folder), models, Reporter())
-    base = fit(sets["train"], Recipe(), 0, Reporter())
-    merge_cost = scoring.best_merge_cost(base, sets["valid"])
-    for film in films:
-        others = [other for other in films if other is not film]
-        network, weights = learn_films(base, others, sets["train"], 0, models, Reporter())
-        yield Filler(models.open(DISTILBERT), partial(scoring.run, network), merge_cost, weights)
+def held_out(films: Sequence[Film], filler: Filler, models: Models) -> Iterator[Filler]:
+    sets = [list(cases(film, encoded(list(film.documents.values()), models, Reporter()), filler)) for film in films]
+    for own in sets:
+        yield replace(filler, clue_weights=weigh([case for other in sets if other is not own for case in other]))
 
 
 def keep(film: Film, folder: Path) -> None:
@@ -149,9 +141,10 @@ def elephants_dream(descriptions: Path, filler: Filler) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("indexes", nargs="*", type=Path)
-    for flag in ("--scripts", "--keep", "--hold-out", "--elephants-dream"):
+    for flag in ("--scripts", "--keep", "--elephants-dream"):
         parser.add_argument(flag, type=Path)
     parser.add_argument("--model")
+    parser.add_argument("--hold-out", action="store_true")
     given, models = parser.parse_args(), Models()
     indexes = [Index.of(path) for path in given.indexes]
     films = list(map(described.read_film, indexes)) if given.keep or given.hold_out else []
@@ -159,7 +152,7 @@ def main() -> None:
         for film in films:
             keep(film, given.keep)
     filler = Filler.of(models.open(FILLIN, given.model), models.open(DISTILBERT))
-    fillers = held_out(films, given.hold_out, models) if given.hold_out else [filler] * len(indexes)
+    fillers = held_out(films, filler, models) if given.hold_out else [filler] * len(indexes)
     score(indexes, given.scripts, fillers)
     if given.elephants_dream:
         elephants_dream(given.elephants_dream, filler)

@@ -10,10 +10,14 @@ from hypothesis import strategies as st
 
 from vidid.errors import InputError
 from vidid.fillin.decoding import decide, draw
-from vidid.fillin.filling import Answer
+from vidid.fillin.blanks import Line
+from vidid.fillin.filling import Answer, numbered
+from vidid.fillin.matching import WEIGHED, Evidence, match
+from vidid.fillin.onscreen import CLUES, OnScreen
+from vidid.records import Face, Person, Track
 from vidid.fillin.results import Filled, worded
 from vidid.fillin.scripts import read_script
-from vidid.fillin.text_features import must_differ
+from vidid.fillin.text_features import inputs, must_differ
 from vidid.metrics.captions import score_captions
 from vidid.metrics.fillin import score_fillin
 from vidid.script.wording import Calling
@@ -98,6 +102,61 @@ def test_a_bad_jsonl_line_is_named(tmp_path):
 )
 def test_subject_and_object_are_two_people(text, apart, tmp_path):
     assert must_differ(script(text, tmp_path).lines)[0, 1] == apart
+
+
+@pytest.mark.parametrize(
+    ("text", "gender"),
+    [("hands him a cup", 1), ("follows her.", -1), ("helps her up", -1), ("lifts her cup", 0), ("lifts his cup", 0)],
+)
+def test_a_pronoun_to_whom_something_is_done_is_told_from_a_possessive(text, gender, tmp_path):
+    assert inputs(script(f"SOMEONE {text}", tmp_path).lines, np.zeros(1))["acted_on"] == [gender]
+
+
+def person(who, label="the person"):
+    return Person(who, None, None, [], label, 1.0, "")
+
+
+def test_clues_are_of_those_seen_during_the_set_by_face_or_body():
+    def track(who, start, end, height, kind="face"):
+        return Track(1, 1, who, start, end, [Face(start, (0.4, 0, 0.6, height), 1)], kind)
+
+    people = [person("PERSON1", "the bearded man"), person("PERSON2"), person("UNSEEN1", "the woman in red")]
+    tracks = [track("PERSON1", 0, 12, 0.2), track("PERSON2", 50, 60, 0.2), track("UNSEEN1", 12, 14, 0.5, "body")]
+    line = Line("SOMEONE strokes his beard.", ((0, 7),), (0,), 10, 14)
+    (clues,), seen = OnScreen(people, [*tracks, track(None, 10, 14, 0.9)]).clues([line], np.ones(1))
+    assert seen == ["PERSON1", "UNSEEN1"]
+    by_name = dict(zip(CLUES, clues.T.tolist(), strict=True))
+    expected = {"in_view": [1, 1], "face": [1, 0], "moment": [1, 0], "size": [1, 0.5], "enters": [0, 1]}
+    expected |= {"gender": [1, -1], "words": [1, 0], "faceless": [0, 1]}
+    assert {name: by_name[name] for name in expected} == expected
+
+
+def matched(in_view, same=None, apart=False):
+    blanks, people = np.shape(in_view)
+    clues = np.zeros((blanks, people, len(CLUES)))
+    clues[..., list(CLUES).index("in_view")] = in_view
+    weights = dict.fromkeys(WEIGHED, 0.0) | {"in_view": 4.0, "linked": 3.0}
+    evidence = Evidence(clues, list("ABC")[:people], np.eye(blanks) if same is None else same, np.arange(blanks))
+    return match(evidence, weights, ~np.eye(blanks, dtype=bool) & apart)[0]
+
+
+def test_a_blank_takes_the_person_of_one_that_the_text_links_it_to():
+    assert matched([[0, 1], [1, 1]]) == ["B", "A"]
+    assert matched([[0, 1], [1, 1]], same=np.ones((2, 2))) == ["B", "B"]
+
+
+def test_two_blanks_that_must_differ_never_get_one_person():
+    assert matched([[1], [0.9]], apart=True) == ["A", None]
+
+
+def test_nobody_is_named_on_a_toss_between_three():
+    assert matched([[1, 1, 1]]) == [None]
+
+
+def test_a_stranger_never_gets_the_id_of_someone_in_the_index():
+    line = Line("a b c", ((0, 1), (2, 3), (4, 5)), (0, 0, 0))
+    (answers,) = numbered([line], [7, "UNSEEN3", 7], [1.0] * 3, [person("PERSON9"), person("UNSEEN3")])
+    assert [answer.person for answer in answers] == ["UNSEEN4", "UNSEEN3", "UNSEEN4"]
 
 
 def test_draws_follow_the_exact_distribution_over_partitions():

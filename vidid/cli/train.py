@@ -40,9 +40,9 @@ def fillin(
     device: o.OnDevice = "auto",
     quiet: o.Quiet = False,
 ) -> None:
-    """Train the model behind `vidid fillin`. Only films teach it to use the picture."""
+    """Train the model behind `vidid fillin`. Text teaches it to link blanks, and films to use the picture."""
     if not (corpora or lsmdc or script):
-        raise UsageError("there is no text to train on. Give --corpora, --lsmdc or --script. A film alone is too little.")
+        raise UsageError("there is no text to train on. Give --corpora, --lsmdc or --script.")
     if not find_spec("torch"):
         raise UsageError("training needs vidid's `train` extra: pip install '.[train]'")
     if not output.parent.is_dir():

@@ -15,7 +15,7 @@ from vidid.training.corpora import Document, genders
 from vidid.training.described import Film
 from vidid.training.encoding import encoded
 from vidid.training.examples import Example, examples
-from vidid.training.fitting import fit, refine, save
+from vidid.training.fitting import fit, save
 from vidid.training.network import Network, Recipe
 from vidid.training.weighing import Case, cases, weigh
 
@@ -35,26 +35,18 @@ def train(
     """Returns the scores, from text alone, on the documents kept for testing."""
     sets = splits(documents, models, reporter)
     if not sets["train"]:
-        raise InputError("there is no set of five lines with two blanks to train on, apart from those of the films")
+        raise InputError("there is no set of five lines with two blanks to train on")
     network = fit(sets["train"], Recipe(), seed, reporter)
     merge_cost = scoring.best_merge_cost(network, sets["valid"]) if sets["valid"] else 1.0
-    if films:
-        network, weights = learn_films(network, films, sets["train"], seed, models, reporter)
-    else:
-        weights = models.open(FILLIN).clue_weights
+    weights = clue_weights(network, films, models, reporter) if films else models.open(FILLIN).clue_weights
     save(network, sets["train"][0], merge_cost, weights, output)
     return scoring.score(sets["test"], scoring.predict(network, sets["test"])[0], merge_cost)
 
 
-def learn_films(
-    network: Network, films: Sequence[Film], earlier: Sequence[Example], seed: int, models: Models, reporter: Reporter
-) -> tuple[Network, dict[str, float]]:
-    """The clues are weighed first, while the films' words are as new to the network as a user's will be."""
+def clue_weights(network: Network, films: Sequence[Film], models: Models, reporter: Reporter) -> dict[str, float]:
+    """The network has not read these films, so its links are trusted only as far as they hold on new ones."""
     filler = Filler(models.open(DISTILBERT), partial(scoring.run, network), 1.0, {})
-    seen: list[Case] = []
-    sets: list[Example] = []
+    sets: list[Case] = []
     for film in films:
-        documents = list(film.documents.values())
-        seen += cases(film, encoded(documents, models, reporter), filler)
-        sets += splits(documents, models, reporter)["train"]
-    return refine(network, sets, earlier, seed, reporter), weigh(seen)
+        sets += cases(film, encoded(list(film.documents.values()), models, reporter), filler)
+    return weigh(sets)

@@ -1,6 +1,5 @@
 """Training the fill-in network, and saving it as ONNX."""
 
-import copy
 import io
 import json
 import warnings
@@ -23,38 +22,20 @@ MAX_BLANKS = 18
 """Larger sets are rare, and slow."""
 DESCRIPTION_REPEATS = 3
 """Description is what the model is for, and the least of its data, so each epoch has it this many times."""
-REFINING_RATE, REHEARSED = 5e-4, 8
-"""The learning rate for films, and how many earlier sets go with each of theirs."""
 GENDER_WEIGHT = 0.5
 
 
 def fit(sets: Sequence[Example], recipe: Recipe, seed: int, reporter: Reporter) -> Network:
     torch.manual_seed(seed)
+    random, network = np.random.default_rng(seed), Network(recipe)
     kept = [each for each in sets if recipe.augmentation or not each.shifted]
     described = [each for each in kept if each.corpus == DESCRIPTION and recipe.description]
     others = [each for each in kept if each.corpus != DESCRIPTION]
     epochs = EPOCHS if recipe.augmentation else 2 * EPOCHS
-    return _descend(Network(recipe), others + described * DESCRIPTION_REPEATS, epochs, LEARNING_RATE, seed, reporter)
-
-
-def refine(
-    network: Network, films: Sequence[Example], earlier: Sequence[Example], seed: int, reporter: Reporter
-) -> Network:
-    """A copy that has also learnt from the films. A sample of the earlier sets keeps it from forgetting those."""
-    torch.manual_seed(seed)
-    sample = np.random.default_rng(seed).permutation(len(earlier))[: REHEARSED * len(films)]
-    sets = [*films] * DESCRIPTION_REPEATS + [earlier[row] for row in sample]
-    return _descend(copy.deepcopy(network).train(), sets, 1, REFINING_RATE, seed, reporter)
-
-
-def _descend(
-    network: Network, sets: Sequence[Example], epochs: int, rate: float, seed: int, reporter: Reporter
-) -> Network:
-    random = np.random.default_rng(seed)
-    sets = [each for each in sets if len(each.ids) <= MAX_BLANKS]
+    sets = [each for each in others + described * DESCRIPTION_REPEATS if len(each.ids) <= MAX_BLANKS]
     steps = [batch for _ in range(epochs) for batch in batches(sets, random)]
-    optimiser = torch.optim.AdamW(network.parameters(), rate, weight_decay=WEIGHT_DECAY, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, total_steps=len(steps) + 1, pct_start=0.1)
+    optimiser = torch.optim.AdamW(network.parameters(), LEARNING_RATE, weight_decay=WEIGHT_DECAY, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, LEARNING_RATE, total_steps=len(steps) + 1, pct_start=0.1)
     with reporter.task("Training", len(steps)) as advance:
         for step, batch in enumerate(steps, 1):
             loss = _loss(network, tensors(batch, random)) * len(batch) / BATCH
