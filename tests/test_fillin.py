@@ -127,7 +127,7 @@ def test_clues_are_of_those_seen_during_the_set_by_face_or_body():
     assert seen == ["PERSON1", "UNSEEN1"]
     by_name = dict(zip(CLUES, clues.T.tolist(), strict=True))
     expected = {"in_view": [1, 1], "face": [1, 0], "moment": [1, 0], "size": [1, 0.5], "enters": [0, 1]}
-    expected |= {"gender": [1, -1], "words": [1, 0], "faceless": [0, 1]}
+    expected |= {"gender": [1, -1], "faceless": [0, 1]}
     assert {name: by_name[name] for name in expected} == expected
 
 

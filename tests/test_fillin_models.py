@@ -80,6 +80,14 @@ def test_someone_in_a_shot_without_faces_is_unseen(indexed_demo, tmp_path):
     assert "\nUNSEEN1 climbs" in run("fillin", indexed_demo[0], "--script", tmp_path / "draft.srt").stdout
 
 
+def test_an_index_folder_that_lies_elsewhere_is_used_and_no_other_is_begun(indexed_demo, tmp_path):
+    moved = shutil.copytree(indexed_demo[0].with_name("demo.mp4.vidid"), tmp_path / "demo.mp4.vidid")
+    (tmp_path / "draft.srt").write_text("1\n00:00:01,000 --> 00:00:03,000\nSOMEONE smiles.\n")
+    elsewhere = ("--index-dir", tmp_path / "indexes")
+    assert "\nPERSON1 smiles" in run("fillin", moved, "--script", tmp_path / "draft.srt", "--ids", "film", *elsewhere).stdout
+    assert not (tmp_path / "indexes").exists()
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -87,14 +87,15 @@ def fillin(
         raise InputError(f"{script}: has no blanks. Write SOMEONE or [...] for each person, or try --pronouns.")
     films = list(draft.films())
     folder = index = None
+    as_given = video
     if video:
         if len(films) > 1:
             raise UsageError(f"{script}: describes {len(films)} films. Leave out the video, or split the file.")
         video, folder = locate(video, index_dir)
         _check_times(draft.lines, script, source_of(video, folder.manifest()).duration)
     target = Output(output, overwrite, [folder, video, script, model], index_dir) if output else None
-    if folder:
-        runner.run([video or folder.path], prints=False)
+    if folder and as_given:
+        runner.run([as_given], prints=False)  # an index folder need not be where its video's would be looked for
         index = Index(folder)
     asker = _asker(describer, describer_model, script, index, runner)
     try:

@@ -1,13 +1,11 @@
 """Whom an index shows at and around each line, as clues to who its blanks are."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vidid.fillin.blanks import NOUN_GENDERS, UNKNOWN, Line
-from vidid.fillin.text_features import STOP_WORDS
 from vidid.intervals import Interval
 from vidid.people.labels import noun_of
 from vidid.records import Person, Track
@@ -29,7 +27,6 @@ CLUES = {
     "film": "the logarithm of their time on screen, over the lead's",
     "faceless": "whether their face is never seen",
     "gender": "from -1 to 1, how well the noun of their label suits the words around the blank",
-    "words": "whether the words after the blank have one from their label, as in 'SOMEONE, in a red coat'",
 }
 """What is known of a person for one blank. None rests on an embedder, so the weights outlast a change of it."""
 
@@ -39,7 +36,6 @@ MOMENT_SECONDS = 1.5
 """About how long a subject and its verb take to say."""
 FADING_SECONDS, SCENE_SECONDS = 10.0, 30.0
 """On either side of a line: over which an appearance fades as a clue, and which are taken for its scene."""
-STEM_LETTERS = 4
 FACES_TO_A_BODY = 5
 """In height, as bodies are usually framed."""
 
@@ -55,7 +51,6 @@ class OnScreen:
         self._end = np.array([track.end for track in self._tracks])
         self._is_face = np.array([track.kind == "face" for track in self._tracks], bool)
         self._gender = np.array([NOUN_GENDERS.get(noun_of(person.label), UNKNOWN) for person in people])
-        self._marks = [_stems(person.label) - _stems(noun_of(person.label)) for person in people]
         in_film = 1 + self.seconds((0, np.inf))
         self._film = np.log(in_film / in_film.max(initial=1))
 
@@ -76,13 +71,11 @@ class OnScreen:
         rows = []
         for line in lines:
             of_line = self._of_line(line.times) if line.spans else {}
-            for span, after in zip(line.spans, line.pieces[1:], strict=True):
-                stems = _stems(after)
+            for span in line.spans:
                 said = float(np.interp(span[0], [0, len(line.text)], line.times))
                 own = {
                     "moment": np.minimum(1, self.seconds((said, said + MOMENT_SECONDS)) / MOMENT_SECONDS),
                     "gender": genders[len(rows)] * self._gender,
-                    "words": np.array([not marks.isdisjoint(stems) for marks in self._marks]),
                 }
                 rows.append(np.column_stack([(of_line | own)[name][present] for name in CLUES]))
         return np.array(rows, np.float32), [self.people[row].id for row in present]
@@ -120,11 +113,6 @@ class OnScreen:
         most = np.zeros(len(self.people), np.float32)
         np.maximum.at(most, self._owner, of_tracks)
         return most
-
-
-def _stems(text: str) -> set[str]:
-    """So that "bearded" meets "beard"."""
-    return {word[:STEM_LETTERS] for word in re.findall(r"\w+", text.lower()) if word not in STOP_WORDS}
 
 
 def _pose(track: Track, span: Interval) -> tuple[float, float, float]:

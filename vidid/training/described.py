@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from vidid.errors import InputError
@@ -22,7 +22,7 @@ VALIDATION_SHARE = 6
 class Film:
     name: str
     documents: dict[str, Document]
-    """The script, and the events that it was written from."""
+    """The script, and the events that it was written from. They are for validation: the network does not read them."""
     screen: OnScreen
     """As the describer and the user have corrected it, so that its people are the script's. It is no fair test."""
 
@@ -32,8 +32,8 @@ def read_film(index: Index) -> Film:
         raise InputError(f"{index.path}: no chat describer has described it. Run `vidid describe` with --describer.")
     name = Path(index.manifest.source.path).name
     documents = {
-        "script": _labelled(name, ((line.template, line.start, line.end) for line in index.descriptions)),
-        "events": _labelled(name, ((event.template, event.start, event.end) for event in index.events)),
+        "script": _labelled(name, "valid", ((line.template, line.start, line.end) for line in index.descriptions)),
+        "events": _labelled(name, "valid", ((event.template, event.start, event.end) for event in index.events)),
     }
     if not any(documents["events"].people):
         raise InputError(f"{index.path}: its description has no people to learn from. Leave it out.")
@@ -45,17 +45,17 @@ def read_scripts(paths: Sequence[Path], encoding: str | None = None) -> list[Doc
     scripts = []
     for number, path in enumerate(paths, 1):
         _, rows = parse_script(read_text(path, encoding), path)
-        script = _labelled(str(path), ((row.text, row.start, row.end) for row in rows))
+        script = _labelled(str(path), "train" if number % VALIDATION_SHARE else "valid", ((row.text, row.start, row.end) for row in rows))
         if not any(script.people):
             raise InputError(f"{path}: has no ids to learn from. Write each person as PERSON1, PERSON2 and so on.")
-        scripts.append(script if number % VALIDATION_SHARE else replace(script, split="valid"))
+        scripts.append(script)
     return scripts
 
 
-def _labelled(source: str, rows: Iterable[tuple[str, float | None, float | None]]) -> Document:
+def _labelled(source: str, split: str, rows: Iterable[tuple[str, float | None, float | None]]) -> Document:
     """A person is the source, a colon and the id."""
     lines = []
     for text, start, end in rows:
         people = ((found.span(), f"{source}:{found[1]}") for found in ID.finditer(text))
         lines.append(timed(masked(text, people), start, end))
-    return document(DESCRIPTION, "train", lines)
+    return document(DESCRIPTION, split, lines)

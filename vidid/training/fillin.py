@@ -33,7 +33,7 @@ def train(
     documents: Sequence[Document], films: Sequence[Film], output: Path, seed: int, models: Models, reporter: Reporter
 ) -> dict[str, FillinScore]:
     """Returns the scores, from text alone, on the documents kept for testing."""
-    sets = splits(documents, models, reporter)
+    sets = splits([*documents, *(each for film in films for each in film.documents.values())], models, reporter)
     if not sets["train"]:
         raise InputError("there is no set of five lines with two blanks to train on")
     network = fit(sets["train"], Recipe(), seed, reporter)
