@@ -142,6 +142,7 @@ def _asker(describer: str | None, model: str | None, script: Path, index: Index 
 def _footage(index: Index, video: Path) -> Footage:
     return Footage(
         film=index.manifest.source.fingerprint,
+        seconds=index.shots[-1].end,
         picture_size=index.folder.picture(index.shots[0].keyframes[0].thumbnail).size,
         still=Stills(video).at,
         load=index.folder.picture,

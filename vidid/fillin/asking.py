@@ -7,7 +7,6 @@ from functools import partial
 from importlib import resources
 from itertools import accumulate
 
-import numpy as np
 from msgspec import Struct
 from PIL import Image
 
@@ -24,7 +23,9 @@ from vidid.records import Person, Speech, Track, Utterance
 LEAD_IN_LINES = 3
 """With blanks, from the request before. They are asked again, which carries strangers from one request to the next."""
 FRAMES_TO_A_LINE = 3
-"""At most."""
+"""At most, while it is spoken."""
+AHEAD_SECONDS = 2.5
+"""One more frame is this long after a line, since a line may come just before what it describes."""
 PORTRAIT_SIZE = (156, 156)
 MARKS = 4
 """Under one frame, for the largest figures."""
@@ -65,6 +66,7 @@ Asked = list[tuple[Part, Identities | None]]
 class Footage:
     film: str
     """Differs for every video."""
+    seconds: float
     picture_size: tuple[int, int]
     still: Callable[[float], Image.Image]
     load: Callable[[str], Image.Image]
@@ -74,10 +76,11 @@ class Footage:
 
     def shown(self, lines: Sequence[Line], portion: Portion) -> tuple[list[str | Picture], set[str]]:
         """The cast, frames and dialogue for these lines, and the tags of that cast."""
-        times = sorted({time for line in lines for time in _frame_times(line, portion)})
+        times = sorted({min(time, self.seconds) for line in lines if line.spans for time in _frame_times(line, portion)})
         marks = {time: self._marks(time) for time in times}
         present = {mark.text for own in marks.values() for mark in own}
-        by_time = sorted(self.people, key=lambda person: -person.screen_time)
+        tracked = {track.person for track in self.tracks}
+        by_time = sorted((person for person in self.people if person.id in tracked), key=lambda person: -person.screen_time)
         chosen = {person.id for person in sorted(by_time, key=lambda person: person.id not in present)[: portion.roles]}
         cast = [person for person in by_time if person.id in chosen]
         portraits = [cell for person in cast for cell in self._portraits(person)[: portion.views]]
@@ -142,8 +145,9 @@ def overruled(
 
 def _frame_times(line: Line, portion: Portion) -> list[float]:
     start, end = line.times
-    count = int(np.clip(round((end - start) / portion.frame_seconds), 1, FRAMES_TO_A_LINE)) if line.spans else 0
-    return [round(start + (k + 0.5) * (end - start) / count, 2) for k in range(count)]
+    count = min(max(1, round((end - start) / portion.frame_seconds)), FRAMES_TO_A_LINE)
+    during = [start + (k + 0.5) * (end - start) / count for k in range(count)]
+    return [round(time, 1) for time in (*during, end + AHEAD_SECONDS)]
 
 
 def _parts(lines: Sequence[Line], portion: Portion, has_frames: bool) -> Iterator[Part]:
