@@ -22,6 +22,7 @@ from scipy.optimize import linear_sum_assignment
 
 from vidid.cli.fillin import DOUBTFUL
 from vidid.fillin.filling import Answer, Filler
+from vidid.fillin.onscreen import OnScreen
 from vidid.media.subtitles import read_subtitles
 from vidid.metrics.fillin import score_fillin
 from vidid.models.loader import Models
@@ -29,13 +30,12 @@ from vidid.models.registry import DISTILBERT, FILLIN
 from vidid.progress import Reporter
 from vidid.records import SET_LINES, all_tracks
 from vidid.store import layout
-from vidid.view import Index
-from vidid.fillin.onscreen import OnScreen
 from vidid.training import corpora, described
 from vidid.training.corpora import Document
 from vidid.training.described import Film
 from vidid.training.encoding import encoded
 from vidid.training.weighing import cases, weigh
+from vidid.view import Index
 
 Sets = list[tuple[list[str], list[object]]]
 
@@ -130,10 +130,8 @@ def keep(film: Film, folder: Path) -> None:
 
 def elephants_dream(descriptions: Path, filler: Filler) -> None:
     cast = {"Proog", "Emo"}
-    lines = []
-    for cue in read_subtitles(descriptions):
-        masked = corpora.mask_names(cue.text, lambda run: next(iter(cast.intersection(run)), None))
-        lines.append(corpora.timed(masked, cue.start, cue.end))
+    cues = read_subtitles(descriptions)
+    lines = [corpora.mask_names(cue.text, lambda run: next(iter(cast.intersection(run)), None)) for cue in cues]
     for method, sets in without_video(corpora.document(corpora.DESCRIPTION, "test", lines), filler).items():
         report(f"Elephants Dream, {method}", sets)
 

@@ -9,17 +9,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vidid.errors import InputError
-from vidid.fillin.decoding import decide, draw
 from vidid.fillin.blanks import Line
+from vidid.fillin.decoding import decide, draw
 from vidid.fillin.filling import Answer, numbered
 from vidid.fillin.matching import WEIGHED, Evidence, match
 from vidid.fillin.onscreen import CLUES, OnScreen
-from vidid.records import Face, Person, Track
 from vidid.fillin.results import Filled, worded
 from vidid.fillin.scripts import read_script
 from vidid.fillin.text_features import inputs, must_differ
 from vidid.metrics.captions import score_captions
 from vidid.metrics.fillin import score_fillin
+from vidid.records import Face, Person, Track
 from vidid.script.wording import Calling
 
 PEOPLE = {"PERSON1": Calling("the tall man", 'Al "<b>" & Co')}

@@ -84,7 +84,10 @@ def test_an_index_folder_that_lies_elsewhere_is_used_and_no_other_is_begun(index
     moved = shutil.copytree(indexed_demo[0].with_name("demo.mp4.vidid"), tmp_path / "demo.mp4.vidid")
     (tmp_path / "draft.srt").write_text("1\n00:00:01,000 --> 00:00:03,000\nSOMEONE smiles.\n")
     elsewhere = ("--index-dir", tmp_path / "indexes")
-    assert "\nPERSON1 smiles" in run("fillin", moved, "--script", tmp_path / "draft.srt", "--ids", "film", *elsewhere).stdout
+    assert (
+        "\nPERSON1 smiles"
+        in run("fillin", moved, "--script", tmp_path / "draft.srt", "--ids", "film", *elsewhere).stdout
+    )
     assert not (tmp_path / "indexes").exists()
 
 
@@ -113,12 +116,10 @@ def lsmdc(tmp_path):
     texts = (INVENTED / "heist.txt").read_text().splitlines()
     rows = [{"text": re.sub(r"PERSON\d", "[...]", text), "people": re.findall(r"PERSON\d", text)} for text in texts]
     clips = [f"0001_Film_00.00.{k:02}.000-00.00.{k:02}.900" for k in range(len(rows))]
-    sentences = (
-        f"{clip}\t1\t2\t1\t2\t{row['text']}\n"
-        for clip, row in zip(clips, rows, strict=True)
-    )
+    sentences = (f"{clip}\t1\t2\t1\t2\t{row['text']}\n" for clip, row in zip(clips, rows, strict=True))
     labels = (
-        f"{clip}\t{','.join(f'[{who}]' for who in row['people']) or '_'}\n" for clip, row in zip(clips, rows, strict=True)
+        f"{clip}\t{','.join(f'[{who}]' for who in row['people']) or '_'}\n"
+        for clip, row in zip(clips, rows, strict=True)
     )
     (tmp_path / "blank.csv").write_text("".join(sentences))
     (tmp_path / "labels.csv").write_text("".join(labels))

@@ -12,29 +12,29 @@ from vidid.chat.asking import Asker
 from vidid.chat.backend import Kept
 from vidid.chat.choosing import choose_describer
 from vidid.cli import options as o
-from vidid.cli.reporter import ConsoleReporter
-from vidid.fillin.asking import Footage, ask, overruled
-from vidid.media.stills import Stills
-from vidid.settings import AUTO, Settings, describer_choice, is_chat
-from vidid.store.journal import Journal
 from vidid.cli.console import counted, printable
 from vidid.cli.delivery import deliver
+from vidid.cli.reporter import ConsoleReporter
 from vidid.cli.runner import Runner
 from vidid.clock import clock
 from vidid.errors import InputError, Pending, UsageError
+from vidid.fillin.asking import Footage, ask, overruled
 from vidid.fillin.blanks import Line
 from vidid.fillin.filling import Filler
 from vidid.fillin.onscreen import OnScreen
 from vidid.fillin.results import Filled, check_format, worded
 from vidid.fillin.scripts import read_script
+from vidid.media.stills import Stills
 from vidid.models.registry import DISTILBERT, FILLIN
 from vidid.outputs import Output
 from vidid.progress import Reporter
 from vidid.records import FilledLine, Source, distinct_tracks
 from vidid.script.formats import FORMATS, chosen_format
 from vidid.script.wording import callings
+from vidid.settings import AUTO, Settings, describer_choice, is_chat
 from vidid.stages.external import source_of
 from vidid.store import layout
+from vidid.store.journal import Journal
 from vidid.store.location import locate
 from vidid.view import Index, programme
 
@@ -131,7 +131,9 @@ def _asker(describer: str | None, model: str | None, script: Path, index: Index 
         describer = chosen.describer
     if not (describer and is_chat(describer)):
         return None
-    source = index.manifest.source if index else Source(str(script), 0, None, None, digest(os.fsencode(script.absolute())))
+    source = (
+        index.manifest.source if index else Source(str(script), 0, None, None, digest(os.fsencode(script.absolute())))
+    )
     chat = open_chat(describer, model, True, batch_label(source), runner.models)
     kept: Kept = {}
     if index and os.access(index.path / layout.WORK, os.W_OK):

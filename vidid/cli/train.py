@@ -19,9 +19,7 @@ app = typer.Typer(no_args_is_help=True)
 @app.command()
 def fillin(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The ONNX file to write.")],
-    corpora: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Holds tvr.tar.xz and film_plots.tar.xz.")
-    ] = None,
+    corpora: Annotated[Path | None, typer.Option(metavar="DIR", help="Holds tvr.tar.xz and film_plots.tar.xz.")] = None,
     lsmdc: Annotated[
         tuple[Path, Path] | None, typer.Option(metavar="BLANKS LABELS", help="LSMDC's *_blank.csv and its labels.")
     ] = None,

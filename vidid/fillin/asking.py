@@ -76,11 +76,15 @@ class Footage:
 
     def shown(self, lines: Sequence[Line], portion: Portion) -> tuple[list[str | Picture], set[str]]:
         """The cast, frames and dialogue for these lines, and the tags of that cast."""
-        times = sorted({min(time, self.seconds) for line in lines if line.spans for time in _frame_times(line, portion)})
+        times = sorted(
+            {min(time, self.seconds) for line in lines if line.spans for time in _frame_times(line, portion)}
+        )
         marks = {time: self._marks(time) for time in times}
         present = {mark.text for own in marks.values() for mark in own}
         tracked = {track.person for track in self.tracks}
-        by_time = sorted((person for person in self.people if person.id in tracked), key=lambda person: -person.screen_time)
+        by_time = sorted(
+            (person for person in self.people if person.id in tracked), key=lambda person: -person.screen_time
+        )
         chosen = {person.id for person in sorted(by_time, key=lambda person: person.id not in present)[: portion.roles]}
         cast = [person for person in by_time if person.id in chosen]
         portraits = [cell for person in cast for cell in self._portraits(person)[: portion.views]]
@@ -173,7 +177,8 @@ def _request(
         for gender, after in zip(lines[row].genders, rest, strict=True):
             blanks += 1
             text += f"<{blanks}{STATED.get(gender, '')}>{after}"
-        text = " ".join(text.split()) if lines[row].start is None else timed(*lines[row].times, text)
+        start, end = lines[row].times
+        text = " ".join(text.split()) if lines[row].start is None else timed(start, end, text)
         written.append(f"(before) {text}" if row in part.lead_in else text)
     instructions = (resources.files("vidid.fillin") / "prompt.txt").read_text("utf-8").strip()
     about = f"lines {part.own.start + 1} to {part.own.stop}"

@@ -60,7 +60,7 @@ class Evidence:
 
     def scores(self, weights: Mapping[str, float], settled: Mapping[int, int]) -> Vectors:
         """(blanks, 1 + people): log-odds against a stranger."""
-        return self.weighed(weights, settled) @ [weights[name] for name in WEIGHED]
+        return np.dot(self.weighed(weights, settled), [weights[name] for name in WEIGHED])
 
 
 def match(

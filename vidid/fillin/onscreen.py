@@ -68,7 +68,7 @@ class OnScreen:
         """
         whole = min(line.times[0] for line in lines), max(line.times[1] for line in lines)
         present = np.flatnonzero(self.seconds(whole) >= MIN_SECONDS)
-        rows = []
+        rows: list[Vectors] = []
         for line in lines:
             of_line = self._of_line(line.times) if line.spans else {}
             for span in line.spans:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from vidid.errors import InputError
@@ -10,7 +10,7 @@ from vidid.fillin.onscreen import OnScreen
 from vidid.media.text import read_text
 from vidid.script.formats import parse_script
 from vidid.store import layout
-from vidid.training.corpora import DESCRIPTION, Document, document, masked, timed
+from vidid.training.corpora import DESCRIPTION, Document, document, masked
 from vidid.view import Index
 
 ID = re.compile(r"\[?\b((?:PERSON|UNSEEN)\d+)\b\]?")
@@ -45,7 +45,11 @@ def read_scripts(paths: Sequence[Path], encoding: str | None = None) -> list[Doc
     scripts = []
     for number, path in enumerate(paths, 1):
         _, rows = parse_script(read_text(path, encoding), path)
-        script = _labelled(str(path), "train" if number % VALIDATION_SHARE else "valid", ((row.text, row.start, row.end) for row in rows))
+        script = _labelled(
+            str(path),
+            "train" if number % VALIDATION_SHARE else "valid",
+            ((row.text, row.start, row.end) for row in rows),
+        )
         if not any(script.people):
             raise InputError(f"{path}: has no ids to learn from. Write each person as PERSON1, PERSON2 and so on.")
         scripts.append(script)
@@ -57,5 +61,6 @@ def _labelled(source: str, split: str, rows: Iterable[tuple[str, float | None, f
     lines = []
     for text, start, end in rows:
         people = ((found.span(), f"{source}:{found[1]}") for found in ID.finditer(text))
-        lines.append(timed(masked(text, people), start, end))
+        line, truth = masked(text, people)
+        lines.append((replace(line, start=start, end=end), truth))
     return document(DESCRIPTION, split, lines)
