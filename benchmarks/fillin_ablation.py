@@ -19,7 +19,7 @@ from vidid.training.network import Recipe
 INVENTED = Path(__file__).parent / "blanks" / "invented"
 RECIPES = {
     "The plain encoder": Recipe(transformer=False, augmentation=False, description=False),
-    "+ Transformer and gender": Recipe(augmentation=False, description=False),
+    "+ Transformer, gender and times": Recipe(augmentation=False, description=False),
     "+ overlapping sets": Recipe(description=False),
     "+ invented scripts": Recipe(),
 }

@@ -130,8 +130,10 @@ def keep(film: Film, folder: Path) -> None:
 
 def elephants_dream(descriptions: Path, filler: Filler) -> None:
     cast = {"Proog", "Emo"}
-    cues = read_subtitles(descriptions)
-    lines = [corpora.mask_names(cue.text, lambda run: next(iter(cast.intersection(run)), None)) for cue in cues]
+    lines = []
+    for cue in read_subtitles(descriptions):
+        masked = corpora.mask_names(cue.text, lambda run: next(iter(cast.intersection(run)), None))
+        lines.append(corpora.timed(masked, cue.start, cue.end))
     for method, sets in without_video(corpora.document(corpora.DESCRIPTION, "test", lines), filler).items():
         report(f"Elephants Dream, {method}", sets)
 

@@ -21,7 +21,11 @@ CONJUNCTIONS = {"and", "or", "&"}
 SUBORDINATORS = set("as while when that after before but because if until who so where then".split())
 STOP_WORDS = PREPOSITIONS | SUBORDINATORS | CONJUNCTIONS | HIS | HER | ARTICLES | set("is are has was had for".split())
 
-PLACE_FEATURES, PAIR_FEATURES = 23, 21
+PLACE_FEATURES, PAIR_FEATURES = 23, 25
+TIMING_FEATURES = 4
+"""The last of the pairs' features."""
+SCENE_SECONDS = 60.0
+"""Lines that are further apart than this are all equally far."""
 
 
 def encode(lines: Sequence[Line], encoder: TextEncoder) -> Iterator[Vectors]:
@@ -50,6 +54,16 @@ def _acted_on(words: list[str]) -> int:
         if word == "her" and (following in STOP_WORDS | PARTICLES or not following.isalpha()):
             return FEMALE
     return UNKNOWN
+
+
+def _timing(early: Line, late: Line) -> list[float]:
+    """Whether two lines have times, the share of those that is common, the gap, and whether there is one."""
+    if early is late or early.start is None or early.end is None or late.start is None or late.end is None:
+        return [0] * TIMING_FEATURES
+    common = min(early.end, late.end) - max(early.start, late.start)
+    whole = max(early.end, late.end) - min(early.start, late.start)
+    gap = min(max(-common, 0), SCENE_SECONDS)
+    return [1, max(common, 0) / (whole or 1), np.log1p(gap) / np.log1p(SCENE_SECONDS), common <= 0]
 
 
 def _words(text: str) -> list[str]:
@@ -82,6 +96,7 @@ def pairs(lines: Sequence[Line]) -> Vectors:
     pieces = [[_words(piece) for piece in line.pieces] for line in lines]
     content = [{word for piece in each for word in piece if word[2:]} - STOP_WORDS for each in pieces]
     following = [set(pieces[number][k + 1]) & content[number] for number, k in blanks]
+    timing = [[_timing(early, late) for late in lines] for early in lines]
     features = np.zeros((len(blanks), len(blanks), PAIR_FEATURES), np.float32)
     for late, (number, k) in enumerate(blanks):
         for early, (other, j) in enumerate(blanks[:late]):
@@ -97,7 +112,7 @@ def pairs(lines: Sequence[Line]) -> Vectors:
                 bool(following[late]) and pieces[number][k + 1][:1] == pieces[other][j + 1][:1],
                 bool(pieces[number][k]) and pieces[number][k][-1:] == pieces[other][j][-1:],
                 len(lines[number].spans) == 1, len(lines[other].spans) == 1,
-                not any(line.spans for line in lines[other + 1 : number]),
+                not any(line.spans for line in lines[other + 1 : number]), *timing[other][number],
             ]  # fmt: skip
     return features
 

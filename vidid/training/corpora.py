@@ -8,7 +8,7 @@ import re
 import tarfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sentencex import segment
@@ -42,6 +42,11 @@ class Document:
 def masked(text: str, names: Iterable[tuple[Span, str]]) -> tuple[Line, list[str]]:
     spans, people = list(zip(*names, strict=True)) or ((), ())
     return Line(text, tuple(spans), (UNKNOWN,) * len(spans)), list(people)
+
+
+def timed(labelled: tuple[Line, list[str]], start: float | None, end: float | None) -> tuple[Line, list[str]]:
+    line, people = labelled
+    return replace(line, start=start, end=end), people
 
 
 def mask_names(text: str, person_of: Callable[[Sequence[str]], str | None]) -> tuple[Line, list[str]]:
@@ -107,7 +112,7 @@ def _tvr(files: dict[str, str]) -> Iterator[Document]:
 
         for number, (_, clip) in enumerate(sorted(clips.items())):
             split = "test" if show == TEST_SHOW else "train" if number % 5 else "valid"
-            yield document("tvr", split, (mask_names(text, person_of) for _, text in sorted(clip)))
+            yield document("tvr", split, (timed(mask_names(text, person_of), *times) for times, text in sorted(clip)))
 
 
 def _cast(words: Counter[str], everywhere: Counter[str]) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from vidid.errors import InputError
@@ -10,7 +10,7 @@ from vidid.fillin.onscreen import OnScreen
 from vidid.media.text import read_text
 from vidid.script.formats import parse_script
 from vidid.store import layout
-from vidid.training.corpora import DESCRIPTION, Document, document, masked
+from vidid.training.corpora import DESCRIPTION, Document, document, masked, timed
 from vidid.view import Index
 
 ID = re.compile(r"\[?\b((?:PERSON|UNSEEN)\d+)\b\]?")
@@ -61,6 +61,5 @@ def _labelled(source: str, split: str, rows: Iterable[tuple[str, float | None, f
     lines = []
     for text, start, end in rows:
         people = ((found.span(), f"{source}:{found[1]}") for found in ID.finditer(text))
-        line, truth = masked(text, people)
-        lines.append((replace(line, start=start, end=end), truth))
+        lines.append(timed(masked(text, people), start, end))
     return document(DESCRIPTION, split, lines)

@@ -15,6 +15,8 @@ from vidid.training.corpora import Document
 BATCH = 48
 STATED_SETS, STATED_BLANKS = 0.2, 0.5
 """In this share of sets, this share of blanks is told its gender, as "he", "she" or "a woman" would tell it."""
+UNTIMED_SETS = 0.4
+"""This share of sets has its times hidden, as a plain text has none."""
 
 
 @dataclass(frozen=True)
@@ -79,5 +81,6 @@ def tensors(batch: Sequence[Example], random: np.random.Generator) -> dict[str, 
     arrays["gender"] = gender = np.stack([np.array(each.genders)[each.ids] for each in batch])
     told = (random.random(gender.shape) < STATED_BLANKS) & (random.random((len(batch), 1)) < STATED_SETS)
     arrays["stated"] = gender * told
+    arrays["pairs"][random.random(len(batch)) < UNTIMED_SETS, ..., -text_features.TIMING_FEATURES :] = 0
     ids = torch.from_numpy(np.stack([each.ids for each in batch]))
     return {name: torch.from_numpy(array).float() for name, array in arrays.items()} | {"ids": ids}
