@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import sys
 import zlib
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -16,14 +16,14 @@ from threading import Thread
 
 import huggingface_hub
 import platformdirs
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from vidid.errors import DAMAGED_STATUS, ModelError
 from vidid.progress import Reporter
 
 LAYOUT = 2
 """Raised when the exported graphs change, so that older exports are not opened."""
-REVISIONS = {"smolvlm": "2-", "whisper": "2-"}
+REVISIONS = {"smolvlm": "3-", "whisper": "3-"} | dict.fromkeys(["blip", "detr", "ppocr", "bert", "distilbert"], "2-")
 """As LAYOUT, for one family, so that the others need not be made again."""
 
 PRECISION = {"cpu": "int8", "cuda": "fp16"}
@@ -116,7 +116,7 @@ class Export:
         if not self.ready:
             try:
                 self.folder.parent.mkdir(parents=True, exist_ok=True)
-                with FileLock(f"{self.folder}.lock"):
+                with self._locked(reporter):
                     if not self.ready:
                         self._fetch_and_export(reporter)
             except OSError as error:
@@ -124,6 +124,14 @@ class Export:
                     f"{cache_root()}: cannot write the model cache ({error.strerror}). Set VIDID_CACHE to move it."
                 ) from error
         return self.folder
+
+    def _locked(self, reporter: Reporter) -> AbstractContextManager[object]:
+        lock = FileLock(f"{self.folder}.lock")
+        try:
+            return lock.acquire(blocking=False)
+        except Timeout:
+            with reporter.task(f"Waiting for {self.model} to be fetched"):
+                return lock.acquire()
 
     def _fetch_and_export(self, reporter: Reporter) -> None:
         checkpoint = self._checkpoint(reporter)
