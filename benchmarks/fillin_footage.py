@@ -85,7 +85,7 @@ def namings(document: Document, answers: Sequence[Sequence[Answer]], screen: OnS
     together: dict[str, np.ndarray] = {}
     for line, truth in zip(document.lines, document.people, strict=True):
         for who in truth:
-            together[who] = together.get(who, 0) + screen.seconds(line.times)
+            together[who] = together.get(who, 0) + screen.seconds(line.times)[1:]
     rows, columns = linear_sum_assignment(list(together.values()), maximize=True)
     counterparts = {list(together)[row]: screen.people[column].id for row, column in zip(rows, columns, strict=True)}
     known = {person.id for person in screen.people}

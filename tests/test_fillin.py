@@ -123,18 +123,19 @@ def test_clues_are_of_those_seen_during_the_set_by_face_or_body():
     people = [person("PERSON1", "the bearded man"), person("PERSON2"), person("UNSEEN1", "the woman in red")]
     tracks = [track("PERSON1", 0, 12, 0.2), track("PERSON2", 50, 60, 0.2), track("UNSEEN1", 12, 14, 0.5, "body")]
     line = Line("SOMEONE strokes his beard.", ((0, 7),), (0,), 10, 14)
-    (clues,), seen = OnScreen(people, [*tracks, track(None, 10, 14, 0.9)]).clues([line], np.ones(1))
+    (clues,), seen = OnScreen(people, [*tracks, track(None, 10, 14, 0.4)]).clues([line], np.ones(1))
     assert seen == ["PERSON1", "UNSEEN1"]
-    by_name = dict(zip(CLUES, clues.T.tolist(), strict=True))
-    expected = {"in_view": [1, 1], "face": [1, 0], "moment": [1, 0], "size": [1, 0.5], "enters": [0, 1]}
+    assert [clues[0, list(CLUES).index(name)] for name in ("known", "in_view", "size")] == [0, 1, 1]
+    by_name = dict(zip(CLUES, clues[1:].T.tolist(), strict=True))
+    expected = {"in_view": [1, 1], "face": [1, 0], "moment": [1, 0], "size": [0.5, 0.25], "enters": [0, 1]}
     expected |= {"gender": [1, -1], "faceless": [0, 1]}
     assert {name: by_name[name] for name in expected} == expected
 
 
 def matched(in_view, same=None, apart=False):
     blanks, people = np.shape(in_view)
-    clues = np.zeros((blanks, people, len(CLUES)))
-    clues[..., list(CLUES).index("in_view")] = in_view
+    clues = np.zeros((blanks, 1 + people, len(CLUES)))
+    clues[:, 1:, list(CLUES).index("in_view")] = in_view
     weights = dict.fromkeys(WEIGHED, 0.0) | {"in_view": 4.0, "linked": 3.0}
     evidence = Evidence(clues, list("ABC")[:people], np.eye(blanks) if same is None else same, np.arange(blanks))
     return match(evidence, weights, ~np.eye(blanks, dtype=bool) & apart)[0]

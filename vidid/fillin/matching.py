@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from vidid.fillin.onscreen import CLUES
+from vidid.fillin.onscreen import CLUES, STRANGER
 from vidid.vectors import Vectors
 
 HINTS = {
@@ -21,8 +21,6 @@ HINTS = {
 }
 """What a first look at the other blanks says of a person."""
 WEIGHED = [*CLUES, *HINTS]
-STRANGER = 0
-"""The column of someone who is none of the people on screen."""
 MIN_PERSON_CHANCE = 0.35
 """A blank less likely than this to be some known person is a stranger: a wrong name is worse than none."""
 
@@ -32,7 +30,7 @@ class Evidence:
     """For one set of lines."""
 
     clues: Vectors
-    """(blanks, people, CLUES)"""
+    """(blanks, 1 + people, CLUES), a stranger first."""
     people: list[str]
     same: Vectors
     """(blanks, blanks): by the text, the probability that two blanks are one person."""
@@ -40,26 +38,26 @@ class Evidence:
     """The line of each blank."""
 
     def weighed(self, weights: Mapping[str, float], settled: Mapping[int, int]) -> Vectors:
-        """(blanks, 1 + people, WEIGHED). A stranger comes first, and has 0 for everything.
+        """(blanks, 1 + people, WEIGHED).
 
         `settled` has the column of each blank that is no longer in doubt.
         """
-        clues = np.pad(self.clues, ((0, 0), (1, 0), (0, 0)))
+        clues = self.clues
         first_look = softmax(clues @ [weights[name] for name in CLUES], axis=1)
         for blank, column in settled.items():
             first_look[blank] = np.arange(clues.shape[1]) == column
-        first_look[:, STRANGER] = 0
+        is_known = np.arange(clues.shape[1]) != STRANGER  # two strangers need not be one person
         is_other = ~np.eye(len(self.lines), dtype=bool)
         in_one_line = self.lines[:, None] == self.lines
         hints = {
             "linked": np.log1p((self.same * is_other) @ first_look),
-            "unlinked": np.log1p(((1 - self.same) * ~in_one_line) @ first_look),
-            "taken": ((1 - self.same) * in_one_line) @ first_look,
+            "unlinked": np.log1p(((1 - self.same) * ~in_one_line) @ first_look) * is_known,
+            "taken": ((1 - self.same) * in_one_line) @ first_look * is_known,
         }
         return np.dstack([clues, *(hints[name] for name in HINTS)])
 
     def scores(self, weights: Mapping[str, float], settled: Mapping[int, int]) -> Vectors:
-        """(blanks, 1 + people): log-odds against a stranger."""
+        """(blanks, 1 + people): logarithms of the chances, up to a constant."""
         return np.dot(self.weighed(weights, settled), [weights[name] for name in WEIGHED])
 
 

@@ -30,6 +30,8 @@ CLUES = {
 }
 """What is known of a person for one blank. None rests on an embedder, so the weights outlast a change of it."""
 
+STRANGER = 0
+"""The place, before the people's, of anyone who is not in the index."""
 MIN_SECONDS = 0.2
 """Someone who is seen for less of a line belongs to the shot before or after."""
 MOMENT_SECONDS = 1.5
@@ -42,32 +44,37 @@ FACES_TO_A_BODY = 5
 
 class OnScreen:
     def __init__(self, people: Sequence[Person], tracks: Sequence[Track]) -> None:
-        """`tracks` are of faces and of bodies."""
+        """`tracks` are of faces and of bodies. Those that are none of these people's count as one stranger's."""
         self.people = list(people)
-        rows = {person.id: row for row, person in enumerate(people)}
-        self._tracks = [track for track in tracks if track.person in rows]
-        self._owner = np.array([rows[track.person or ""] for track in self._tracks], int)
+        rows: dict[str | None, int] = {person.id: row for row, person in enumerate(people, 1)}
+        self._rows = 1 + len(people)
+        self._tracks = list(tracks)
+        self._owner = np.array([rows.get(track.person, STRANGER) for track in tracks], int)
         self._start = np.array([track.start for track in self._tracks])
         self._end = np.array([track.end for track in self._tracks])
         self._is_face = np.array([track.kind == "face" for track in self._tracks], bool)
-        self._gender = np.array([NOUN_GENDERS.get(noun_of(person.label), UNKNOWN) for person in people])
+        self._gender = np.array([UNKNOWN, *(NOUN_GENDERS.get(noun_of(each.label), UNKNOWN) for each in people)])
         in_film = 1 + self.seconds((0, np.inf))
         self._film = np.log(in_film / in_film.max(initial=1))
 
+    def without(self, who: str) -> "OnScreen":
+        """As if the index had found this person's face and not known it."""
+        return OnScreen([person for person in self.people if person.id != who], self._tracks)
+
     def seconds(self, span: Interval) -> Vectors:
-        """For which each person is seen, by face or by body, whichever is longer."""
+        """For which the stranger and then each person is seen, by face or by body, whichever is longer."""
         common = self._overlap(span)
-        by_face = np.bincount(self._owner, common * self._is_face, len(self.people))
-        by_body = np.bincount(self._owner, common * ~self._is_face, len(self.people))
+        by_face = np.bincount(self._owner, common * self._is_face, self._rows)
+        by_body = np.bincount(self._owner, common * ~self._is_face, self._rows)
         return np.maximum(by_face, by_body)
 
     def clues(self, lines: Sequence[Line], genders: Vectors) -> tuple[Vectors, list[str]]:
-        """(blanks, people, CLUES), and those people's ids: everyone who is seen at some time in this set of lines.
+        """(blanks, 1 + people, CLUES), the stranger first, and the people's ids: all who are seen during this set.
 
         `genders` are the blanks', from -1 (female) to 1 (male).
         """
         whole = min(line.times[0] for line in lines), max(line.times[1] for line in lines)
-        present = np.flatnonzero(self.seconds(whole) >= MIN_SECONDS)
+        present = 1 + np.flatnonzero(self.seconds(whole)[1:] >= MIN_SECONDS)
         rows: list[Vectors] = []
         for line in lines:
             of_line = self._of_line(line.times) if line.spans else {}
@@ -77,8 +84,8 @@ class OnScreen:
                     "moment": np.minimum(1, self.seconds((said, said + MOMENT_SECONDS)) / MOMENT_SECONDS),
                     "gender": genders[len(rows)] * self._gender,
                 }
-                rows.append(np.column_stack([(of_line | own)[name][present] for name in CLUES]))
-        return np.array(rows, np.float32), [self.people[row].id for row in present]
+                rows.append(np.column_stack([(of_line | own)[name][[STRANGER, *present]] for name in CLUES]))
+        return np.array(rows, np.float32), [self.people[row - 1].id for row in present]
 
     def _of_line(self, span: Interval) -> dict[str, Vectors]:
         start, end = span
@@ -89,8 +96,9 @@ class OnScreen:
         gap = np.maximum(0, np.maximum(self._start - end, start - self._end))
         nearness = np.exp(-gap / FADING_SECONDS)
         in_view = self._most(is_seen)
+        is_known = (np.arange(self._rows) != STRANGER).astype(np.float32)
         return {
-            "known": np.ones_like(in_view),
+            "known": is_known,
             "in_view": in_view,
             "face": self._most(is_seen & self._is_face),
             "size": self._most(height) / (height.max(initial=0) or 1),
@@ -101,8 +109,8 @@ class OnScreen:
             "before": self._most(nearness * (self._start < start)),
             "after": self._most(nearness * (self._end > end)),
             "scene": np.log1p(self.seconds((start - SCENE_SECONDS, end + SCENE_SECONDS))) / 3,
-            "film": self._film / 3,
-            "faceless": 1 - self._most(self._is_face),
+            "film": is_known * self._film / 3,
+            "faceless": is_known * (1 - self._most(self._is_face)),
         }
 
     def _overlap(self, span: Interval) -> Vectors:
@@ -110,7 +118,7 @@ class OnScreen:
 
     def _most(self, of_tracks: NDArray[np.generic]) -> Vectors:
         """For each person, the greatest of their tracks' values, or 0."""
-        most = np.zeros(len(self.people), np.float32)
+        most = np.zeros(self._rows, np.float32)
         np.maximum.at(most, self._owner, of_tracks)
         return most
 

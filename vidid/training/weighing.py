@@ -8,7 +8,8 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from vidid.fillin.filling import Filler, evidence
-from vidid.fillin.matching import STRANGER, WEIGHED, Evidence
+from vidid.fillin.matching import WEIGHED, Evidence
+from vidid.fillin.onscreen import STRANGER
 from vidid.records import SET_LINES
 from vidid.training.described import Film
 
@@ -22,7 +23,12 @@ Case = tuple[Evidence, list[int]]
 
 
 def cases(film: Film, vectors: Sequence[np.ndarray], filler: Filler) -> Iterator[Case]:
-    """`vectors` are the encoder's, for each of the film's documents."""
+    """`vectors` are the encoder's, for each of the film's documents.
+
+    A corrected index knows nearly everyone, and others do not. So a set with several people is given a second time,
+    with one of them unknown.
+    """
+    random = np.random.default_rng(0)
     for document, rows in zip(film.documents.values(), vectors, strict=True):
         first = [0, *accumulate(map(len, document.people))]
         truth = [who.rpartition(":")[2] for line in document.people for who in line]
@@ -30,9 +36,14 @@ def cases(film: Film, vectors: Sequence[np.ndarray], filler: Filler) -> Iterator
             lines = document.lines[start : start + SET_LINES]
             blanks = slice(first[start], first[start + len(lines)])
             if truth[blanks]:
-                seen = evidence(lines, *filler.link(lines, rows[blanks].astype(np.float32)), film.screen)
-                columns = {person: column for column, person in enumerate(seen.people, 1)}
-                yield seen, [columns.get(who, STRANGER) for who in truth[blanks]]
+                linking, genders = filler.link(lines, rows[blanks].astype(np.float32))
+                screens = [film.screen]
+                if len(named := sorted(set(truth[blanks]))) > 1:
+                    screens.append(film.screen.without(named[random.integers(len(named))]))
+                for screen in screens:
+                    seen = evidence(lines, linking, genders, screen)
+                    columns = {person: column for column, person in enumerate(seen.people, 1)}
+                    yield seen, [columns.get(who, STRANGER) for who in truth[blanks]]
 
 
 def weigh(sets: Sequence[Case]) -> dict[str, float]:
