@@ -8,6 +8,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import imageio_ffmpeg
+import jsonschema
 import pytest
 from filelock import FileLock
 from hypothesis import settings
@@ -16,7 +17,9 @@ from vidid.cli import commands
 from vidid.models.hardware import usable_cores
 from vidid.models.loader import Models
 from vidid.models.registry import SIGLIP
+from vidid.records import Blank, Draft
 from vidid.settings import Settings
+from vidid.store import layout
 
 ROOT = Path(__file__).parents[1]
 DEMO = ROOT / "examples" / "demo.mp4"
@@ -78,6 +81,23 @@ def jsonl(text):
     return [json.loads(line) for line in (text.read_text("utf-8") if isinstance(text, Path) else text).splitlines()]
 
 
+def assert_fits_schema(path):
+    """A file of an index, which must have a record to be judged by."""
+    schema = json.loads((ROOT / "docs" / "schemas" / path.name).with_suffix(".json").read_text())
+    records = jsonl(path) if path.suffix == ".jsonl" else [json.loads(path.read_text("utf-8"))]
+    assert records, f"{path.name} is empty"
+    for record in records:
+        jsonschema.validate(record, schema)
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate({}, schema)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_state(tmp_path_factory):
+    """Or a fixture's video would be given the index that an earlier run made of it."""
+    os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
+
+
 @pytest.fixture(autouse=True)
 def _own_places(monkeypatch, tmp_path):
     monkeypatch.setenv("VIDID_CATALOGUE", str(tmp_path / "catalogue"))
@@ -127,6 +147,24 @@ def stored_by_release(name, folder):
     return Path(shutil.copy(DEMO, folder))
 
 
+def with_drafts(video):
+    """Gives a released index a fuller, unedited script. Two titles appear together, and two lines lack room."""
+    folder = Path(f"{video}.vidid")
+    actions = [(1.5, "{0} waves.", 1), (3.5, "{0} smiles.", 1), (6, "{0} salutes.", 2), (11, "A cat stares.", None)]
+    actions += [(13, "Night falls.", None), (15, "{0} returns.", 1), (21, "Stars shine.", None)]
+    actions += [(time, f"Far {time} too many words. " * 5, None) for time in (9, 18)]
+    drafts = [
+        Draft(time, time, time + 1.5, 1, [text], [Blank(None, "", f"PERSON{who}")] if who else [], 0.6 + time / 50)
+        for time, text, who in actions
+    ]
+    drafts += (Draft(22.5, 22.5, 24, 1, [title], [], 0.9, "text", importance=3) for title in ("End.", "Credits."))
+    (folder / "work" / "lines.jsonl").write_bytes(layout.FILLED_DRAFTS.encode(sorted(drafts, key=lambda x: x.time)))
+    edits = json.loads((folder / "edits.json").read_text()) | {"script": [], "approved": []}
+    (folder / "edits.json").write_text(json.dumps(edits))
+    run("describe", video)
+    return video
+
+
 @pytest.fixture
 def released(tmp_path):
     return stored_by_release("format-1", tmp_path)
@@ -134,6 +172,10 @@ def released(tmp_path):
 
 @pytest.fixture
 def browser():
+    yield from new_browser()
+
+
+def new_browser():
     from selenium import webdriver
 
     if os.environ.get("VIDID_TEST_BROWSER") == "firefox":

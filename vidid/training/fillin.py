@@ -49,4 +49,6 @@ def clue_weights(network: Network, films: Sequence[Film], models: Models, report
     sets: list[Case] = []
     for film in films:
         sets += cases(film, encoded(list(film.documents.values()), models, reporter), filler)
+    if not sets:
+        raise InputError("the films have no set of five lines with two people to tell apart. Give others, or none.")
     return weigh(sets)

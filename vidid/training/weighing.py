@@ -25,8 +25,8 @@ Case = tuple[Evidence, list[int]]
 def cases(film: Film, vectors: Sequence[np.ndarray], filler: Filler) -> Iterator[Case]:
     """`vectors` are the encoder's, for each of the film's documents.
 
-    A corrected index knows nearly everyone, and others do not. So a set with several people is given a second time,
-    with one of them unknown.
+    A set with one person is left out, as it would only teach that every blank is the lead. Each other set is given
+    twice, the second time with one of its people unknown: a corrected index knows nearly everyone, and others do not.
     """
     random = np.random.default_rng(0)
     for document, rows in zip(film.documents.values(), vectors, strict=True):
@@ -35,12 +35,9 @@ def cases(film: Film, vectors: Sequence[np.ndarray], filler: Filler) -> Iterator
         for start in range(0, len(document.lines), SET_LINES):
             lines = document.lines[start : start + SET_LINES]
             blanks = slice(first[start], first[start + len(lines)])
-            if truth[blanks]:
+            if len(named := sorted(set(truth[blanks]))) > 1:
                 linking, genders = filler.link(lines, rows[blanks].astype(np.float32))
-                screens = [film.screen]
-                if len(named := sorted(set(truth[blanks]))) > 1:
-                    screens.append(film.screen.without(named[random.integers(len(named))]))
-                for screen in screens:
+                for screen in (film.screen, film.screen.without(named[random.integers(len(named))])):
                     seen = evidence(lines, linking, genders, screen)
                     columns = {person: column for column, person in enumerate(seen.people, 1)}
                     yield seen, [columns.get(who, STRANGER) for who in truth[blanks]]
