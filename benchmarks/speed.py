@@ -58,7 +58,7 @@ def remark(name: str, printed: str, video: Path) -> str:
     if name in {"balanced", "best", "fast", "tenfold", "baseline", "no-describe"}:
         index = vidid.open_index(printed)
         stages = {stage: run.seconds for stage, run in index.manifest.stages.items() if run.seconds >= 0.1}
-        return f"{stages}, {len(index.descriptions)} lines"
+        return f"{stages}" + ("" if name == "no-describe" else f", {len(index.descriptions)} lines")
     if name in {"shots", "scenedetect"} and (cuts := video.with_suffix(".cuts.json")).exists():
         return scored(json.loads(printed), json.loads(cuts.read_text()))
     return ""

@@ -29,6 +29,8 @@ SPANISH = 1000
 class LazyWhisper:
     """It hears made-up sound. Like the real one, it stops early and passes over any other language."""
 
+    lanes = 2
+
     def __init__(self, most_words):
         self.most_words = most_words
 

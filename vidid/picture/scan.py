@@ -1,7 +1,7 @@
 """The one pass over the picture: shots, keyframes and their vectors, and whatever the detectors find."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Any
@@ -58,13 +58,19 @@ class Scanner:
         scanned: deque[tuple[Part, list[Future[bytes]]]] = deque()
         self._begun: deque[Future[bytes]] = deque(maxlen=self.lanes + 1)
         with ThreadPoolExecutor(self.lanes) as self._threads:
-            for part in self._parts(events, done):
-                scanned.append((part, self._vectors))
-                while scanned and all(vector.done() for vector in scanned[0][1]):
-                    yield _with_vectors(*scanned.popleft())
+            try:
+                for part in self._parts(events, done):
+                    if part:
+                        scanned.append((part, self._vectors))
+                    while scanned and all(vector.done() for vector in scanned[0][1]):
+                        yield _with_vectors(*scanned.popleft())
+            except KeyboardInterrupt:  # they lack only a vector or two, and need not be scanned again
+                yield from (_with_vectors(*each) for each in scanned)
+                raise
             yield from (_with_vectors(*each) for each in scanned)
 
-    def _parts(self, events: Iterable[Boundary | Sample], done: Sequence[Part]) -> Iterator[Part]:
+    def _parts(self, events: Iterable[Boundary | Sample], done: Sequence[Part]) -> Iterator[Part | None]:
+        """And None after each sample, so that a part need not wait for the next to be handed over."""
         self._keyframes = sum(len(part.shot.keyframes) for part in done)
         for detector in self.detectors:
             detector.resume(findings(done, detector))
@@ -73,12 +79,12 @@ class Scanner:
         while isinstance(boundary, Boundary):
             shot += boundary.is_cut
             part = Part(Shot(shot, boundary.time, boundary.time, []), boundary)
-            if not self._scan_part(part, events):
+            if not (yield from self._scan_part(part, events)):
                 return
             boundary = part.following
             yield part
 
-    def _scan_part(self, part: Part, events: Iterator[Boundary | Sample]) -> bool:
+    def _scan_part(self, part: Part, events: Iterator[Boundary | Sample]) -> Generator[None, None, bool]:
         """False if the film ended before it had a sample."""
         picker, sample = KeyframePicker(), None
         self._embedded: Sample | None = None
@@ -95,6 +101,7 @@ class Scanner:
             if keyframe := picker.add(sample, sum(each.interest(sample) for each in self.detectors)):
                 self._keep(part, keyframe)
             self.advance(sample.time)
+            yield None
         if sample:
             self._keep(part, picker.finish())
             part.found = {d.name: msgspec.Raw(msgspec.json.encode(d.finish(part.shot.end))) for d in self.detectors}
