@@ -1,6 +1,7 @@
 """No speech is lost without a word, whatever its language or track."""
 
 from itertools import groupby
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -97,7 +98,7 @@ def test_cries_that_are_nowhere_much_like_one_language_give_no_words(tmp_path):
 
 def test_a_killed_run_does_not_hear_its_windows_again(tmp_path):
     words, _ = transcribed([*range(1, 9)], LazyWhisper(most_words=99), tmp_path / "journal")
-    assert transcribed([*range(1, 9)], None, tmp_path / "journal")[0] == words != []
+    assert transcribed([*range(1, 9)], SimpleNamespace(lanes=1), tmp_path / "journal")[0] == words != []
 
 
 def test_a_pause_or_a_breath_is_no_hole():
