@@ -82,7 +82,7 @@ def load(models: Models, model: registry.Model[Any], choice: str | None, ours: A
         return SmolVlm(transformers.SmolVLMForConditionalGeneration, choice, device)
     if model is registry.BLIP:
         return Blip(transformers.BlipForConditionalGeneration, registry.WITNESS_MODEL, device)
-    if model in (registry.RETINAFACE, registry.DETR):
+    if model is registry.DETR:
         return model.wrapped(replace(model.export(None, device), precision="fp32").prepare(Reporter()), device)
     network = ours(models, model, choice)
     if model is registry.SIGLIP:

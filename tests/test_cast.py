@@ -46,4 +46,4 @@ def test_a_recogniser_gets_a_face_with_its_landmarks_in_the_usual_places(models)
     crop = aligned(picture, max(models.open(RETINAFACE)([picture])[0], key=lambda face: face.score))
     canvas = ImageOps.expand(crop, 168)
     landmarks = max(models.open(RETINAFACE)([canvas])[0], key=lambda face: face.score).landmarks * 448 - 168
-    assert np.abs(landmarks @ [1, 1j] - ALIGNED_LANDMARKS).mean() < 6
+    assert np.abs(landmarks @ [1, 1j] - ALIGNED_LANDMARKS).mean() < 5

@@ -142,6 +142,13 @@ def test_the_face_detector_finds_the_astronaut_and_not_the_rocket(models):
     assert [each for each in models.open(RETINAFACE)([PICTURES[2]])[0] if each.score > 0.6] == []
 
 
+@pytest.mark.parametrize("light", [0.15, 0.08])
+def test_the_face_detector_finds_a_face_in_the_dark_and_again_near_where_it_was(light, models):
+    find, dark = models.open(RETINAFACE), PICTURES[0].point(lambda level: level * light)
+    face = find([dark])[0][0]
+    assert min(face.score, find.near(dark, [face])[0].score) > 0.9
+
+
 def test_the_face_detector_chooses_the_faces_that_its_original_graph_does(tmp_path):
     export("retinaface", shipped("retinaface.onnx"), tmp_path, "fp32")
     picture = Image.new("RGB", (640, 320))

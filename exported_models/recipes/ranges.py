@@ -1,8 +1,8 @@
-"""Makes ranges.json: the values that RetinaFace's and DETR's convolutions take and give, by which they are rounded.
+"""Makes ranges.json: the values that DETR's convolutions take and give, by which they are rounded.
 
     python exported_models/recipes/ranges.py VIDEO...
 
-Run it again when either graph changes. exported_models/README.md names the videos.
+Run it again when its graph changes. exported_models/README.md names the videos.
 """
 
 import json
@@ -15,7 +15,7 @@ import onnx
 import onnxruntime
 from huggingface_hub import snapshot_download
 
-from vidid.export import detr, retinaface
+from vidid.export import detr
 from vidid.export.checkpoint import Checkpoint
 from vidid.media.container import probe
 from vidid.media.video import read_frames
@@ -27,22 +27,20 @@ from vidid.shipped import shipped
 PICTURES_EACH = 8
 PERCENTILE = 75
 """Of the pictures' extremes. Clipping the rare ones leaves finer steps for the rest."""
-CLIPPING = {"Relu", "Clip"}
-"""What the rounding that follows does by itself."""
 
 
 def rounded_tensors(graph: onnx.GraphProto) -> list[str]:
-    """What the convolutions take and give, and the sums of those. RetinaFace's heads are small, and stay exact."""
+    """What the convolutions take and give, and the sums of those."""
     users = defaultdict(list)
     for node in graph.node:
         for name in node.input:
             users[name].append(node)
 
     def clipped(name: str) -> str:
-        is_clipped = len(users[name]) == 1 and users[name][0].op_type in CLIPPING
+        is_clipped = len(users[name]) == 1 and users[name][0].op_type == "Relu"  # which the rounding does by itself
         return users[name][0].output[0] if is_clipped else name
 
-    convolutions = [node for node in graph.node if node.op_type == "Conv" and "Head" not in node.output[0]]
+    convolutions = [node for node in graph.node if node.op_type == "Conv"]
     names = {name for node in convolutions for name in (node.input[0], clipped(node.output[0]))}
     for node in graph.node:
         if node.op_type == "Add" and names.issuperset(node.input):
@@ -67,16 +65,8 @@ def main(videos: list[Path]) -> None:
             pictures.append(next(frame for frame in read_frames(video, print, time) if frame.time >= time).picture())
     checkpoint = Checkpoint(Path(snapshot_download(BODY_MODEL, allow_patterns=CHECKPOINT_FILES)), "detr")
     cells = places(8, 14, checkpoint.config["d_model"])[None]
-    ranges = {
-        "retinaface": measured(
-            retinaface.unrounded(shipped("retinaface.onnx")),
-            [{"pixels": np.asarray(each.resize((640, 320)))[None]} for each in pictures],
-        ),
-        "detr": measured(
-            detr.unrounded(checkpoint, "int8").model,
-            [{"pixels": np.asarray(each.resize((448, 256)))[None], "places": cells} for each in pictures],
-        ),
-    }
+    feeds = [{"pixels": np.asarray(each.resize((448, 256)))[None], "places": cells} for each in pictures]
+    ranges = measured(detr.unrounded(checkpoint, "int8").model, feeds)
     shipped("ranges.json").write_text(json.dumps(ranges) + "\n", "utf-8")
 
 

@@ -4,21 +4,14 @@ Each tensor has one scale, which `exported_models/recipes/ranges.py` measured on
 depend on its batch. The runtime joins a convolution and the rounding around it into one integer operator.
 """
 
-import json
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from vidid.shipped import shipped
-
 LARGEST_WEIGHT = 63
-"""With 8 full bits, the AVX2 kernel's sums saturate. That of a depthwise convolution does not."""
-
-
-def shipped_ranges(family: str) -> dict[str, Sequence[float]]:
-    return json.loads(shipped("ranges.json").read_bytes())[family]
+"""With 8 full bits, the AVX2 kernel's sums saturate."""
 
 
 def quantise(graph: onnx.GraphProto, ranges: Mapping[str, Sequence[float]]) -> None:
@@ -39,9 +32,8 @@ def quantise(graph: onnx.GraphProto, ranges: Mapping[str, Sequence[float]]) -> N
     for node in graph.node:
         if node.op_type == "Conv" and node.input[0] in ranges:
             kernel, bias = (numpy_helper.to_array(weights[name]) for name in node.input[1:])
-            largest = 127 if kernel.shape[1] == 1 else LARGEST_WEIGHT
             scale = np.maximum(
-                np.abs(kernel).max(axis=(1, 2, 3)) / largest, np.abs(bias) / scales[node.input[0]] / 2**30
+                np.abs(kernel).max(axis=(1, 2, 3)) / LARGEST_WEIGHT, np.abs(bias) / scales[node.input[0]] / 2**30
             )
             scale = np.maximum(scale, 1e-12).astype(np.float32)
             levels = np.rint(kernel / scale[:, None, None, None]).astype(np.int8)

@@ -1,5 +1,6 @@
 """DETR on a ResNet: `detector.onnx`, which gives a box and the chance of each class for every query."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -7,8 +8,9 @@ import numpy as np
 from onnx import TensorProto
 
 from vidid.export.checkpoint import Checkpoint
-from vidid.export.convolutions import quantise, shipped_ranges
+from vidid.export.convolutions import quantise
 from vidid.export.graph import Graph
+from vidid.shipped import shipped
 
 BACKBONE = "model.backbone.conv_encoder.model"
 BLOCKS = (3, 4, 6, 3)
@@ -19,7 +21,7 @@ def export(source: Path, target: Path, precision: str) -> dict[str, Any]:
     checkpoint = Checkpoint(source, "detr")
     graph = unrounded(checkpoint, precision)
     if precision == "int8":
-        quantise(graph.model.graph, shipped_ranges("detr"))
+        quantise(graph.model.graph, json.loads(shipped("ranges.json").read_bytes()))
     graph.save(target / "detector.onnx")
     return {"person": checkpoint.config["label2id"]["person"], "width": checkpoint.config["d_model"]}
 

@@ -15,8 +15,8 @@ from vidid.vectors import Vectors
 AREA = 640 * 320
 """Pixels searched. Faces a thirtieth of a wide picture across are still found."""
 WHOLE = np.array([[0.0, 0.0], [1.0, 1.0]])
-SURROUNDINGS, KNOWN_FACE_PIXELS = 1.0, 80
-"""A known face is sought within this many of its sizes, in a picture shrunk until it is no higher than this."""
+SURROUNDINGS = 1.0
+"""A known face is sought within this many of its sizes."""
 STRIDE = 32
 """The network needs sides that are a multiple of this."""
 ANCHORS = {8: (16, 32), 16: (64, 128), 32: (256, 512)}
@@ -41,20 +41,21 @@ class FaceDetector:
 
     def __call__(self, pictures: Sequence[Image.Image]) -> list[list[Detection]]:
         """Surest first."""
-        return each(lambda picture: self._find(picture, WHOLE, _scale(picture)), pictures, self._device)
+        return each(lambda picture: self._find(picture, WHOLE), pictures, self._device)
 
     def near(self, picture: Image.Image, known: Sequence[Detection]) -> list[Detection]:
         """The faces around these. Where a new shape costs more than it saves, the whole picture is searched."""
         if FEEDING[self._device].is_padded:
-            return self._find(picture, WHOLE, _scale(picture))
+            return self._find(picture, WHOLE)
         corners = np.array([face.box for face in known]).reshape(-1, 2, 2)
         sizes = corners[:, 1] - corners[:, 0]
         first = (corners[:, 0] - SURROUNDINGS * sizes).min(axis=0)
         last = (corners[:, 1] + SURROUNDINGS * sizes).max(axis=0)
-        enough = KNOWN_FACE_PIXELS / max(1, sizes[:, 1].min() * picture.height)
-        return self._find(picture, np.clip([first, last], 0, 1), min(_scale(picture), enough))
+        return self._find(picture, np.clip([first, last], 0, 1))
 
-    def _find(self, picture: Image.Image, corners: NDArray[np.floating], scale: float) -> list[Detection]:
+    def _find(self, picture: Image.Image, corners: NDArray[np.floating]) -> list[Detection]:
+        """A region is searched at the whole picture's scale. At a smaller one, dark and turned faces are lost."""
+        scale = (AREA / (picture.width * picture.height)) ** 0.5
         extent = corners[1] - corners[0]
         width, height = size = np.maximum(1, extent * picture.size * scale).round().astype(int).tolist()
         padded = np.zeros((height + -height % STRIDE, width + -width % STRIDE, 3), np.uint8)
@@ -69,10 +70,6 @@ class FaceDetector:
             Detection(points[k, :2].clip(0, 1).ravel(), points[k, 2:], float(chances[likely[k], 1]))
             for k in _distinct(points[:, :2])
         ]
-
-
-def _scale(picture: Image.Image) -> float:
-    return (AREA / (picture.width * picture.height)) ** 0.5
 
 
 @cache

@@ -55,8 +55,8 @@ class Model(Generic[Network]):
         """None for a model that needs no conversion, or that runs elsewhere."""
         if self is PP_OCR:  # installed with a package, and the same on any device
             return Export("ppocr", ocr_file("det").stem, "fp32", ocr_file("det"))
-        if self is RETINAFACE:  # so small that a GPU would gain nothing from fp16
-            return Export("retinaface", "retinaface", "int8" if device == "cpu" else "fp32", shipped("retinaface.onnx"))
+        if self is RETINAFACE:
+            return Export("retinaface", "retinaface", "fp32", shipped("retinaface.onnx"))
         checkpoint = choice or self.checkpoint
         if self is SEGMENTER:  # it runs as it is published
             return Export("segmenter", SEGMENTER_MODEL, "fp32")
