@@ -80,6 +80,13 @@ def test_a_held_frame_is_in_the_clip_and_its_edl_is_written(tmp_path):
     assert "00:00:10:00 00:00:11:00" in exported("edl", hits, "t")
 
 
+@pytest.mark.parametrize(("letter", "kept"), [("a", 60), ("影", 60), ("🎬", 50)])
+def test_a_video_with_a_long_name_has_a_clip(letter, kept, tmp_path):
+    video = counting_film(tmp_path / f"{letter * 62}.mp4", seconds=1)
+    (clip,) = cut([hit_in(video, 0, 1)], tmp_path, handles=0)
+    assert (clip.path.name, len(frame_numbers(clip.path))) == (f"001-{letter * kept}-00.00.00.000.mp4", 25)
+
+
 def test_an_offline_hit_does_not_stop_the_others_and_sound_gives_a_sound_clip(tmp_path):
     recording = counting_film(tmp_path / "talk.wav")
     hits = [(Hit("/gone.mp4", "", 0, 1, 1, []), Source("/gone.mp4", 9, 25, None, "")), hit_in(recording, 2, 3)]

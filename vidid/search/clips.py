@@ -21,11 +21,14 @@ from vidid.script.timecode import Timebase
 from vidid.search.timelines import Hits, counting_rate, frames_per_count, source_timecode
 from vidid.store.folder import IndexFolder
 from vidid.store.location import is_replaced
+from vidid.store.naming import within_bytes
 from vidid.view import Index
 
 RUN_UP_SECONDS = 5.0
 """Decoding starts this much earlier, since a seek in a broadcast stream may land after the keyframe that is needed."""
 PREVIEW_LINES = 360
+STEM_CHARACTERS, STEM_BYTES = 60, 200
+"""Of a video's name, in the names of its clips."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,8 @@ def cut_clips(
             continue
         start, end = _with_handles(hit, source, handles)
         time = clock(hit.start).replace(":", ".")
-        path = folder / f"{rank:03}-{video.stem[:60]}-{time}.{'mp4' if source.has_picture else 'wav'}"
+        stem = within_bytes(video.stem[:STEM_CHARACTERS], STEM_BYTES)
+        path = folder / f"{rank:03}-{stem}-{time}.{'mp4' if source.has_picture else 'wav'}"
         with writing(path) as target:
             write_clip(Excerpt(video, IndexFolder(Path(hit.index)), source, start, end), target)
         reporter.notice(f"Cut {path}")

@@ -29,7 +29,11 @@ def index_path(video: Path, home: Path | None) -> Path:
     if len(name) + len(SUFFIX) <= NAME_BYTES or os.path.isdir(whole):  # noqa: PTH112, as some count characters
         return whole
     ending = f"~{digest(name)}{SUFFIX}"
-    return whole.with_name(name[: NAME_BYTES - len(ending)].decode(errors="ignore") + ending)
+    return whole.with_name(within_bytes(video.name, NAME_BYTES - len(ending)) + ending)
+
+
+def within_bytes(name: str, most: int) -> str:
+    return os.fsencode(name)[:most].decode(errors="ignore")
 
 
 def video_beside(folder: Path, source: Source) -> Path:
