@@ -17,6 +17,7 @@ from vidid.progress import Collector
 from vidid.records import Hit, Source
 from vidid.search.clips import cut_clips
 from vidid.search.exports import exported
+from vidid.store.naming import index_path
 
 GREY_STEP = 2
 
@@ -41,7 +42,7 @@ def tone_start(path):
 
 
 def hit_in(video, start, end):
-    return Hit(str(video), f"{video}.vidid", start, end, 1, []), probe(video)
+    return Hit(str(video), str(index_path(video, None)), start, end, 1, []), probe(video)
 
 
 def cut(hits, folder, handles, reporter=None):
