@@ -10,6 +10,7 @@ from pathlib import Path
 import imageio_ffmpeg
 import jsonschema
 import pytest
+import remembering
 from filelock import FileLock
 from hypothesis import settings
 
@@ -44,11 +45,10 @@ def shared(name):
     return path
 
 
-def vidid(*arguments, status=0, **options):
+def vidid(*arguments, status=0, remembers=False, **options):
     """Run the command as a user would."""
-    result = subprocess.run(
-        [sys.executable, "-m", "vidid", *map(str, arguments)], capture_output=True, encoding="utf-8", **options
-    )
+    command = [sys.executable, *([remembering.__file__] if remembers else ["-m", "vidid"]), *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, encoding="utf-8", **options)
     assert result.returncode == status, result.stderr
     assert "Traceback" not in result.stderr
     return result
@@ -121,6 +121,12 @@ def common(tmp_path_factory):
     return base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _remembered_answers(common):
+    os.environ[remembering.FOLDER_VARIABLE] = str(common / "answers")
+    remembering.remember_answers()
+
+
 @pytest.fixture(scope="session")
 def indexed_demo(common):
     """The demo, indexed once, with what the command printed. Tests that change it take `demo`."""
@@ -130,7 +136,7 @@ def indexed_demo(common):
             folder.mkdir(exist_ok=True)
             for suffix in (".mp4", ".srt"):
                 shutil.copy(DEMO.with_suffix(suffix), folder)
-            result = vidid("index", folder / "demo.mp4", "--describer", SMALL_DESCRIBER)
+            result = vidid("index", folder / "demo.mp4", "--describer", SMALL_DESCRIBER, remembers=True)
             printed.write_text(json.dumps([result.stdout, result.stderr]))
     return folder / "demo.mp4", subprocess.CompletedProcess([], 0, *json.loads(printed.read_text()))
 

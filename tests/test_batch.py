@@ -11,6 +11,8 @@ from conftest import DEMO, contents, ffmpeg, jsonl, run
 from vidid.batch.sharing import WorkerLost, share_out
 from vidid.batch.work import Done
 
+QUICK = ["--no-describe", "--preset", "fast"]
+
 
 def test_a_video_that_kills_every_worker_fails_alone(tmp_path):
     def worker(video):
@@ -33,7 +35,7 @@ def archive(tmp_path_factory):
     (home / "in" / "b" / "loop").symlink_to(home / "in")
     planned = run("index", home / "in", "--index-dir", home / "one", "--dry-run", "--json", status=3)
     assert [each["status"] for each in jsonl(planned.stdout)] == ["failed", "pending", "pending"]
-    result = run("index", home / "in", "--no-describe", "--index-dir", home / "one", "--quiet", status=3)
+    result = run("index", home / "in", *QUICK, "--index-dir", home / "one", "--quiet", status=3)
     assert result.stderr.splitlines()[-2:] == ["3 videos: 2 indexed, 1 failed", f"  {home}/in/a/bad.mp4"]
     return home / "in", contents(home / "one")
 
@@ -47,7 +49,7 @@ def test_a_worker_killed_in_mid_run_loses_nothing(archive, flags, tmp_path):
         "vidid",
         "index",
         archive[0],
-        "--no-describe",
+        *QUICK,
         "--json",
         "--index-dir",
         tmp_path / "out",

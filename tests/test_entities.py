@@ -2,7 +2,7 @@
 
 import pysubs2
 import pytest
-from conftest import jsonl, run, stored_by_release, vidid
+from conftest import jsonl, run, stored_by_release
 
 import vidid as api
 from vidid.models.loader import Models
@@ -22,7 +22,7 @@ def test_the_cat_is_both_spoken_of_and_seen(indexed_demo):
 def test_pronouns_and_other_kinds_reach_the_entities(demo):
     cues = "1\n00:00:10,200 --> 00:00:12,000\nHere is the cat.\n\n2\n00:00:12,100 --> 00:00:13,900\nShe is hungry.\n"
     demo.with_suffix(".srt").write_text(cues)
-    folder = vidid("link", demo, "--kind", "animal,vehicle").stdout.strip()
+    folder = run("link", demo, "--kind", "animal,vehicle").stdout.strip()
     entities = {each["id"]: each for each in jsonl(api.open_index(folder).path / "entities.jsonl")}
     assert [mention["text"] for mention in entities["animal:cat"]["mentions"]] == ["the cat", "She"]
     assert list(entities) == ["animal:cat", "vehicle:rocket"]

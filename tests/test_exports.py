@@ -63,7 +63,8 @@ def siglip_original():
 
 
 @pytest.mark.parametrize(
-    ("precision", "cosine", "log_odds"), [("fp32", 0.99999, 0.01), ("fp16", 0.9999, 0.1), ("int8", 0.99, 1.0)]
+    ("precision", "cosine", "log_odds"),
+    [pytest.param("fp32", 0.99999, 0.01, marks=pytest.mark.thorough), ("fp16", 0.9999, 0.1), ("int8", 0.99, 1.0)],
 )
 def test_siglip_gives_the_original_vectors(siglip_original, precision, cosine, log_odds, tmp_path):
     siglip = Siglip(exported("siglip", Settings().image_model, precision, tmp_path), "cpu")
@@ -93,7 +94,10 @@ def describer_original():
     return logits[0, -len(tokenizer(ANSWER).input_ids) - 1 : -1].log_softmax(-1).numpy()
 
 
-@pytest.mark.parametrize(("precision", "divergence"), [("fp32", 1e-4), ("fp16", 2e-3), ("int8", 0.05)])
+@pytest.mark.parametrize(
+    ("precision", "divergence"),
+    [pytest.param("fp32", 1e-4, marks=pytest.mark.thorough), ("fp16", 2e-3), ("int8", 0.05)],
+)
 def test_the_describer_with_its_cache_predicts_as_the_original(describer_original, precision, divergence, tmp_path):
     describer = Describer(exported("smolvlm", SMALL_DESCRIBER, precision, tmp_path), "cpu")
     prompt, answer = describer.prompt(describer.see(PICTURES[1]), QUESTION), describer.embed(describer.tokens(ANSWER))

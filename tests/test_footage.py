@@ -19,7 +19,7 @@ def indexed(common):
     )
 
 
-@pytest.mark.parametrize("name", ["tos_opening.mp4", "tos_battle.webm"])
+@pytest.mark.parametrize("name", ["tos_opening.mp4", pytest.param("tos_battle.webm", marks=pytest.mark.thorough)])
 def test_people_are_told_apart(indexed, name):
     gold = shared(f"footage/{name}").with_suffix(".faces.jsonl")
     assert json.loads(vidid("eval", "people", gold, indexed(name).path, "--json").stdout)["f1"] >= 0.9
@@ -67,6 +67,7 @@ def test_a_bird_that_nobody_names_is_indexed(indexed):
     assert [entity.id for entity in indexed("cockatoo.mp4").entities] == ["animal:cockatoo"]
 
 
+@pytest.mark.thorough
 def test_a_bird_that_comes_too_close_is_not_told_as_another_animal(tmp_path):
     """At this frame rate a keyframe is all beak, and SigLIP takes it for a cow."""
     clip = ffmpeg(

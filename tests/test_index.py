@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from conftest import DEMO, SMALL_DESCRIBER, contents, ffmpeg, jsonl, run, vidid
+from conftest import DEMO, ROOT, SMALL_DESCRIBER, contents, ffmpeg, jsonl, run, vidid
 
 import vidid as api
 from vidid.cli.commands import COMMANDS
@@ -45,10 +45,12 @@ def test_the_script_names_only_people_who_are_on_screen(indexed_demo):
         assert set(line.people) <= on_screen
 
 
-def test_forcing_every_stage_gives_the_same_bytes_without_torch(demo):
+@pytest.mark.parametrize("remembers", [True, pytest.param(False, marks=pytest.mark.thorough)])
+def test_forcing_every_stage_gives_the_same_bytes_without_torch(demo, remembers):
     before = contents(f"{demo}.vidid")
-    code = f"import sys, vidid; vidid.index({str(demo)!r}, force=True); print(sorted(sys.modules))"
-    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    code = "import remembering, sys, vidid\n" + "remembering.remember_answers()\n" * remembers
+    code += f"vidid.index({str(demo)!r}, force=True); print(sorted(sys.modules))"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True, cwd=ROOT / "tests")
     assert "'onnxruntime'" in modules
     assert "'torch'" not in modules
     assert contents(f"{demo}.vidid") == before

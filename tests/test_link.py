@@ -180,6 +180,7 @@ def test_how_a_name_suits_a_face_never_names_anyone_by_itself():
 
 
 @pytest.mark.models
+@pytest.mark.thorough
 def test_thom_and_celia_get_their_own_names_in_a_mirrored_copy(tmp_path):
     original = shared("footage/tos_opening.mp4")
     video = ffmpeg("-i", original, "-t", "29", "-vf", "hflip", "-preset", "ultrafast", "-crf", "18", tmp_path / "m.mp4")

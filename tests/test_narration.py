@@ -79,7 +79,7 @@ def test_every_edit_survives_the_whole_job(demo, tmp_path):
     script.save(folder / "descriptions.srt")
     assert "edited-1" not in vidid("script", "import", demo, folder / "descriptions.srt").stderr
     vidid("people", "name", demo, "PERSON1", "Eileen")
-    vidid("describe", demo, "--force")
+    vidid("describe", demo, "--force", remembers=True)
 
     changed.text = "Eileen smiles."
     lines = jsonl(folder / "descriptions.jsonl")
