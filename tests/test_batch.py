@@ -41,7 +41,11 @@ def archive(tmp_path_factory):
 
 
 @pytest.mark.models
-@pytest.mark.parametrize("flags", [["--jobs", "2"], ["--cluster", "local", "--jobs", "2"]], ids=["jobs", "ray"])
+@pytest.mark.parametrize(
+    "flags",
+    [["--jobs", "2"], pytest.param(["--cluster", "local", "--jobs", "2"], marks=pytest.mark.thorough)],
+    ids=["jobs", "ray"],
+)
 def test_a_worker_killed_in_mid_run_loses_nothing(archive, flags, tmp_path):
     command = [
         sys.executable,

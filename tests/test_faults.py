@@ -111,7 +111,7 @@ def test_a_stop_at_any_write_of_an_edit_loses_nothing(demo, tmp_path, monkeypatc
     assert stop > 8
 
 
-@pytest.mark.parametrize("suffix", [".mp4", ".ts"])
+@pytest.mark.parametrize("suffix", [".mp4", pytest.param(".ts", marks=pytest.mark.thorough)])
 def test_a_long_film_resumes_near_where_it_stopped(suffix, tmp_path, monkeypatch):
     """The stop comes in the middle of a shot, which is long enough to be scanned in parts."""
     film = ffmpeg("-ss", 10, "-i", DEMO, "-vf", "setpts=2*PTS,fps=4,scale=320:240", "-g", 8, tmp_path / f"film{suffix}")

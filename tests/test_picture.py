@@ -33,6 +33,7 @@ PICTURES = {
     "4k.mp4": [*X264, "-vf", "fps=6,scale=3840:2880:flags=fast_bilinear"],
     "portrait.webm": ["-vf", "crop=300:480:150:0", "-c:v", "libvpx", "-deadline", "realtime", "-b:v", "1M"],
 }
+THOROUGH = {"hlg.mov", "4k.mp4", "portrait.webm"}
 TIMES_ONLY = {
     "ten bit.mov": [*X264, "-pix_fmt", "yuv420p10le"],
     "ntsc.mp4": [*X264, "-r", "24000/1001"],
@@ -72,7 +73,9 @@ def first_picture(video):
 
 
 @pytest.mark.models
-@pytest.mark.parametrize("name", PICTURES)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.thorough] * (name in THOROUGH)) for name in PICTURES]
+)
 def test_the_shots_people_and_times_are_those_of_the_clean_clip(name, clean, models, tmp_path):
     assert_like_clean(ffmpeg("-i", clean, *PICTURES[name], tmp_path / name), models)
 
