@@ -25,6 +25,7 @@ from vidid.store import layout
 ROOT = Path(__file__).parents[1]
 DEMO = ROOT / "examples" / "demo.mp4"
 SMALL_DESCRIBER = "HuggingFaceTB/SmolVLM2-256M-Video-Instruct"
+QUICK = ["--no-describe", "--preset", "fast"]
 
 if os.environ.get("PYTEST_XDIST_WORKER"):  # the workers share the cores
     for name in ("VIDID_THREADS", "OMP_NUM_THREADS"):

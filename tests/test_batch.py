@@ -6,12 +6,10 @@ import time
 
 import psutil
 import pytest
-from conftest import DEMO, contents, ffmpeg, jsonl, run
+from conftest import DEMO, QUICK, contents, ffmpeg, jsonl, run
 
 from vidid.batch.sharing import WorkerLost, share_out
 from vidid.batch.work import Done
-
-QUICK = ["--no-describe", "--preset", "fast"]
 
 
 def test_a_video_that_kills_every_worker_fails_alone(tmp_path):

@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 
 import pytest
-from conftest import DEMO, ROOT, contents, ffmpeg, run
+from conftest import DEMO, QUICK, ROOT, contents, ffmpeg, run
 
 import vidid as api
 from vidid.editing.session import EditSession
@@ -20,7 +20,6 @@ from vidid.store.journal import Journal
 from vidid.store.writer import Staging
 
 pytestmark = pytest.mark.models
-QUICK = ["--no-describe", "--preset", "fast"]
 
 
 @pytest.fixture

@@ -48,8 +48,8 @@ def test_the_script_names_only_people_who_are_on_screen(indexed_demo):
 @pytest.mark.parametrize("remembers", [True, pytest.param(False, marks=pytest.mark.thorough)])
 def test_forcing_every_stage_gives_the_same_bytes_without_torch(demo, remembers):
     before = contents(f"{demo}.vidid")
-    code = "import remembering, sys, vidid\n" + "remembering.remember_answers()\n" * remembers
-    code += f"vidid.index({str(demo)!r}, force=True); print(sorted(sys.modules))"
+    code = "import remembering; remembering.remember_answers(); " if remembers else ""
+    code += f"import sys, vidid; vidid.index({str(demo)!r}, force=True); print(sorted(sys.modules))"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True, cwd=ROOT / "tests")
     assert "'onnxruntime'" in modules
     assert "'torch'" not in modules
